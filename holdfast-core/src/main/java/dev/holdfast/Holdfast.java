@@ -1,0 +1,90 @@
+package dev.holdfast;
+
+import dev.holdfast.engine.ClientBuilder;
+import java.time.Duration;
+
+/**
+ * A client of one lock store. It is thread-safe; make one for the application and close it at shutdown.
+ *
+ * <p>Every {@code get…} method is cheap and does no I/O, and two objects for one name are the same lock. A name is any
+ * text of up to 1,024 characters that is not blank; anything else is an {@link IllegalArgumentException}.
+ */
+public interface Holdfast extends AutoCloseable {
+
+    /**
+     * Connects with the default settings.
+     *
+     * @param uri such as {@code redis://localhost:6379} or {@code memory:}
+     * @throws ConfigurationException if the URI is malformed, or the store refuses the credentials or the TLS mode
+     * @throws StoreUnavailableException if the store cannot be reached
+     */
+    static Holdfast connect(String uri) {
+        return builder().uri(uri).build();
+    }
+
+    /** Starts a client with settings other than the defaults. */
+    static Builder builder() {
+        return new ClientBuilder();
+    }
+
+    /** Returns the reentrant lock of this name, which a thread owns. */
+    default DistributedLock getLock(String name) {
+        return getLock(name, LockOptions.defaults());
+    }
+
+    /** Returns the reentrant lock of this name. The options apply to leases taken through the returned object. */
+    DistributedLock getLock(String name, LockOptions options);
+
+    /** Returns the mutex of this name, which a {@link Lease} owns. It and {@code getLock(name)} exclude each other. */
+    default Mutex getMutex(String name) {
+        return getMutex(name, LockOptions.defaults());
+    }
+
+    /** Returns the mutex of this name. The options apply to leases taken through the returned object. */
+    Mutex getMutex(String name, LockOptions options);
+
+    /**
+     * Fails the waiters with {@link IllegalStateException}, tells the holders ({@link
+     * LeaseLoss.Reason#CLIENT_CLOSED}), releases their locks and stops every thread of the client. If the store is
+     * down it gives up after a few seconds, and the leases lapse. Closing twice is harmless.
+     */
+    @Override
+    void close();
+
+    /** Closes like {@link #close()}, but first gives holders up to {@code grace} to finish, and renews meanwhile. */
+    void close(Duration grace);
+
+    /** The settings of a client. A value out of range is an {@link IllegalArgumentException}. */
+    interface Builder {
+
+        /** Sets the store. Required. */
+        Builder uri(String uri);
+
+        /** Sets how long a lease outlives a dead holder: 500 ms to 365 days, 30 s by default. Renewal stays on. */
+        Builder leaseTime(Duration leaseTime);
+
+        /**
+         * Sets how often a lease is renewed: at least 50 ms and at most half the lease time, a third of it by default.
+         * A lock with a lease time of its own is renewed at the same fraction of that.
+         */
+        Builder renewalInterval(Duration interval);
+
+        /** Ends every lease that has been held for this long. There is no limit by default. */
+        Builder maxHoldTime(Duration maxHoldTime);
+
+        /** Sets how long a call with no time limit rides out an unreachable store: one minute by default. */
+        Builder outageLimit(Duration limit);
+
+        /** Sets the name by which others see this client as a holder, such as the name of the service. */
+        Builder clientName(String name);
+
+        /**
+         * Connects.
+         *
+         * @throws ConfigurationException if the URI is missing or malformed, the settings contradict each other, or
+         *     the store refuses the credentials or the TLS mode
+         * @throws StoreUnavailableException if the store cannot be reached
+         */
+        Holdfast build();
+    }
+}

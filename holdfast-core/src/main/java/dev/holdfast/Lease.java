@@ -1,0 +1,63 @@
+package dev.holdfast;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** One grant of a lock. It is valid until it is released or lost, and never valid again. It is thread-safe. */
+public interface Lease extends AutoCloseable {
+
+    /** Returns the name of the lock. */
+    String name();
+
+    /** Returns an id that no other lease has. */
+    String id();
+
+    /**
+     * Returns the fencing token, which is greater than that of every earlier lease on this name. Send it with each
+     * write, and have the protected resource refuse a token lower than the highest that it has seen.
+     */
+    long token();
+
+    /** Tells whether the lease still holds. It reads the clock and does no I/O, so it is right even after a pause. */
+    boolean isValid();
+
+    /**
+     * Returns normally if the lease still holds.
+     *
+     * @throws LeaseLostException if it was lost
+     * @throws IllegalMonitorStateException if it was released
+     */
+    void checkValid();
+
+    /** Returns how long the lease stays valid if nothing renews it, or zero once it has ended. */
+    Duration remaining();
+
+    /**
+     * Calls {@code listener} once if the lease is lost, or already has been. It runs on one of the client's few
+     * listener threads, so keep it short. What it throws is logged.
+     */
+    void onLost(Consumer<LeaseLoss> listener);
+
+    /**
+     * Has the store keep the lease for at least {@code duration} from now: 50 ms to 365 days. It never shortens a
+     * lease, and does not lift the maximum hold time.
+     *
+     * @throws LeaseLostException if the lease was lost
+     * @throws IllegalMonitorStateException if it was released
+     * @throws StoreUnavailableException if the store did not confirm; the earlier deadline stands
+     */
+    void extend(Duration duration);
+
+    /**
+     * Releases the lease, whatever the thread's interrupt status. If the store is unreachable this returns normally
+     * within a second, and the release finishes in the background. A second call does nothing.
+     *
+     * @throws LeaseLostException if the lease was lost, so that the work was not protected to its end
+     */
+    @Override
+    void close();
+
+    /** Like {@link #close()}, without blocking. The lease is invalid as soon as this returns. */
+    CompletableFuture<Void> closeAsync();
+}

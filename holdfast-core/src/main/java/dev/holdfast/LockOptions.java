@@ -1,0 +1,72 @@
+package dev.holdfast;
+
+import dev.holdfast.engine.Limits;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The terms of one lock, where they differ from the client's. It is immutable: each {@code with…} method returns a
+ * copy, or throws {@link IllegalArgumentException} for a value out of range.
+ */
+public final class LockOptions {
+    private static final LockOptions DEFAULTS = new LockOptions(null, false, null, false);
+
+    private final @Nullable Duration leaseTime;
+    private final boolean fixedLease;
+    private final @Nullable Duration maxHoldTime;
+    private final boolean interruptOnLoss;
+
+    private LockOptions(
+            @Nullable Duration leaseTime, boolean fixedLease, @Nullable Duration maxHoldTime, boolean interruptOnLoss) {
+        this.leaseTime = leaseTime;
+        this.fixedLease = fixedLease;
+        this.maxHoldTime = maxHoldTime;
+        this.interruptOnLoss = interruptOnLoss;
+    }
+
+    /** Returns the options that leave everything to the client. */
+    public static LockOptions defaults() {
+        return DEFAULTS;
+    }
+
+    /** Asks for a renewed lease of this length, 500 ms to 365 days, in place of any set before. */
+    public LockOptions withLeaseTime(Duration leaseTime) {
+        return new LockOptions(Limits.renewedLease(leaseTime), false, maxHoldTime, interruptOnLoss);
+    }
+
+    /** Asks for a lease that is never renewed, 50 ms to 365 days, in place of any set before. */
+    public LockOptions withFixedLease(Duration leaseTime) {
+        return new LockOptions(Limits.fixedLease(leaseTime), true, maxHoldTime, interruptOnLoss);
+    }
+
+    /** Ends a lease that has been held for this long, so that a stuck holder cannot block others for ever. */
+    public LockOptions withMaxHoldTime(Duration maxHoldTime) {
+        return new LockOptions(leaseTime, fixedLease, Limits.maxHold(maxHoldTime), interruptOnLoss);
+    }
+
+    /** Sets whether a loss interrupts the thread that took the lease. A lease taken asynchronously has none. */
+    public LockOptions withInterruptOnLoss(boolean interruptOnLoss) {
+        return new LockOptions(leaseTime, fixedLease, maxHoldTime, interruptOnLoss);
+    }
+
+    /** Returns the length of the lease, or empty for the client's. */
+    public Optional<Duration> leaseTime() {
+        return Optional.ofNullable(leaseTime);
+    }
+
+    /** Tells whether renewal is off. */
+    public boolean fixedLease() {
+        return fixedLease;
+    }
+
+    /** Returns the maximum hold time, or empty for the client's. */
+    public Optional<Duration> maxHoldTime() {
+        return Optional.ofNullable(maxHoldTime);
+    }
+
+    /** Tells whether a loss interrupts the thread that took the lease. */
+    public boolean interruptOnLoss() {
+        return interruptOnLoss;
+    }
+}
