@@ -1,0 +1,93 @@
+package dev.holdfast.engine;
+
+import dev.holdfast.Lease;
+import dev.holdfast.LockHolder;
+import dev.holdfast.engine.Waiter.Outcome;
+import dev.holdfast.engine.Waiter.Ownership;
+import dev.holdfast.spi.Text;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+
+/** The three ways to wait for a lease on one name: interruptibly, uninterruptibly and without blocking. */
+record Acquirer(Engine engine, String name, Terms terms) {
+
+    Acquirer on(Terms other) {
+        return new Acquirer(engine, name, other);
+    }
+
+    /** Returns {@code Won} or {@code Busy}. If the grant and an interrupt cross, the caller gets both. */
+    Outcome await(Ownership ownership, long wait) throws InterruptedException {
+        throwIfInterrupted();
+        Waiter waiter = engine.startWait(name, terms, ownership, wait);
+        try {
+            return settled(waiter.outcome.get());
+        } catch (InterruptedException e) {
+            engine.withdraw(waiter);
+            if (waiter.outcome.join() instanceof Waiter.Won won) {
+                Thread.currentThread().interrupt();
+                return won;
+            }
+            throw e;
+        } catch (ExecutionException e) {
+            throw new IllegalStateException("A wait ends with an outcome, never exceptionally", e);
+        }
+    }
+
+    /** Returns {@code Won} or {@code Busy}, and keeps the interrupt status. */
+    Outcome awaitUninterruptibly(Ownership ownership, long wait) {
+        return settled(engine.startWait(name, terms, ownership, wait).outcome.join());
+    }
+
+    CompletableFuture<Lease> async(long wait) {
+        Waiter waiter = engine.startWait(name, terms, Ownership.ASYNC_HANDLE, wait);
+        CompletableFuture<Lease> result = new CompletableFuture<>();
+        var unusedWithdrawal = result.whenComplete((lease, failure) -> engine.withdraw(waiter));
+        var unusedDelivery = waiter.outcome.thenAccept(outcome -> {
+            if (!(outcome instanceof Waiter.Withdrawn)) {
+                engine.callbacks.run(() -> deliver(outcome, wait, result));
+            }
+        });
+        return result;
+    }
+
+    /** Returns the lease of an outcome, or throws the time-out that it stands for. */
+    HeldLease leaseOf(Outcome outcome, long wait) {
+        if (outcome instanceof Waiter.Won won) {
+            return won.lease();
+        }
+        throw Errors.timeout(name, wait, outcome instanceof Waiter.Busy busy ? busy.holder() : null);
+    }
+
+    Optional<LockHolder> holder() {
+        return engine.queries
+                .ask("inspect", name, attempt -> engine.store.holder(name))
+                .map(LockHolder.class::cast);
+    }
+
+    void throwIfInterrupted() throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException("Interrupted before waiting for lock " + Text.quote(name));
+        }
+    }
+
+    private void deliver(Outcome outcome, long wait, CompletableFuture<Lease> result) {
+        try {
+            HeldLease lease = leaseOf(settled(outcome), wait);
+            if (!result.complete(lease)) {
+                var unused = lease.startRelease();
+            }
+        } catch (RuntimeException e) {
+            result.completeExceptionally(e);
+        }
+    }
+
+    private static Outcome settled(Outcome outcome) {
+        if (outcome instanceof Waiter.Failed failed) {
+            // It was made on another thread, whose stack tells the caller nothing.
+            failed.error().fillInStackTrace();
+            throw failed.error();
+        }
+        return outcome;
+    }
+}

@@ -1,0 +1,99 @@
+package dev.holdfast.engine;
+
+import dev.holdfast.ConfigurationException;
+import dev.holdfast.Holdfast;
+import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.Scheduler;
+import dev.holdfast.spi.Store;
+import dev.holdfast.spi.StoreProvider;
+import dev.holdfast.spi.StoreUri;
+import dev.holdfast.spi.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Collects a client's settings, finds its store and connects. */
+public final class ClientBuilder implements Holdfast.Builder {
+    private @Nullable String uri;
+    private Duration leaseTime = Duration.ofSeconds(30);
+    private @Nullable Duration renewalInterval;
+    private long maxHold = Scheduler.NEVER;
+    private Duration outageLimit = Duration.ofMinutes(1);
+    private String clientName = "holdfast";
+
+    @Override
+    public ClientBuilder uri(String uri) {
+        this.uri = uri;
+        return this;
+    }
+
+    @Override
+    public ClientBuilder leaseTime(Duration leaseTime) {
+        this.leaseTime = Limits.renewedLease(leaseTime);
+        return this;
+    }
+
+    @Override
+    public ClientBuilder renewalInterval(Duration interval) {
+        this.renewalInterval = Limits.renewalInterval(interval);
+        return this;
+    }
+
+    @Override
+    public ClientBuilder maxHoldTime(Duration maxHoldTime) {
+        this.maxHold = Limits.maxHold(maxHoldTime).toNanos();
+        return this;
+    }
+
+    @Override
+    public ClientBuilder outageLimit(Duration limit) {
+        this.outageLimit = Limits.span("The outage limit", limit);
+        return this;
+    }
+
+    @Override
+    public ClientBuilder clientName(String name) {
+        this.clientName = Limits.text("A client name", name);
+        return this;
+    }
+
+    @Override
+    public Holdfast build() {
+        if (uri == null || uri.isBlank()) {
+            throw new ConfigurationException("No store URI was given. Give one such as redis://localhost:6379.");
+        }
+        StoreUri address = new StoreUri(uri);
+        StoreProvider provider = providerFor(address.scheme());
+        return build((clientId, listener) -> provider.open(address, clientId, listener));
+    }
+
+    /** Builds a client on the store that {@code opener} makes from a client id and a listener. */
+    public Client build(BiFunction<String, Store.Listener, Store> opener) {
+        Duration interval = renewalInterval == null ? leaseTime.dividedBy(3) : renewalInterval;
+        if (interval.compareTo(leaseTime.dividedBy(2)) > 0) {
+            throw new ConfigurationException("A renewal interval of " + Text.of(interval) + " leaves no time to retry"
+                    + " within a lease of " + Text.of(leaseTime) + ". Make it at most half the lease time.");
+        }
+        Terms terms = new Terms(leaseTime.toNanos(), interval.toNanos(), true, maxHold, false, null);
+        Claimant.Origin origin = new Claimant.Origin(
+                clientName, HostName.VALUE, ProcessHandle.current().pid());
+        return new Client(new Engine(opener, origin, outageLimit.toNanos()), terms);
+    }
+
+    private static StoreProvider providerFor(String scheme) {
+        List<String> known = new ArrayList<>();
+        for (StoreProvider provider : ServiceLoader.load(StoreProvider.class, StoreProvider.class.getClassLoader())) {
+            if (provider.schemes().contains(scheme)) {
+                return provider;
+            }
+            known.addAll(provider.schemes());
+        }
+        String fix = "Use one of: " + String.join(", ", known);
+        throw StoreUri.malformed(
+                "no store on the class path has the scheme " + Text.quote(scheme),
+                known.contains("redis") ? fix : fix + ". For Redis, add the dependency dev.holdfast:holdfast-redis");
+    }
+}

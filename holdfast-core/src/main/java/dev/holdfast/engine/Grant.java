@@ -1,0 +1,221 @@
+package dev.holdfast.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.LeaseLoss.Reason;
+import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Renewal;
+import dev.holdfast.spi.Scheduler;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The store's record that this client holds a name, and the watchdog that keeps it alive. It backs one lease at a time:
+ * first the bidder's, then, for a short turn, those of other local waiters, each with the next reserved token.
+ */
+final class Grant implements Runnable {
+    private static final Logger log = LoggerFactory.getLogger(Grant.class);
+
+    /** How long a client may pass a lock among its own waiters before other clients get their turn. */
+    private static final long TURN = 4 * Terms.MILLI;
+    /** How long the store's record may name a holder that has handed the lock on. */
+    private static final long RECORD_LAG = 50 * Terms.MILLI;
+
+    private static final long MIN_RETRY = 20 * Terms.MILLI;
+
+    final Gate gate;
+    final long serial;
+
+    private final Terms terms;
+    private final long turnEnds;
+    private long nextToken;
+    private int tokensLeft;
+    private @Nullable HeldLease lease;
+    /** Whether the store's record names the present lease. */
+    private boolean recorded;
+
+    private volatile long deadline;
+    private long renewAt;
+    private int failures;
+    private boolean stopped;
+    private long timerAt = Scheduler.NEVER;
+    private Scheduler.@Nullable Timer timer;
+
+    Grant(Gate gate, long serial, Terms terms, long sentAt, Answer.Granted granted) {
+        this.gate = gate;
+        this.serial = serial;
+        this.terms = terms;
+        turnEnds = now() + TURN;
+        nextToken = granted.token();
+        tokensLeft = 1 + granted.spareTokens();
+        deadline = Terms.deadline(sentAt, terms.lease());
+        renewAt = sentAt + terms.interval();
+    }
+
+    long now() {
+        return gate.scheduler().now();
+    }
+
+    long deadline() {
+        return deadline;
+    }
+
+    /** Returns a time by which the store has dropped the grant, even if a renewal is still on its way. */
+    long lapsesBy() {
+        return Math.max(deadline, now()) + terms.lease();
+    }
+
+    HeldLease lease() {
+        return requireNonNull(lease);
+    }
+
+    boolean canPassTo(Waiter waiter) {
+        return terms.allowsHandOff() && waiter.terms.allowsHandOff() && terms.lease() == waiter.terms.lease();
+    }
+
+    boolean canHandOff() {
+        return tokensLeft > 0 && now() < Math.min(turnEnds, deadline);
+    }
+
+    /** Offers the waiter a lease, and tells whether it took it. */
+    boolean issueLease(Waiter waiter, boolean isRecorded) {
+        long now = now();
+        HeldLease offered = new HeldLease(this, waiter, nextToken, now);
+        if (!waiter.outcome.complete(new Waiter.Won(offered))) {
+            return false;
+        }
+        lease = offered;
+        nextToken++;
+        tokensLeft--;
+        recorded = isRecorded;
+        if (!recorded && terms.renewed()) {
+            renewAt = Math.min(renewAt, now + RECORD_LAG);
+        }
+        if (nextCheck() < timerAt) {
+            setTimer();
+        }
+        return true;
+    }
+
+    Holder describe() {
+        HeldLease held = lease();
+        long now = now();
+        Instant since = Instant.ofEpochMilli(System.currentTimeMillis() - (now - held.since) / Terms.MILLI);
+        return new Holder(
+                new Holder.Entry(gate.engine.idOf(serial), held.claimant, held.token(), since),
+                Optional.of(Duration.ofNanos(Math.max(0, deadline - now))));
+    }
+
+    /** Asks the store, once, to keep the grant for at least {@code length}. */
+    void extend(HeldLease asker, long length, CompletableFuture<Boolean> done) {
+        if (!asker.isValid()) {
+            done.complete(false);
+            return;
+        }
+        // The next holder did not ask for so long a grant.
+        tokensLeft = 0;
+        long sentAt = now();
+        gate.await(
+                renew(length),
+                held -> {
+                    answered(held, sentAt, length);
+                    done.complete(held);
+                },
+                done::completeExceptionally);
+    }
+
+    void stop() {
+        stopped = true;
+        cancelTimer();
+    }
+
+    /** The timer's task. */
+    @Override
+    public void run() {
+        gate.post(this::check);
+    }
+
+    private void check() {
+        if (stopped) {
+            return;
+        }
+        if (lease().ownerHasDied()) {
+            lease().lose(Reason.OWNER_THREAD_DIED);
+        }
+        if (!lease().isValid()) {
+            // What ended the lease has posted the next step. If that is a hand-off, it sets the timer again.
+            cancelTimer();
+            return;
+        }
+        long now = now();
+        if (now >= renewAt) {
+            if (terms.renewed()) {
+                // Unless an answer comes, ask again while there is still time for a new connection.
+                renewAt = now + Math.max(Math.min((deadline - now) / 3, terms.interval()), MIN_RETRY);
+                gate.await(renew(terms.lease()), held -> answered(held, now, terms.lease()), this::renewalFailed);
+            } else {
+                renewAt = now + terms.interval();
+            }
+        }
+        setTimer();
+    }
+
+    private CompletableFuture<Boolean> renew(long length) {
+        HeldLease held = lease();
+        Renewal.Successor successor = recorded
+                ? null
+                : new Renewal.Successor(held.claimant, held.token(), (now() - held.since) / Terms.MILLI);
+        return gate.engine.store.renew(
+                new Renewal(gate.name, gate.engine.idOf(serial), Terms.millis(length), successor));
+    }
+
+    private void answered(boolean held, long sentAt, long length) {
+        if (stopped) {
+            return;
+        }
+        if (!held) {
+            tokensLeft = 0;
+            lease().lose(Reason.GONE_FROM_STORE);
+        } else if (lease().isValid()) {
+            failures = 0;
+            recorded |= sentAt > lease().since;
+            deadline = Math.max(deadline, Terms.deadline(sentAt, length));
+            if (length >= terms.lease() && (recorded || !terms.renewed())) {
+                renewAt = sentAt + terms.interval();
+            }
+            setTimer();
+        }
+    }
+
+    private void renewalFailed(Throwable failure) {
+        if (!stopped) {
+            log.debug("A renewal failed and will be tried again", failure);
+            renewAt = Math.min(renewAt, now() + Engine.backOff(failures++));
+            setTimer();
+        }
+    }
+
+    private long nextCheck() {
+        return Math.min(Math.min(renewAt, deadline), lease().maxHoldEnds());
+    }
+
+    private void setTimer() {
+        cancelTimer();
+        timerAt = nextCheck();
+        timer = gate.scheduler().at(timerAt, this);
+    }
+
+    private void cancelTimer() {
+        if (timer != null) {
+            timer.cancel();
+            timer = null;
+            timerAt = Scheduler.NEVER;
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.holdfast.engine;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The locks that one thread has taken from one client and not yet unlocked. Only that thread touches it. */
+final class Holds {
+    private static final int UNLOCKS_REMEMBERED = 8;
+    private static final int ABANDONED_KEPT = 256;
+
+    private final Map<String, Hold> byName = new LinkedHashMap<>(4);
+    /** Only so that a second unlock gets a message of its own. */
+    private final Deque<String> lastUnlocked = new ArrayDeque<>(UNLOCKS_REMEMBERED);
+
+    private int sweepAt = 2 * ABANDONED_KEPT;
+
+    @Nullable
+    Hold get(String name) {
+        return byName.get(name);
+    }
+
+    void add(HeldLease lease) {
+        Hold lost = byName.remove(lease.name());
+        byName.put(lease.name(), new Hold(lease, lost == null ? null : lost.flattened()));
+        if (byName.size() >= sweepAt) {
+            forgetAbandoned();
+        }
+    }
+
+    void remove(Hold hold) {
+        String name = hold.lease.name();
+        if (hold.outer != null) {
+            byName.put(name, hold.outer);
+            return;
+        }
+        byName.remove(name);
+        if (lastUnlocked.size() == UNLOCKS_REMEMBERED) {
+            lastUnlocked.removeFirst();
+        }
+        lastUnlocked.addLast(name);
+    }
+
+    boolean wasJustUnlocked(String name) {
+        return lastUnlocked.contains(name);
+    }
+
+    /** Pooled threads live long, and some callers never unlock a lease that has ended. The newest are kept. */
+    private void forgetAbandoned() {
+        byName.values().stream()
+                .filter(Hold::mayBeAbandoned)
+                .limit(byName.size() - ABANDONED_KEPT)
+                .toList()
+                .forEach(hold -> byName.remove(hold.lease.name()));
+        sweepAt = 2 * Math.max(byName.size(), ABANDONED_KEPT);
+    }
+
+    /** A thread's lease on one name, and how many unlocks it owes. */
+    static final class Hold {
+        final HeldLease lease;
+        /** A lost hold that the thread had not unlocked when it took the lock afresh. */
+        final @Nullable Hold outer;
+
+        int count = 1;
+        boolean knownLost;
+
+        private Hold(HeldLease lease, @Nullable Hold outer) {
+            this.lease = lease;
+            this.outer = outer;
+        }
+
+        /** Tells whether the lease has ended in a way after which callers commonly skip the unlock. */
+        boolean mayBeAbandoned() {
+            return !lease.isValid() && (knownLost || lease.isFixed());
+        }
+
+        /** Keeps the chain of lost holds one link long. */
+        private Hold flattened() {
+            Hold merged = new Hold(lease, null);
+            merged.count = (int) Math.min((long) count + (outer == null ? 0 : outer.count), Integer.MAX_VALUE);
+            merged.knownLost = true;
+            return merged;
+        }
+    }
+}

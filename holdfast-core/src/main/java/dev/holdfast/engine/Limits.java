@@ -1,0 +1,119 @@
+package dev.holdfast.engine;
+
+import dev.holdfast.spi.Text;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Checks what callers pass in. Each refusal names the cause and the fix. */
+public final class Limits {
+    static final int MAX_TEXT_LENGTH = 1024;
+    static final Duration MIN_INTERVAL = Duration.ofMillis(50);
+
+    private static final Duration MIN_RENEWED_LEASE = Duration.ofMillis(500);
+    private static final Duration MAX_LEASE = Duration.ofDays(365);
+    /** Far enough below the range of a nanosecond clock that sums of such spans cannot overflow. */
+    private static final Duration MAX_SPAN = Duration.ofDays(36_500);
+
+    private Limits() {}
+
+    /** Returns the length of a renewed lease, if it is in range. */
+    public static Duration renewedLease(@Nullable Duration lease) {
+        return within("The time of a renewed lease", lease, MIN_RENEWED_LEASE, MAX_LEASE);
+    }
+
+    /** Returns the length of a fixed lease, if it is in range. */
+    public static Duration fixedLease(@Nullable Duration lease) {
+        return within("The time of a fixed lease", lease, MIN_INTERVAL, MAX_LEASE);
+    }
+
+    /** Returns the maximum hold time, if it is in range. */
+    public static Duration maxHold(@Nullable Duration time) {
+        return within("The maximum hold time", time, MIN_INTERVAL, MAX_SPAN);
+    }
+
+    /** Returns a span of time that may be zero, if it is in range. */
+    public static Duration span(String what, @Nullable Duration span) {
+        return within(what, span, Duration.ZERO, MAX_SPAN);
+    }
+
+    /** Returns the name of a lock, if it is legal. */
+    public static String name(@Nullable String name) {
+        return text("A lock name", name);
+    }
+
+    static Duration fixedLease(long lease, TimeUnit unit) {
+        if (lease <= 0) {
+            throw new IllegalArgumentException("The time of a fixed lease is " + lease
+                    + ". Give a positive time, or use the form without one for a lease that renews itself.");
+        }
+        return fixedLease(Duration.ofMillis(present("The time unit", unit).toMillis(lease)));
+    }
+
+    static Duration extension(@Nullable Duration duration) {
+        return within("An extension", duration, MIN_INTERVAL, MAX_LEASE);
+    }
+
+    static Duration renewalInterval(@Nullable Duration interval) {
+        return within("The renewal interval", interval, MIN_INTERVAL, MAX_LEASE);
+    }
+
+    /** A negative wait is no wait, because it is usually what is left of a budget. */
+    static long waitNanos(@Nullable Duration wait) {
+        Duration given = present("The wait", wait);
+        return given.isNegative() ? 0 : span("The wait", given).toNanos();
+    }
+
+    /** Saturates, as {@code Lock.tryLock} must. */
+    static long waitNanos(long wait, TimeUnit unit) {
+        return Math.max(0, Math.min(present("The time unit", unit).toNanos(wait), MAX_SPAN.toNanos()));
+    }
+
+    static String text(String what, @Nullable String text) {
+        if (text == null || text.isBlank()) {
+            throw new IllegalArgumentException(
+                    what + " is " + (text == null ? "null" : "blank") + ". Give 1 to 1,024 characters of text.");
+        }
+        int length = text.codePointCount(0, text.length());
+        if (length > MAX_TEXT_LENGTH) {
+            throw new IllegalArgumentException(what + " has " + length
+                    + " characters, and the limit is 1,024. Shorten it, for example by hashing it.");
+        }
+        // Stores keep UTF-8, in which all broken pairs look alike.
+        if (hasSurrogate(text) && !StandardCharsets.UTF_8.newEncoder().canEncode(text)) {
+            throw new IllegalArgumentException(what + " has half of a surrogate pair: " + Text.quote(text)
+                    + ". Do not cut text in the middle of a character.");
+        }
+        return text;
+    }
+
+    static <T> T present(String what, @Nullable T value) {
+        if (value == null) {
+            throw new IllegalArgumentException(what + " is null. Give a value.");
+        }
+        return value;
+    }
+
+    private static boolean hasSurrogate(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static Duration within(String what, @Nullable Duration value, Duration min, Duration max) {
+        Duration given = present(what, value);
+        if (given.compareTo(min) < 0) {
+            throw new IllegalArgumentException(
+                    what + " is too short: " + Text.of(given) + ". Give at least " + Text.of(min) + ".");
+        }
+        if (given.compareTo(max) > 0) {
+            throw new IllegalArgumentException(
+                    what + " is too long: " + Text.of(given) + ". Give at most " + Text.of(max) + ".");
+        }
+        return given;
+    }
+}

@@ -1,0 +1,86 @@
+package dev.holdfast.engine;
+
+import dev.holdfast.spi.Scheduler;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs tasks one at a time and in order, with no thread and no lock. Whoever posts to an idle mailbox runs its task at
+ * once, and then those that came meanwhile. Whoever posts to a busy one, a task included, leaves the task and goes on.
+ */
+abstract class Mailbox {
+    private static final Logger log = LoggerFactory.getLogger(Mailbox.class);
+    private static final AtomicReferenceFieldUpdater<Mailbox, Letter> NEWEST =
+            AtomicReferenceFieldUpdater.newUpdater(Mailbox.class, Letter.class, "newest");
+    private static final Letter BUSY = new Letter(() -> {}, null);
+
+    /** Null while idle; otherwise a stack of the tasks that wait, which ends in {@link #BUSY}. */
+    @SuppressWarnings("FieldCanBeFinal") // Written through NEWEST.
+    private volatile @Nullable Letter newest;
+
+    abstract Scheduler scheduler();
+
+    /** Runs after each task. */
+    abstract void afterTask();
+
+    final void post(Runnable task) {
+        while (true) {
+            Letter seen = newest;
+            if (seen != null) {
+                if (NEWEST.compareAndSet(this, seen, new Letter(task, seen))) {
+                    return;
+                }
+            } else if (NEWEST.compareAndSet(this, null, BUSY)) {
+                runFrom(task);
+                return;
+            }
+        }
+    }
+
+    private void runFrom(Runnable first) {
+        scheduler().workStarted();
+        run(first);
+        while (!NEWEST.compareAndSet(this, BUSY, null)) {
+            for (Letter letter = reverse(NEWEST.getAndSet(this, BUSY)); letter != null; letter = letter.next) {
+                run(letter.task);
+            }
+        }
+        scheduler().workEnded();
+    }
+
+    private void run(Runnable task) {
+        try {
+            task.run();
+            afterTask();
+        } catch (RuntimeException | Error e) {
+            // The thread that runs a task is often not the one that posted it.
+            log.error("A task of the lock engine failed", e);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private static @Nullable Letter reverse(Letter newest) {
+        Letter oldest = null;
+        for (Letter letter = newest; letter != null && letter != BUSY; ) {
+            Letter older = letter.next;
+            letter.next = oldest;
+            oldest = letter;
+            letter = older;
+        }
+        return oldest;
+    }
+
+    private static final class Letter {
+        final Runnable task;
+
+        @Nullable
+        Letter next;
+
+        Letter(Runnable task, @Nullable Letter next) {
+            this.task = task;
+            this.next = next;
+        }
+    }
+}

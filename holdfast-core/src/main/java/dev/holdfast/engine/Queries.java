@@ -1,0 +1,80 @@
+package dev.holdfast.engine;
+
+import dev.holdfast.ConfigurationException;
+import dev.holdfast.spi.Scheduler;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Calls that block on one store operation, and repeat it after a failure for a few seconds. */
+final class Queries {
+    private static final long LIMIT = 3000 * Terms.MILLI;
+
+    private final Scheduler scheduler;
+    private final Set<Query<?>> open = ConcurrentHashMap.newKeySet();
+    private volatile boolean closed;
+
+    Queries(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    /** Blocks, whatever the interrupt status. The operation is given the number of attempts before it. */
+    <T> T ask(String verb, String name, IntFunction<CompletableFuture<T>> operation) {
+        Query<T> query = new Query<>(operation);
+        open.add(query);
+        Scheduler.Timer limit = scheduler.at(scheduler.now() + LIMIT, query::giveUp);
+        try {
+            if (closed) {
+                throw Errors.closed(name);
+            }
+            query.attempt(0);
+            return query.result.join();
+        } catch (CancellationException e) {
+            throw closed ? Errors.closed(name) : Errors.storeFailure(verb, name, query.lastFailure);
+        } finally {
+            limit.cancel();
+            open.remove(query);
+        }
+    }
+
+    /** Ends the open calls, whose timers are about to stop. */
+    void close() {
+        closed = true;
+        open.forEach(Query::giveUp);
+    }
+
+    private final class Query<T> {
+        final IntFunction<CompletableFuture<T>> operation;
+        final CompletableFuture<T> result = new CompletableFuture<>();
+        volatile @Nullable Throwable lastFailure;
+
+        Query(IntFunction<CompletableFuture<T>> operation) {
+            this.operation = operation;
+        }
+
+        void attempt(int earlier) {
+            if (result.isDone()) {
+                return;
+            }
+            var unused = operation.apply(earlier).whenComplete((value, failure) -> {
+                if (failure == null) {
+                    result.complete(value);
+                    return;
+                }
+                lastFailure = Errors.unwrap(failure);
+                if (lastFailure instanceof ConfigurationException) {
+                    giveUp();
+                } else {
+                    scheduler.at(scheduler.now() + Engine.backOff(earlier), () -> attempt(earlier + 1));
+                }
+            });
+        }
+
+        void giveUp() {
+            result.cancel(false);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.holdfast.engine;
+
+import dev.holdfast.LockOptions;
+import dev.holdfast.spi.Scheduler;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The conditions of a lease, with times in nanoseconds.
+ *
+ * @param interval how often the watchdog renews the lease and looks at its owner
+ * @param maxHold {@link Scheduler#NEVER} for no limit
+ */
+record Terms(
+        long lease,
+        long interval,
+        boolean renewed,
+        long maxHold,
+        boolean interruptOnLoss,
+        @Nullable String ownerId) {
+
+    static final long MILLI = 1_000_000;
+
+    /** Returns these terms, which are a client's, as changed by the options of one lock. */
+    Terms with(LockOptions options) {
+        if (options == LockOptions.defaults()) {
+            return this;
+        }
+        long newLease = options.leaseTime().map(Duration::toNanos).orElse(lease);
+        long share = Math.max((long) ((double) interval / lease * newLease), Limits.MIN_INTERVAL.toNanos());
+        return new Terms(
+                newLease,
+                options.fixedLease() ? Math.min(share, interval) : share,
+                !options.fixedLease(),
+                options.maxHoldTime().map(Duration::toNanos).orElse(maxHold),
+                options.interruptOnLoss(),
+                ownerId);
+    }
+
+    Terms fixed(Duration time) {
+        return new Terms(time.toNanos(), interval, false, maxHold, interruptOnLoss, ownerId);
+    }
+
+    Terms ownedBy(String id) {
+        return new Terms(lease, interval, renewed, maxHold, interruptOnLoss, id);
+    }
+
+    /** A fixed lease must start afresh, and the store must know which owner id holds. */
+    boolean allowsHandOff() {
+        return renewed && ownerId == null;
+    }
+
+    /**
+     * Returns until when a client may count on a grant that it asked at {@code sentAt} to last for {@code length}. The
+     * margin is 1% for clocks that drift, and up to 100 ms in which to tell the holder.
+     */
+    static long deadline(long sentAt, long length) {
+        return sentAt + length - length / 100 - Math.min(length / 10, 100 * MILLI);
+    }
+
+    /** Rounds up, because the store must keep a grant no shorter than the client counts on. */
+    static long millis(long nanos) {
+        return (nanos + MILLI - 1) / MILLI;
+    }
+}

@@ -1,0 +1,157 @@
+package dev.holdfast.engine;
+
+import dev.holdfast.DistributedLock;
+import dev.holdfast.Lease;
+import dev.holdfast.LockHolder;
+import dev.holdfast.engine.Holds.Hold;
+import dev.holdfast.engine.Waiter.Ownership;
+import dev.holdfast.spi.Scheduler;
+import dev.holdfast.spi.Text;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+
+/** The view of a name in which a thread owns the lock. Hold counts live here and never reach the store. */
+final class ThreadLock implements DistributedLock {
+    private final Acquirer acquirer;
+    private final ThreadLocal<Holds> holds;
+
+    ThreadLock(Acquirer acquirer, ThreadLocal<Holds> holds) {
+        this.acquirer = acquirer;
+        this.holds = holds;
+    }
+
+    @Override
+    public String name() {
+        return acquirer.name();
+    }
+
+    @Override
+    public void lock() {
+        takeUninterruptibly(acquirer, Scheduler.NEVER);
+    }
+
+    @Override
+    public void lock(long leaseTime, TimeUnit unit) {
+        takeUninterruptibly(onFixedLease(leaseTime, unit), Scheduler.NEVER);
+    }
+
+    @Override
+    public void lockInterruptibly() throws InterruptedException {
+        take(acquirer, Scheduler.NEVER);
+    }
+
+    @Override
+    public boolean tryLock() {
+        return takeUninterruptibly(acquirer, 0);
+    }
+
+    @Override
+    public boolean tryLock(long wait, TimeUnit unit) throws InterruptedException {
+        return take(acquirer, Limits.waitNanos(wait, unit));
+    }
+
+    @Override
+    public boolean tryLock(long wait, long leaseTime, TimeUnit unit) throws InterruptedException {
+        return take(onFixedLease(leaseTime, unit), Limits.waitNanos(wait, unit));
+    }
+
+    @Override
+    public void unlock() {
+        Holds mine = holds.get();
+        Hold hold = require(mine, "unlock");
+        if (--hold.count == 0) {
+            mine.remove(hold);
+            hold.lease.release();
+        } else if (!hold.lease.isValid()) {
+            hold.knownLost = true;
+            hold.lease.throwIfLost();
+        }
+    }
+
+    @Override
+    public Optional<LockHolder> holder() {
+        return acquirer.holder();
+    }
+
+    @Override
+    public int getHoldCount() {
+        Hold hold = holds.get().get(name());
+        if (hold == null) {
+            return 0;
+        }
+        hold.knownLost = !hold.lease.isValid();
+        return hold.knownLost ? 0 : hold.count;
+    }
+
+    @Override
+    public Lease currentLease() {
+        return require(holds.get(), "get the lease of").lease;
+    }
+
+    @Override
+    public Condition newCondition() {
+        throw new UnsupportedOperationException("A distributed lock has no conditions");
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof ThreadLock lock && holds == lock.holds && name().equals(lock.name());
+    }
+
+    @Override
+    public int hashCode() {
+        return name().hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return "DistributedLock[" + Text.quote(name()) + "]";
+    }
+
+    private boolean take(Acquirer terms, long wait) throws InterruptedException {
+        terms.throwIfInterrupted();
+        return reenter() || record(terms.await(Ownership.THREAD, wait));
+    }
+
+    private boolean takeUninterruptibly(Acquirer terms, long wait) {
+        return reenter() || record(terms.awaitUninterruptibly(Ownership.THREAD, wait));
+    }
+
+    private boolean reenter() {
+        Hold hold = holds.get().get(name());
+        if (hold == null || hold.mayBeAbandoned()) {
+            return false;
+        }
+        if (!hold.lease.isValid()) {
+            // A fresh token here would let the outer code write what it read under the lost lease.
+            hold.knownLost = true;
+            hold.lease.throwIfLost();
+        }
+        hold.count = Math.incrementExact(hold.count);
+        return true;
+    }
+
+    private boolean record(Waiter.Outcome outcome) {
+        if (outcome instanceof Waiter.Won won) {
+            holds.get().add(won.lease());
+            return true;
+        }
+        return false;
+    }
+
+    private Acquirer onFixedLease(long leaseTime, TimeUnit unit) {
+        return acquirer.on(acquirer.terms().fixed(Limits.fixedLease(leaseTime, unit)));
+    }
+
+    private Hold require(Holds mine, String verb) {
+        Hold hold = mine.get(name());
+        if (hold == null) {
+            String why = mine.wasJustUnlocked(name()) ? "it has already unlocked it" : "it does not hold it";
+            throw new IllegalMonitorStateException(
+                    "Thread " + Text.quote(Thread.currentThread().getName()) + " cannot " + verb + " lock "
+                            + Text.quote(name()) + ": " + why);
+        }
+        return hold;
+    }
+}

@@ -1,0 +1,67 @@
+package dev.holdfast.spi;
+
+import dev.holdfast.LockHolder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What occupies a lock's place in a store.
+ *
+ * @param entry absent if it was not put there by Holdfast
+ */
+public record Holder(@Nullable Entry entry, Optional<Duration> remaining) implements LockHolder {
+
+    /** The store's record of one grant. */
+    public record Entry(String id, Claimant claimant, long token, Instant since) {}
+
+    @Override
+    public Optional<String> clientName() {
+        return origin().map(Claimant.Origin::clientName);
+    }
+
+    @Override
+    public Optional<String> host() {
+        return origin().map(Claimant.Origin::host);
+    }
+
+    @Override
+    public OptionalLong pid() {
+        return entry == null
+                ? OptionalLong.empty()
+                : OptionalLong.of(entry.claimant().origin().pid());
+    }
+
+    @Override
+    public Optional<String> thread() {
+        return Optional.ofNullable(entry).map(e -> e.claimant().thread());
+    }
+
+    @Override
+    public Optional<Instant> since() {
+        return Optional.ofNullable(entry).map(Entry::since);
+    }
+
+    @Override
+    public OptionalLong token() {
+        return entry == null ? OptionalLong.empty() : OptionalLong.of(entry.token());
+    }
+
+    @Override
+    public String toString() {
+        String left = remaining.map(time -> Text.of(time) + " left").orElse("no expiry");
+        if (entry == null) {
+            return "something other than Holdfast (" + left + ")";
+        }
+        Claimant.Origin origin = entry.claimant().origin();
+        return "client " + Text.quote(origin.clientName()) + " (host " + Text.quote(origin.host()) + ", pid "
+                + origin.pid() + ", thread " + Text.quote(entry.claimant().thread()) + ", since " + entry.since()
+                + ", token " + entry.token() + ", " + left + ")";
+    }
+
+    private Optional<Claimant.Origin> origin() {
+        return Optional.ofNullable(entry).map(e -> e.claimant().origin());
+    }
+}

@@ -1,0 +1,27 @@
+package dev.holdfast.spi;
+
+/** A monotonic clock, and timers on it. No method blocks. */
+public interface Scheduler {
+
+    /** A time that never comes. */
+    long NEVER = Long.MAX_VALUE;
+
+    /** Returns the time in nanoseconds. It starts near zero, so times can be compared directly. */
+    long now();
+
+    /** Runs a task, which must not block, once {@link #now()} has reached {@code time}. */
+    Timer at(long time, Runnable task);
+
+    /** Notes that work has begun which a test clock should let finish before it jumps ahead. */
+    default void workStarted() {}
+
+    /** Ends one {@link #workStarted()}. */
+    default void workEnded() {}
+
+    /** A task that has been scheduled. */
+    interface Timer {
+
+        /** Frees the timer. A task that is already due may run all the same. */
+        void cancel();
+    }
+}

@@ -1,0 +1,18 @@
+package dev.holdfast.spi;
+
+import java.util.List;
+
+/** Opens stores of one kind. Found through {@link java.util.ServiceLoader}. */
+public interface StoreProvider {
+
+    /** Returns the URI schemes that this provider serves, in lower case. */
+    List<String> schemes();
+
+    /**
+     * Connects, and blocks until the store has answered.
+     *
+     * @param clientId letters and digits; the id of each of the client's requests is this, a colon and a number
+     * @throws dev.holdfast.HoldfastException if the URI is wrong, or the store refuses or cannot be reached
+     */
+    Store open(StoreUri uri, String clientId, Store.Listener listener);
+}

@@ -1,0 +1,148 @@
+package dev.holdfast.spi;
+
+import dev.holdfast.ConfigurationException;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A store's address: {@code scheme:[//][[user:]password@]hosts[/path][?name=value&…]}.
+ *
+ * <p>{@link java.net.URI} does not fit: it refuses most passwords that are pasted in unescaped, and then prints them.
+ * Here the credentials are everything up to the last {@code @}, and no message repeats them.
+ */
+public final class StoreUri {
+    private static final Pattern SHAPE = Pattern.compile(
+            "(?<scheme>[A-Za-z][A-Za-z0-9+.-]*):(?://)?(?:(?<credentials>.*)@)?"
+                    + "(?<hosts>[^/?]*)(?:/(?<path>[^?]*))?(?:\\?(?<query>.*))?",
+            Pattern.DOTALL);
+    private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
+    private static final Pattern DURATION = Pattern.compile("(\\d{1,6})(ms|s)");
+
+    private final String scheme;
+    private final String user;
+    private final String password;
+    private final String hosts;
+    private final String path;
+    private final Map<String, String> parameters = new LinkedHashMap<>();
+
+    /**
+     * Parses a URI.
+     *
+     * @throws ConfigurationException if it is malformed
+     */
+    public StoreUri(String text) {
+        Matcher parts = SHAPE.matcher(text.strip());
+        if (!parts.matches()) {
+            throw malformed("it has no scheme", "Write it as redis://host:6379 or memory:");
+        }
+        scheme = parts.group("scheme").toLowerCase(Locale.ROOT);
+        String credentials = optional(parts, "credentials");
+        int colon = credentials.indexOf(':');
+        user = decode(credentials.substring(0, Math.max(colon, 0)));
+        password = decode(credentials.substring(colon + 1));
+        hosts = parts.group("hosts");
+        path = decode(optional(parts, "path"));
+        for (String pair : optional(parts, "query").split("&", -1)) {
+            if (!pair.isEmpty()) {
+                addParameter(pair);
+            }
+        }
+    }
+
+    /** Returns the error for a URI that is wrong. It does not repeat the URI, which may hold a password. */
+    public static ConfigurationException malformed(String cause, String fix) {
+        return new ConfigurationException("The store URI is malformed: " + cause + ". " + fix + ".");
+    }
+
+    /** Returns the scheme, in lower case. */
+    public String scheme() {
+        return scheme;
+    }
+
+    /** Returns the user's name, which is empty if none was given. */
+    public String user() {
+        return user;
+    }
+
+    /** Returns the password, which is empty if none was given. */
+    public String password() {
+        return password;
+    }
+
+    /** Returns what stands between the credentials and the path. */
+    public String hosts() {
+        return hosts;
+    }
+
+    /** Returns the path without its first slash. */
+    public String path() {
+        return path;
+    }
+
+    /** Refuses every parameter but these. */
+    public void allowOnly(List<String> known) {
+        for (String name : parameters.keySet()) {
+            if (!known.contains(name)) {
+                throw malformed(
+                        "the parameter " + Text.quote(name) + " is unknown",
+                        "The " + scheme + " store takes: " + String.join(", ", known));
+            }
+        }
+    }
+
+    /** Returns a parameter's value. */
+    public Optional<String> parameter(String name) {
+        return Optional.ofNullable(parameters.get(name));
+    }
+
+    /** Returns the value of a parameter that must be one of {@code choices}. */
+    public Optional<String> choice(String name, String... choices) {
+        Optional<String> value = parameter(name);
+        if (value.isPresent() && !List.of(choices).contains(value.get())) {
+            throw malformed(name + " is " + Text.quote(value.get()), "Use " + String.join(" or ", choices));
+        }
+        return value;
+    }
+
+    /** Returns the value of a parameter that is a positive time, such as {@code 500ms} or {@code 3s}. */
+    public Optional<Duration> duration(String name) {
+        return parameter(name).map(value -> {
+            Matcher parts = DURATION.matcher(value);
+            long amount = parts.matches() ? Long.parseLong(parts.group(1)) : 0;
+            if (amount == 0) {
+                throw malformed(name + " is " + Text.quote(value), "Give a positive time, such as 500ms or 3s");
+            }
+            return parts.group(2).equals("s") ? Duration.ofSeconds(amount) : Duration.ofMillis(amount);
+        });
+    }
+
+    private void addParameter(String pair) {
+        int equals = pair.indexOf('=');
+        if (equals < 0) {
+            throw malformed("a parameter has no value", "Write parameters as ?name=value&name=value");
+        }
+        String name = decode(pair.substring(0, equals));
+        if (parameters.put(name, decode(pair.substring(equals + 1))) != null) {
+            throw malformed("the parameter " + Text.quote(name) + " is given twice", "Keep one");
+        }
+    }
+
+    private static String optional(Matcher parts, String group) {
+        String value = parts.group(group);
+        return value == null ? "" : value;
+    }
+
+    /** Undoes percent escapes only, so that a plus or a lone percent sign in a password stays what it is. */
+    private static String decode(String text) {
+        return ESCAPES.matcher(text)
+                .replaceAll(run -> Matcher.quoteReplacement(URLDecoder.decode(run.group(), StandardCharsets.UTF_8)));
+    }
+}
