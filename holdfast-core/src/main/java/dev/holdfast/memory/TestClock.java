@@ -2,6 +2,7 @@ package dev.holdfast.memory;
 
 import dev.holdfast.spi.TimerThread;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -14,7 +15,7 @@ final class TestClock extends TimerThread {
     /** Keeps the timer thread from running a timer while the clock is being moved. */
     private final ReentrantLock moving = new ReentrantLock();
 
-    private volatile long offset;
+    private final AtomicLong offset = new AtomicLong();
 
     TestClock(boolean manual) {
         this.manual = manual;
@@ -26,7 +27,7 @@ final class TestClock extends TimerThread {
 
     @Override
     public long now() {
-        return manual ? offset : super.now() + offset;
+        return offset.get() + (manual ? 0 : super.now());
     }
 
     @Override
@@ -79,7 +80,7 @@ final class TestClock extends TimerThread {
     }
 
     private void moveTo(long time) {
-        offset += Math.max(0, time - now());
+        offset.addAndGet(Math.max(0, time - now()));
     }
 
     /** Waits for engines and callbacks to come to rest. It gives up on a callback that itself waits for the clock. */
