@@ -1,0 +1,11 @@
+/**
+ * The Redis store. Internal: it changes between releases.
+ *
+ * <p>{@code RedisStore} turns each call into an {@code Operation}. The {@code Pipeline} sends those that are ready
+ * together as one call of {@code locks.lua}, and the {@code Subscriber} hears the wake-ups. Each keeps its connection
+ * alive through a {@code Link}. All of them keep their state on the client's one I/O thread.
+ */
+@NullMarked
+package dev.holdfast.redis;
+
+import org.jspecify.annotations.NullMarked;
