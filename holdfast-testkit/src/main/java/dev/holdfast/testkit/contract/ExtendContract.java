@@ -1,0 +1,70 @@
+package dev.holdfast.testkit.contract;
+
+import static dev.holdfast.testkit.contract.Waits.throughout;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.holdfast.Lease;
+import dev.holdfast.LeaseLoss.Reason;
+import dev.holdfast.LockOptions;
+import org.junit.jupiter.api.Test;
+
+/** Asking the store to keep a lease for longer. */
+abstract class ExtendContract extends Topic {
+
+    @Test
+    void aFixedLeaseOutlivesItsFirstTerm() {
+        try (Lease lease = take(a, fixed(SHORT_LEASE))) {
+            lease.extend(ofSeconds(60));
+
+            throughout(SHORT_LEASE.plusMillis(100), lease::checkValid);
+            assertBothSidesCountOnAMinute(lease);
+        }
+    }
+
+    @Test
+    void neitherAShorterExtensionNorARenewalShortensALease() {
+        try (Lease lease = take(a, SHORT)) {
+            lease.extend(ofSeconds(60));
+            lease.extend(ofMillis(50));
+
+            throughout(SHORT_LEASE.dividedBy(2), () -> assertBothSidesCountOnAMinute(lease));
+        }
+    }
+
+    @Test
+    void doesNotLiftTheMaximumHoldTime() {
+        Lease lease = take(a, LockOptions.defaults().withMaxHoldTime(SHORT_LEASE));
+        lease.extend(ofSeconds(60));
+
+        assertThat(lease.remaining()).isLessThanOrEqualTo(SHORT_LEASE);
+        Losses.of(lease).await(Reason.MAX_HOLD_REACHED);
+        assertPromptlyFreeFor(b);
+    }
+
+    @Test
+    void neverBringsALockBack() {
+        Lease lease = take(a);
+        store.delete(name);
+
+        Losses.assertLost(Reason.GONE_FROM_STORE, () -> lease.extend(ofSeconds(60)));
+        assertThat(b.getMutex(name).holder()).isEmpty();
+    }
+
+    @Test
+    void isRefusedAfterRelease() {
+        Lease lease = take(a);
+        lease.close();
+
+        assertThatThrownBy(() -> lease.extend(ofSeconds(60))).isExactlyInstanceOf(IllegalMonitorStateException.class);
+        assertFreeFor(b);
+    }
+
+    private void assertBothSidesCountOnAMinute(Lease lease) {
+        assertThat(lease.remaining()).isBetween(ofSeconds(50), ofSeconds(60));
+        assertThat(b.getMutex(name).holder().orElseThrow().remaining().orElseThrow())
+                .isBetween(ofSeconds(50), ofSeconds(60));
+    }
+}

@@ -1,0 +1,82 @@
+package dev.holdfast.testkit.contract;
+
+import static dev.holdfast.testkit.contract.Waits.PATIENCE;
+import static dev.holdfast.testkit.contract.Waits.queueUp;
+import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static dev.holdfast.testkit.contract.Waits.throughout;
+import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.DistributedLock;
+import dev.holdfast.Holdfast;
+import dev.holdfast.Lease;
+import dev.holdfast.LeaseLoss.Reason;
+import dev.holdfast.LockOptions;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** How long leases last. */
+abstract class RenewalContract extends Topic {
+
+    @Test
+    void aLeaseLastsThirtySecondsByDefault() {
+        try (Lease lease = take(a)) {
+            assertThat(lease.remaining()).isBetween(ofSeconds(25), ofSeconds(30));
+        }
+    }
+
+    @Test
+    void aHolderOutlivesItsLeaseTimeAndKeepsItsToken() {
+        Holdfast brief = clients.connect(builder -> builder.leaseTime(SHORT_LEASE));
+        try (Lease lease = take(brief)) {
+            throughout(SHORT_LEASE.multipliedBy(2), () -> {
+                assertThat(lease.remaining()).isPositive().isLessThan(SHORT_LEASE);
+                assertThat(b.getMutex(name).holder().orElseThrow().token()).hasValue(lease.token());
+            });
+        }
+    }
+
+    @Test
+    void aHolderNeverCountsOnMoreTimeThanTheStoreGives() {
+        try (Lease lease = take(a, fixed(ofSeconds(10)))) {
+            Duration inStore =
+                    b.getMutex(name).holder().orElseThrow().remaining().orElseThrow();
+            assertThat(lease.remaining()).isLessThan(inStore);
+        }
+    }
+
+    @Test
+    void theLockFormsWithALeaseTimeAreNotRenewed() throws InterruptedException {
+        DistributedLock first = a.getLock(name);
+        DistributedLock second = b.getLock(name);
+        first.lock(300, MILLISECONDS);
+
+        assertThat(second.tryLock(PATIENCE.toMillis(), 300, MILLISECONDS)).isTrue();
+        assertThat(first.isHeldByCurrentThread()).isFalse();
+        assertPromptlyFreeFor(a);
+        Losses.assertLost(Reason.DEADLINE_PASSED, first::unlock);
+        Losses.assertLost(Reason.DEADLINE_PASSED, second::unlock);
+    }
+
+    @Test
+    void eachWaiterOfOneClientGetsItsOwnTerms() {
+        Lease held = take(b);
+        List<Duration> lengths = List.of(ofSeconds(30), ofSeconds(10), ofSeconds(60), ofSeconds(20));
+        List<CompletableFuture<Duration>> remaining = lengths.stream()
+                .map(length -> queueUp(a.getMutex(name, LockOptions.defaults().withLeaseTime(length)))
+                        .thenApply(lease -> {
+                            try (lease) {
+                                return lease.remaining();
+                            }
+                        }))
+                .toList();
+        held.close();
+
+        for (int i = 0; i < lengths.size(); i++) {
+            assertThat(resultOf(remaining.get(i))).isBetween(lengths.get(i).minusSeconds(5), lengths.get(i));
+        }
+    }
+}

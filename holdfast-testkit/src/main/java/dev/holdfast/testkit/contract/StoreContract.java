@@ -1,0 +1,71 @@
+package dev.holdfast.testkit.contract;
+
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.extension.support.TypeBasedParameterResolver;
+
+/** The behaviour that all stores share. Every test ends with a check that it left nothing behind. */
+public abstract class StoreContract {
+
+    @RegisterExtension
+    final ParameterResolver fixture = new TypeBasedParameterResolver<StoreFixture>() {
+        @Override
+        public StoreFixture resolveParameter(ParameterContext parameter, ExtensionContext context) {
+            return store();
+        }
+    };
+
+    /** Returns the store under test. One can serve all the tests, which run one at a time. */
+    protected abstract StoreFixture store();
+
+    @Nested
+    class Locks extends LockContract {}
+
+    @Nested
+    class Mutexes extends MutexContract {}
+
+    @Nested
+    class Async extends AsyncContract {}
+
+    @Nested
+    class CallbackForms extends CallbackContract {}
+
+    @Nested
+    class OwnerIds extends OwnerIdContract {}
+
+    @Nested
+    class Holders extends HolderContract {}
+
+    @Nested
+    class Tokens extends TokenContract {}
+
+    @Nested
+    class Renewal extends RenewalContract {}
+
+    @Nested
+    class LossReasons extends LossReasonContract {}
+
+    @Nested
+    class AfterLoss extends AfterLossContract {}
+
+    @Nested
+    class Extension extends ExtendContract {}
+
+    @Nested
+    class Interrupts extends InterruptContract {}
+
+    @Nested
+    class Waiting extends WaitingContract {}
+
+    @Nested
+    class Exclusion extends ExclusionContract {}
+
+    @Nested
+    class Names extends NameContract {}
+
+    @Nested
+    class Closing extends CloseContract {}
+}
