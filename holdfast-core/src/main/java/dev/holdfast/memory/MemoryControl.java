@@ -101,7 +101,7 @@ public final class MemoryControl {
     private void hold(String name, Duration time) {
         Request request =
                 new Request(Limits.name(name), UUID.randomUUID().toString(), time.toMillis(), ELSEWHERE, false, 0, 0);
-        if (table.acquire(request, new Deaf()) instanceof Answer.Refused) {
+        if (table.acquire(request, new Store.Listener() {}) instanceof Answer.Refused) {
             throw new IllegalStateException("Lock " + Text.quote(name) + " is busy. Release or revoke it first.");
         }
     }
@@ -113,16 +113,5 @@ public final class MemoryControl {
                 .orElse(false);
         clock.advance(0);
         return removed;
-    }
-
-    private static final class Deaf implements Store.Listener {
-        @Override
-        public void wake(String name) {}
-
-        @Override
-        public void wakeAll() {}
-
-        @Override
-        public void revoked(String name, String id) {}
     }
 }

@@ -44,12 +44,12 @@ public interface Store extends AutoCloseable {
     interface Listener {
 
         /** A request for this name may succeed now. */
-        void wake(String name);
+        default void wake(String name) {}
 
         /** Wake-ups may have been missed. */
-        void wakeAll();
+        default void wakeAll() {}
 
         /** Someone removed the grant that has this id. */
-        void revoked(String name, String id);
+        default void revoked(String name, String id) {}
     }
 }

@@ -1,0 +1,60 @@
+package dev.holdfast.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.spi.Scheduler;
+import dev.holdfast.spi.TimerThread;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class MailboxTest {
+    private final Mailbox mailbox = new Mailbox() {
+        private final Scheduler neverStarted = new TimerThread();
+
+        @Override
+        Scheduler scheduler() {
+            return neverStarted;
+        }
+
+        @Override
+        void afterTask() {}
+    };
+
+    @Test
+    void tasksPostedByATaskRunAfterItEvenIfItThrows() {
+        List<Integer> order = new ArrayList<>();
+
+        mailbox.post(() -> {
+            mailbox.post(() -> order.add(2));
+            mailbox.post(() -> order.add(3));
+            order.add(1);
+            throw new IllegalStateException("expected");
+        });
+
+        assertThat(order).containsExactly(1, 2, 3);
+    }
+
+    @Test
+    void tasksOfManyThreadsAllRunAloneAndInEachThreadsOrder() throws InterruptedException {
+        int each = 50_000;
+        int[] inOrder = new int[4];
+        int[] total = {0};
+        List<Thread> threads = IntStream.range(0, inOrder.length)
+                .mapToObj(poster -> new Thread(() -> IntStream.range(0, each)
+                        .forEach(i -> mailbox.post(() -> {
+                            total[0]++;
+                            inOrder[poster] += inOrder[poster] == i ? 1 : 0;
+                        }))))
+                .toList();
+
+        threads.forEach(Thread::start);
+        for (Thread thread : threads) {
+            thread.join();
+        }
+
+        assertThat(inOrder).containsOnly(each);
+        assertThat(total[0]).isEqualTo(each * inOrder.length);
+    }
+}
