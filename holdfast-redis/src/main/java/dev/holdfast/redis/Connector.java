@@ -5,6 +5,7 @@ import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SocketOptions;
+import io.lettuce.core.SslOptions;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.codec.StringCodec;
@@ -48,6 +49,8 @@ final class Connector implements AutoCloseable {
 
     Connector(RedisSettings settings) {
         uri = uriOf(settings);
+        Tls tls = settings.tls();
+        SslOptions ssl = tls == null ? SslOptions.create() : tls.options(settings.timeout());
         ThreadFactoryProvider factories = this::threadFactory;
         io = new DefaultEventLoopGroupProvider(1, factories);
         events = new DefaultEventExecutorGroup(1, threadFactory("lettuce-events"));
@@ -65,6 +68,7 @@ final class Connector implements AutoCloseable {
                 .build();
         client = RedisClient.create(resources);
         client.setOptions(ClientOptions.builder()
+                .sslOptions(ssl)
                 .autoReconnect(false)
                 .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
                 .timeoutOptions(TimeoutOptions.create())
@@ -122,7 +126,7 @@ final class Connector implements AutoCloseable {
     private static RedisURI uriOf(RedisSettings settings) {
         RedisURI.Builder builder = RedisURI.Builder.redis(settings.host(), settings.port())
                 .withDatabase(settings.database())
-                .withSsl(settings.tls())
+                .withSsl(settings.tls() != null)
                 .withTimeout(settings.timeout());
         if (!settings.user().isEmpty()) {
             builder.withAuthentication(settings.user(), settings.password().toCharArray());

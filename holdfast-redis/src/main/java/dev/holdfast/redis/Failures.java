@@ -43,13 +43,14 @@ final class Failures {
         if (has(causes, CertificateException.class)) {
             return new ConfigurationException(
                     redis + " has a TLS certificate that was not accepted (" + rootMessage(causes)
-                            + "). Add its CA to the JVM's trust store, and use the host name that it was issued for.",
+                            + "). Name its CA with ?tlsCa=ca.pem, and use the host name that it was issued for.",
                     failure);
         }
         boolean silent = has(causes, RedisCommandTimeoutException.class);
-        if (redis.tls()) {
+        if (redis.tls() != null) {
             return unavailable(
-                    "did not complete the TLS handshake. If that port is not for TLS, use redis:// and not rediss://.",
+                    "did not complete the TLS handshake. If that port is not for TLS, use redis:// and not rediss://."
+                            + " If it asks for a client certificate, give tlsCert and tlsKey.",
                     failure);
         }
         return unavailable(

@@ -74,18 +74,22 @@ final class Link<C extends StatefulConnection<String, String>> {
         }
     }
 
+    /** Stops dialling. The connection closes with its Lettuce client. */
     void close() {
         closed = true;
-        drop();
+        connection = null;
     }
 
     private void dialled(@Nullable C fresh, @Nullable Throwable failure) {
         dialling--;
-        if (fresh != null && wanted && !closed) {
+        if (closed) {
+            return;
+        }
+        if (fresh != null && wanted) {
             adopt(fresh);
         } else if (fresh != null) {
             var unused = fresh.closeAsync();
-        } else if (failure != null && !closed) {
+        } else if (failure != null) {
             onDialFailed.accept(failure);
         }
     }

@@ -5,13 +5,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** What a Redis URI says. */
 record RedisSettings(
         String host,
         int port,
         int database,
-        boolean tls,
+        @Nullable Tls tls,
         String user,
         String password,
         String prefix,
@@ -36,7 +37,7 @@ record RedisSettings(
         if (database < 0) {
             throw StoreUri.malformed("its path is not a database number", "Write it as redis://host:6379/0");
         }
-        uri.allowOnly(List.of("prefix", "interop", "timeout"));
+        uri.allowOnly(List.of("prefix", "interop", "timeout", "tlsCa", "tlsCert", "tlsKey"));
         String prefix = uri.parameter("prefix").orElse("holdfast:");
         if (prefix.isBlank()) {
             throw StoreUri.malformed("the prefix is blank", "Give one such as prefix=myapp:, or leave it out");
@@ -45,12 +46,12 @@ record RedisSettings(
                 host.group("name") != null ? host.group("name") : host.group("ipv6"),
                 port,
                 database,
-                uri.scheme().equals("rediss"),
+                Tls.of(uri),
                 uri.user(),
                 uri.password(),
                 prefix,
                 uri.choice("interop", "redisson").isPresent(),
-                uri.duration("timeout").orElse(Duration.ofSeconds(3)));
+                uri.duration("timeout").orElse(Duration.ofSeconds(5)));
     }
 
     /** Returns the address for messages, which never has the credentials. */
