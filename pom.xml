@@ -22,6 +22,7 @@
     <module>holdfast-core</module>
     <module>holdfast-testkit</module>
     <module>holdfast-redis</module>
+    <module>holdfast-interop-tests</module>
     <module>holdfast-demo</module>
   </modules>
 
