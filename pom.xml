@@ -24,6 +24,7 @@
     <module>holdfast-redis</module>
     <module>holdfast-interop-tests</module>
     <module>holdfast-demo</module>
+    <module>holdfast-bench</module>
   </modules>
 
   <properties>

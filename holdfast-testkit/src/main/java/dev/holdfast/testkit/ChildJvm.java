@@ -152,14 +152,10 @@ public final class ChildJvm implements AutoCloseable {
 
     /** The settings of a child. */
     public static final class Launcher {
-        // A quick start on few cores, no file left by a kill, and UTF-8 in any locale.
+        private static final List<String> QUICK_START = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+        // No file left by a kill, and UTF-8 in any locale.
         private static final List<String> DEFAULTS = List.of(
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-XX:-UsePerfData",
-                "-Dfile.encoding=UTF-8",
-                "-Dstdout.encoding=UTF-8",
-                "-Dstderr.encoding=UTF-8");
+                "-XX:-UsePerfData", "-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Dstderr.encoding=UTF-8");
 
         private final Class<?> mainClass;
         private final List<String> options = new ArrayList<>(DEFAULTS);
@@ -168,6 +164,13 @@ public final class ChildJvm implements AutoCloseable {
 
         private Launcher(Class<?> mainClass) {
             this.mainClass = mainClass;
+            options.addAll(QUICK_START);
+        }
+
+        /** Leaves the JVM its own choice of compilers and collector, in place of those that start quickly. */
+        public Launcher fullSpeed() {
+            options.removeAll(QUICK_START);
+            return this;
         }
 
         /** Adds options for the JVM, such as {@code -Xmx32m}. */

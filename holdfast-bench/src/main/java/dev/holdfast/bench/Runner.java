@@ -1,0 +1,209 @@
+package dev.holdfast.bench;
+
+import dev.holdfast.bench.Plan.Step;
+import dev.holdfast.bench.load.ExclusionViolation;
+import dev.holdfast.bench.load.Workload;
+import dev.holdfast.bench.report.Units;
+import dev.holdfast.bench.result.Case;
+import dev.holdfast.bench.result.Holding;
+import dev.holdfast.bench.result.Journal;
+import dev.holdfast.bench.result.Sample;
+import dev.holdfast.bench.subject.Subject;
+import dev.holdfast.testkit.RedisServer;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out a plan, one step at a time, and saves what each step finds. */
+final class Runner implements AutoCloseable {
+    private final Map<Subject, SubjectJvm> jvms = new EnumMap<>(Subject.class);
+    private final RedisServer redis = RedisServer.start();
+    private final Options options;
+    private final List<Step> steps;
+    private final Journal journal;
+    private final Progress progress;
+    private @Nullable AddedDelay delay;
+
+    Runner(Options options, List<Step> steps, Journal journal) {
+        this.options = options;
+        this.steps = steps;
+        this.journal = journal;
+        this.progress = new Progress(
+                System.err, steps.stream().mapToDouble(Step::seconds).sum());
+    }
+
+    /** Returns whether every step succeeded. A failed step costs only its own figures; broken exclusion ends the run. */
+    boolean run() throws IOException, InterruptedException {
+        describe();
+        progress.say("started " + steps.size() + " steps");
+        boolean sound = true;
+        for (Step step : steps) {
+            try {
+                progress.say(advance(step));
+            } catch (ExclusionViolation e) {
+                warn("EXCLUSION BROKEN by " + e.getMessage()
+                        + ": two workers held the lock at once. The run was ended.");
+                return false;
+            } catch (IllegalStateException e) {
+                warn("FAILED: " + name(step) + ": " + e.getMessage());
+                sound = false;
+                if (!jvm(step.subject()).isAlive()) {
+                    warn("The run was ended, because the JVM of "
+                            + step.subject().label() + " has gone.");
+                    return false;
+                }
+            }
+        }
+        return sound;
+    }
+
+    private void describe() {
+        journal.fact("date", LocalDate.now(ZoneOffset.UTC).toString());
+        journal.fact("machine", Environment.machine());
+        journal.fact("Redis", redis.info("redis_version") + ", on loopback, with no persistence");
+        journal.fact("Holdfast", System.getProperty("bench.commit", "unknown commit"));
+        journal.fact("libraries", Environment.libraries());
+        journal.fact(
+                "windows",
+                options.repeats + " x " + Units.time(options.window)
+                        + (options.delay == Options.Delay.NONE
+                                ? ""
+                                : ", or x " + Units.time(Plan.delayedWindow(options.window))
+                                        + " with the added round trip"));
+        if (!options.jvmOptions.isEmpty()) {
+            journal.fact("JVM options", String.join(" ", options.jvmOptions));
+        }
+        if (options.warmUp.compareTo(Options.FULL_WARM_UP) < 0) {
+            warn(
+                    "The warm-up is short, so these figures flatter Holdfast: its peers need a minute to reach full speed.");
+        }
+    }
+
+    private String advance(Step step) throws IOException, InterruptedException {
+        try {
+            String outcome;
+            if (step instanceof Plan.Warm warm) {
+                outcome = warm(warm);
+            } else if (step instanceof Plan.Cycles cycles) {
+                outcome = cycles(cycles);
+            } else {
+                outcome = hold((Plan.Hold) step);
+            }
+            return name(step) + ": " + outcome;
+        } finally {
+            progress.advance(step.seconds());
+        }
+    }
+
+    private String warm(Plan.Warm step) throws InterruptedException {
+        WarmUp warmUp = new WarmUp(step.length());
+        List<Workload> workloads = step.workloads();
+        Duration slice = warmUp.roundLength().dividedBy(workloads.size());
+        while (warmUp.needsAnotherRound()) {
+            double[] rates = new double[workloads.size()];
+            StringBuilder line = new StringBuilder(name(step)).append(':');
+            for (int i = 0; i < rates.length; i++) {
+                Workload workload = workloads.get(i);
+                Sample sample = ready(step.subject()).cycles(workload, redis.uri(), Duration.ZERO, slice);
+                journal.warmUp(new Case(step.subject(), workload, false), sample);
+                rates[i] = sample.rate();
+                line.append(' ')
+                        .append(workload.id())
+                        .append(' ')
+                        .append(Units.number(sample.rate()))
+                        .append("/s");
+            }
+            warmUp.record(rates);
+            progress.say(line.toString());
+        }
+        String outcome = (warmUp.isSteady() ? "steady" : "not steady") + " after " + Units.time(warmUp.spent()) + " ("
+                + (warmUp.risePercent() > 0 ? "+" : "") + warmUp.risePercent() + "% in the last round)";
+        journal.fact("warm-up, " + step.subject().label(), outcome);
+        if (!warmUp.isSteady()) {
+            journal.warning(step.subject().label() + " never became steady, so its figures may be too low.");
+        }
+        return outcome;
+    }
+
+    private String cycles(Plan.Cycles step) throws IOException, InterruptedException {
+        Case which = step.which();
+        String uri = which.delayed() ? delay().uri() : redis.uri();
+        Sample sample = ready(step.subject()).cycles(which.workload(), uri, step.leadIn(), step.window());
+        if (step.repeat() == 0) {
+            journal.warmUp(which, sample);
+        } else {
+            journal.sample(which, sample);
+        }
+        if (which.delayed()) {
+            delay().windowEnded();
+            journal.fact("added round trip", delay().describe());
+        }
+        if (sample.stuck() > 0) {
+            warn(name(step) + ": " + sample.stuck()
+                    + " workers never ended their last cycle. It counts as a wait until they were given up.");
+        }
+        return Units.number(sample.rate()) + "/s, p99 " + Units.micros(sample.p99Micros()) + ", Redis "
+                + Units.micros(sample.redisMicros()) + "/cycle";
+    }
+
+    private String hold(Plan.Hold step) throws InterruptedException {
+        progress.say(name(step) + ": taking and holding");
+        Holding holding = ready(step.subject()).hold(step, redis.uri());
+        journal.holding(step.subject(), holding);
+        return Units.count(holding.lost()) + " lost, " + Units.bytes(holding.bytesPerLock()) + " each";
+    }
+
+    /** Empties the server first, so that nobody works among the keys that another has left. */
+    private SubjectJvm ready(Subject subject) throws InterruptedException {
+        redis.command("FLUSHALL");
+        boolean first = jvms.isEmpty();
+        SubjectJvm jvm = jvm(subject);
+        if (first) {
+            journal.fact("JVM", jvm.describe());
+        }
+        return jvm;
+    }
+
+    private SubjectJvm jvm(Subject subject) {
+        return jvms.computeIfAbsent(subject, absent -> new SubjectJvm(absent, redis.port(), options.jvmOptions));
+    }
+
+    private AddedDelay delay() throws IOException {
+        if (delay == null) {
+            delay = new AddedDelay(redis.port());
+        }
+        return delay;
+    }
+
+    private String name(Step step) {
+        String label = step.subject().label();
+        if (step instanceof Plan.Cycles cycles) {
+            String repeat = cycles.repeat() == 0 ? "warm-up" : cycles.repeat() + "/" + options.repeats;
+            return cycles.which().setting() + ", " + label + ", " + repeat;
+        }
+        if (step instanceof Plan.Hold hold) {
+            return Units.count(hold.locks()) + " locks on a " + Units.time(hold.lease()) + " lease, " + label;
+        }
+        return "warm-up, " + label;
+    }
+
+    private void warn(String text) {
+        journal.warning(text);
+        progress.say(text);
+    }
+
+    @Override
+    public void close() {
+        try (redis) {
+            jvms.values().forEach(SubjectJvm::close);
+            if (delay != null) {
+                delay.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package dev.holdfast.bench;
+
+import dev.holdfast.bench.load.ExclusionViolation;
+import dev.holdfast.bench.load.Workload;
+import dev.holdfast.bench.result.Holding;
+import dev.holdfast.bench.result.Line;
+import dev.holdfast.bench.result.Sample;
+import dev.holdfast.bench.subject.Subject;
+import dev.holdfast.testkit.ChildJvm;
+import java.time.Duration;
+import java.util.List;
+
+/** Gives orders to a {@link SubjectMain}. A failure there is an {@link IllegalStateException} here. */
+final class SubjectJvm implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final int ERROR_LINES_SHOWN = 30;
+
+    private final Subject subject;
+    private final ChildJvm child;
+    private int errorLinesSeen;
+
+    SubjectJvm(Subject subject, int redisPort, List<String> jvmOptions) {
+        this.subject = subject;
+        child = ChildJvm.of(SubjectMain.class)
+                .fullSpeed()
+                .jvmOptions(jvmOptions.stream()
+                        .map(option -> option.replace("{subject}", subject.id()))
+                        .toArray(String[]::new))
+                .onLine(line -> {
+                    if (!line.startsWith(SubjectMain.REPLY)) {
+                        System.err.println(subject.id() + "| " + line);
+                    }
+                })
+                .start(subject.name(), Integer.toString(redisPort));
+    }
+
+    String describe() throws InterruptedException {
+        return ask(new Line("describe"), Duration.ZERO).text("text");
+    }
+
+    Sample cycles(Workload workload, String uri, Duration leadIn, Duration window) throws InterruptedException {
+        Line order = new Line("cycles")
+                .with("workload", workload.name())
+                .with("uri", uri)
+                .with("lead_in", leadIn)
+                .with("window", window);
+        return Sample.from(ask(order, window));
+    }
+
+    Holding hold(Plan.Hold hold, String uri) throws InterruptedException {
+        Line order =
+                new Line("hold").with("uri", uri).with("locks", hold.locks()).with("lease", hold.lease());
+        return Holding.from(ask(order, Duration.ofSeconds(5 * Math.round(hold.seconds()))));
+    }
+
+    boolean isAlive() {
+        return child.isAlive();
+    }
+
+    private Line ask(Line order, Duration expected) throws InterruptedException {
+        Line reply;
+        try {
+            child.send(order.toString());
+            reply = Line.parse(
+                    child.awaitLine(SubjectMain.REPLY, expected.plus(PATIENCE)).substring(SubjectMain.REPLY.length()));
+        } catch (AssertionError e) {
+            // Left alive, it would load the machine while others are measured.
+            child.kill();
+            throw new IllegalStateException(
+                    String.valueOf(e.getMessage()).lines().findFirst().orElse(""), e);
+        } finally {
+            showErrors();
+        }
+        return switch (reply.kind()) {
+            case "violation" -> throw new ExclusionViolation(subject.label() + " on " + order.text("workload"));
+            case "failure" -> throw new IllegalStateException(reply.text("why"));
+            default -> reply;
+        };
+    }
+
+    private void showErrors() {
+        List<String> lines = child.errorLines();
+        lines.stream()
+                .skip(errorLinesSeen)
+                .limit(ERROR_LINES_SHOWN)
+                .forEach(line -> System.err.println(subject.id() + "| " + line));
+        errorLinesSeen = lines.size();
+    }
+
+    /** Lets the JVM end by itself, so that a flight recording is written. */
+    @Override
+    public void close() {
+        try (child) {
+            if (child.isAlive()) {
+                child.send("exit");
+                child.awaitExit(PATIENCE);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

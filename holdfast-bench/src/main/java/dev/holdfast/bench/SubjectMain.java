@@ -1,0 +1,85 @@
+package dev.holdfast.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.management.OperatingSystemMXBean;
+import dev.holdfast.bench.load.CycleRun;
+import dev.holdfast.bench.load.ExclusionViolation;
+import dev.holdfast.bench.load.HoldRun;
+import dev.holdfast.bench.load.RedisProbe;
+import dev.holdfast.bench.load.Workload;
+import dev.holdfast.bench.result.Line;
+import dev.holdfast.bench.subject.Subject;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.stream.Collectors;
+
+/** The JVM of one subject. It answers each order from {@link SubjectJvm} with one line, and is idle in between. */
+public final class SubjectMain {
+    static final String REPLY = "reply: ";
+    /** One tick of the system's account. */
+    private static final long IDLE_CPU_NANOS = 10_000_000;
+
+    private SubjectMain() {}
+
+    /** Takes the subject, and the port of Redis itself. */
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        Subject subject = Subject.valueOf(arguments[0]);
+        BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+        for (String order = orders.readLine(); order != null && !order.equals("exit"); order = orders.readLine()) {
+            Line reply;
+            try (RedisProbe redis = new RedisProbe(Integer.parseInt(arguments[1]))) {
+                reply = obey(Line.parse(order), subject, redis);
+            } catch (RuntimeException e) {
+                e.printStackTrace(System.err);
+                reply = new Line(e instanceof ExclusionViolation ? "violation" : "failure").with("why", e);
+            }
+            settle();
+            System.out.println(REPLY + reply);
+        }
+        // A library may have left a thread that is no daemon.
+        System.exit(0);
+    }
+
+    private static Line obey(Line order, Subject subject, RedisProbe redis) throws InterruptedException {
+        return switch (order.kind()) {
+            case "cycles" -> {
+                String uri = order.text("uri");
+                yield new CycleRun(
+                                Workload.valueOf(order.text("workload")), () -> subject.connect(uri), redis::cpuSeconds)
+                        .measure(order.duration("lead_in"), order.duration("window"))
+                        .toLine();
+            }
+            case "hold" -> {
+                Duration lease = order.duration("lease");
+                yield HoldRun.measure(subject.keeper(order.text("uri"), lease), redis, order.integer("locks"), lease)
+                        .toLine();
+            }
+            case "describe" -> new Line("jvm").with("text", describe());
+            default -> throw new IllegalArgumentException("Unknown order: " + order);
+        };
+    }
+
+    /** Gives the compiler and the collector a second at most to finish, so that they do not run in a peer's window. */
+    private static void settle() throws InterruptedException {
+        OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+        for (int i = 0; i < 20; i++) {
+            long before = system.getProcessCpuTime();
+            Thread.sleep(50);
+            if (system.getProcessCpuTime() - before <= IDLE_CPU_NANOS) {
+                return;
+            }
+        }
+    }
+
+    private static String describe() {
+        String collectors = ManagementFactory.getGarbageCollectorMXBeans().stream()
+                .map(GarbageCollectorMXBean::getName)
+                .collect(Collectors.joining(", "));
+        return System.getProperty("java.vm.name") + " " + Runtime.version() + "; " + collectors;
+    }
+}

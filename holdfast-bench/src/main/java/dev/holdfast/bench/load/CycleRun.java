@@ -1,0 +1,110 @@
+package dev.holdfast.bench.load;
+
+import dev.holdfast.bench.load.Window.Phase;
+import dev.holdfast.bench.result.Sample;
+import dev.holdfast.bench.subject.HoldfastClient;
+import dev.holdfast.bench.subject.LockClient;
+import dev.holdfast.bench.subject.NamedLock;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** One window of one workload: connect, lead in, measure, let the waits in progress end, and close. */
+public final class CycleRun {
+    private static final Duration DRAIN_LIMIT = Duration.ofSeconds(10);
+
+    private final Window window = new Window();
+    private final CriticalSection section = new CriticalSection();
+    /** Differs between runs, so that a lock left by one cannot block the next. */
+    private final String name = "b" + ThreadLocalRandom.current().nextInt(100_000, 1_000_000);
+
+    private final Workload workload;
+    private final Supplier<LockClient> connect;
+    private final DoubleSupplier serverCpuSeconds;
+
+    public CycleRun(Workload workload, Supplier<LockClient> connect, DoubleSupplier serverCpuSeconds) {
+        this.workload = workload;
+        this.connect = connect;
+        this.serverCpuSeconds = serverCpuSeconds;
+    }
+
+    /**
+     * Runs the window.
+     *
+     * @throws ExclusionViolation as soon as two workers hold the lock, measured or not
+     */
+    public Sample measure(Duration leadIn, Duration length) throws InterruptedException {
+        try (Clients clients = new Clients(workload.clients(), connect)) {
+            List<List<Worker>> workers = IntStream.range(0, workload.clients())
+                    .mapToObj(index -> workers(clients.get(index), index))
+                    .toList();
+            try {
+                workers.forEach(ofClient -> ofClient.forEach(Worker::start));
+                window.pass(leadIn);
+                return measure(workers, length);
+            } finally {
+                window.enter(Phase.CLOSED);
+            }
+        }
+    }
+
+    private Sample measure(List<List<Worker>> workers, Duration length) throws InterruptedException {
+        long compiledBefore = compileMillis();
+        double cpuBefore = serverCpuSeconds.getAsDouble();
+        long start = System.nanoTime();
+        window.enter(Phase.OPEN);
+        window.pass(length);
+        double cpu = serverCpuSeconds.getAsDouble() - cpuBefore;
+        window.enter(Phase.CLOSED);
+        long end = System.nanoTime();
+        long compiled = compileMillis() - compiledBefore;
+
+        Tally total = new Tally();
+        long leastServed = Long.MAX_VALUE;
+        for (List<Worker> ofClient : workers) {
+            long before = total.cycles();
+            for (Worker worker : ofClient) {
+                worker.finish(end + DRAIN_LIMIT.toNanos()).addTo(total);
+            }
+            leastServed = Math.min(leastServed, total.cycles() - before);
+        }
+        window.throwIfFailed();
+        long cycles = total.cycles();
+        return new Sample(
+                cycles * 1e9 / (end - start),
+                total.waitMicros(50),
+                total.waitMicros(99),
+                total.waitMicros(100),
+                cpu * 1e6 / Math.max(cycles, 1),
+                (double) leastServed * workers.size() / Math.max(cycles, 1),
+                total.stuck(),
+                compiled);
+    }
+
+    private List<Worker> workers(LockClient client, int clientIndex) {
+        if (workload.style == Workload.Style.ONE_NAME_ASYNC) {
+            HoldfastClient holdfast = (HoldfastClient) client;
+            return List.of(new AsyncWorker(window, holdfast.getMutex(name), workload.workersPerClient, section::run));
+        }
+        List<Worker> workers = new ArrayList<>();
+        for (int i = 0; i < workload.workersPerClient; i++) {
+            if (workload.isContended()) {
+                NamedLock lock = client.getLock(name);
+                workers.add(new ThreadWorker(window, cycle -> lock, section::run));
+            } else {
+                String prefix = name + ":" + clientIndex + ":" + i + ":";
+                workers.add(new ThreadWorker(window, cycle -> client.getLock(prefix + cycle), () -> {}));
+            }
+        }
+        return workers;
+    }
+
+    private static long compileMillis() {
+        return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
+    }
+}

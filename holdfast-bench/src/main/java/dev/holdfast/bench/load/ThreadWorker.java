@@ -1,0 +1,59 @@
+package dev.holdfast.bench.load;
+
+import dev.holdfast.bench.load.Window.Phase;
+import dev.holdfast.bench.subject.NamedLock;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
+
+/** One thread that locks, works and unlocks. */
+final class ThreadWorker implements Worker {
+    private final Tally tally = new Tally();
+    private final Thread thread = new Thread(this::loop, "bench-worker");
+    private final Window window;
+    private final LongFunction<NamedLock> lockOfCycle;
+    private final Runnable work;
+    private volatile long cycleStart = System.nanoTime();
+
+    ThreadWorker(Window window, LongFunction<NamedLock> lockOfCycle, Runnable work) {
+        this.window = window;
+        this.lockOfCycle = lockOfCycle;
+        this.work = work;
+    }
+
+    @Override
+    public void start() {
+        thread.setDaemon(true);
+        thread.setUncaughtExceptionHandler((dead, cause) -> window.fail(cause));
+        thread.start();
+    }
+
+    private void loop() {
+        // A method of its own is compiled once. The body of this loop would wait for on-stack replacement.
+        for (long number = 0; window.phase() != Phase.CLOSED; number++) {
+            cycle(number);
+        }
+    }
+
+    private void cycle(long number) {
+        long start = System.nanoTime();
+        cycleStart = start;
+        NamedLock lock = lockOfCycle.apply(number);
+        lock.lock();
+        long wait = System.nanoTime() - start;
+        Phase phase = window.phase();
+        // No finally: a failure ends the run, and an error from unlock must not hide a broken exclusion.
+        work.run();
+        lock.unlock();
+        tally.granted(phase, wait);
+    }
+
+    @Override
+    public Tally finish(long deadline) throws InterruptedException {
+        TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+        if (thread.isAlive()) {
+            long start = cycleStart;
+            tally.neverEnded(System.nanoTime() - start);
+        }
+        return tally;
+    }
+}

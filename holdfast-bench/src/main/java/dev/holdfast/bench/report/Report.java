@@ -1,0 +1,131 @@
+package dev.holdfast.bench.report;
+
+import dev.holdfast.bench.load.Workload;
+import dev.holdfast.bench.result.Case;
+import dev.holdfast.bench.result.Holding;
+import dev.holdfast.bench.result.Results;
+import dev.holdfast.bench.result.Results.Held;
+import dev.holdfast.bench.result.Sample;
+import dev.holdfast.bench.result.Series;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The tables of a run. Those with nothing in them are left out. */
+public final class Report {
+    private static final String LEGEND = "Medians of the repeats; max wait and least share are the worst repeat's."
+            + " A share of 1.00 is an equal one.";
+
+    private final Results results;
+
+    public Report(Results results) {
+        this.results = results;
+    }
+
+    public String toText() {
+        return tables().map(Table::toText).collect(Collectors.joining("\n"))
+                + results.warnings().stream().map(text -> "\nWARNING: " + text).collect(Collectors.joining());
+    }
+
+    public String toMarkdown() {
+        return "# Benchmark results\n\n"
+                + results.warnings().stream()
+                        .map(text -> "**Warning:** " + text + "\n\n")
+                        .collect(Collectors.joining())
+                + tables().map(Table::toMarkdown).collect(Collectors.joining("\n"));
+    }
+
+    private Stream<Table> tables() {
+        return Stream.of(
+                        facts(),
+                        cycles("Cycles on loopback", Workload.COMPARED, false),
+                        cycles("Cycles with 1 ms of added round trip", Workload.COMPARED, true),
+                        cycles("Hand-offs as the queue grows", Workload.HAND_OFFS, false),
+                        holdings(),
+                        peerWins(),
+                        verdicts())
+                .filter(table -> !table.isEmpty());
+    }
+
+    private Table facts() {
+        Table table = new Table("This run", "", 2, List.of("item", "value"));
+        results.facts().forEach((name, value) -> table.add(List.of(name, value)));
+        return table;
+    }
+
+    private Table cycles(String title, List<Workload> workloads, boolean delayed) {
+        List<String> header = new ArrayList<>(List.of("workload", "subject"));
+        Stream.of(Measure.values()).forEach(measure -> header.add(measure.label));
+        header.add(3, "slowest to fastest");
+        Table table = new Table(title, LEGEND, 2, header);
+        for (Case which : results.cases()) {
+            if (which.delayed() == delayed && workloads.contains(which.workload())) {
+                Series series = results.series(which).orElseThrow();
+                List<String> row = new ArrayList<>(
+                        List.of(which.workload().id(), which.subject().label()));
+                for (Measure measure : Measure.values()) {
+                    row.add(measure.appliesTo(which.workload()) ? measure.format(series) : "-");
+                }
+                row.add(3, spread(series));
+                table.add(row);
+            }
+        }
+        return table;
+    }
+
+    private static String spread(Series series) {
+        return series.samples().size() == 1
+                ? "one window"
+                : Units.number(series.min(Sample::rate)) + " to " + Units.number(series.max(Sample::rate));
+    }
+
+    private Table holdings() {
+        Table table = new Table(
+                "Locks held for three leases",
+                "Taken by 50 threads. The heap includes each lock's name and handle.",
+                1,
+                List.of("subject", "locks", "lease", "time to take", "heap/lock", "lapsed in Redis", "reported lost"));
+        for (Held held : results.holdings()) {
+            Holding holding = held.holding();
+            table.add(List.of(
+                    held.subject().label(),
+                    Units.count(holding.locks()),
+                    Units.time(holding.lease()),
+                    Units.micros(holding.takeSeconds() * 1e6),
+                    Units.bytes(holding.bytesPerLock()),
+                    Units.count(holding.lapsed()),
+                    holding.invalid().isPresent()
+                            ? Units.count(holding.invalid().getAsInt())
+                            : "-"));
+        }
+        return table;
+    }
+
+    private Table peerWins() {
+        Table table = new Table(
+                "Where a peer wins",
+                "By any margin. A lock that starves its waiters has low percentiles: see its max wait and share too.",
+                3,
+                List.of("workload", "peer", "measure", "the peer", "Holdfast"));
+        for (PeerWins.Win win : PeerWins.in(results)) {
+            table.add(List.of(win.setting(), win.peer().label(), win.measure(), win.theirs(), win.ours()));
+        }
+        return table;
+    }
+
+    private Table verdicts() {
+        List<Verdict> all = new Targets(results).verdicts();
+        List<Verdict> judged =
+                all.stream().filter(verdict -> verdict.figure().isPresent()).toList();
+        String caption =
+                judged.size() == all.size() ? "" : "This run measured " + judged.size() + " of the " + all.size() + ".";
+        Table table =
+                new Table("Targets", caption, 2, List.of("workload", "Holdfast's", "target", "this run", "verdict"));
+        for (Verdict verdict : judged) {
+            table.add(List.of(
+                    verdict.workload(), verdict.target(), verdict.wanted(), verdict.measured(), verdict.outcome()));
+        }
+        return table;
+    }
+}

@@ -1,0 +1,81 @@
+package dev.holdfast.bench.result;
+
+import dev.holdfast.bench.subject.Subject;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Everything that a {@link Journal} saved, whether or not its run came to an end. */
+public final class Results {
+    private final Map<String, String> facts = new LinkedHashMap<>();
+    private final List<String> warnings = new ArrayList<>();
+    private final Map<Case, List<Sample>> samples = new TreeMap<>(
+            Comparator.comparing(Case::delayed).thenComparing(Case::workload).thenComparing(Case::subject));
+    private final List<Held> holdings = new ArrayList<>();
+
+    /** Whose a holding is. */
+    public record Held(Subject subject, Holding holding) {}
+
+    private Results() {}
+
+    /**
+     * Reads a journal.
+     *
+     * @throws IllegalArgumentException if the file is something else
+     */
+    public static Results read(Path file) throws IOException {
+        Results results = new Results();
+        Files.readAllLines(file).forEach(text -> results.add(Line.parse(text)));
+        return results;
+    }
+
+    private void add(Line line) {
+        switch (line.kind()) {
+            case "fact" -> facts.put(line.text("name"), line.text("value"));
+            case "warning" -> warnings.add(line.text("text"));
+            case "sample" ->
+                samples.computeIfAbsent(Case.from(line), which -> new ArrayList<>())
+                        .add(Sample.from(line));
+            case "holding" -> holdings.add(new Held(Subject.valueOf(line.text("subject")), Holding.from(line)));
+            case "warm-up" -> {}
+            default -> throw new IllegalArgumentException("a line starts with '" + line.kind() + "'");
+        }
+    }
+
+    public Map<String, String> facts() {
+        return facts;
+    }
+
+    public List<String> warnings() {
+        return warnings;
+    }
+
+    /** Returns the cases that have a sample, in the order of the tables. */
+    public List<Case> cases() {
+        return List.copyOf(samples.keySet());
+    }
+
+    public Optional<Series> series(Case which) {
+        return Optional.ofNullable(samples.get(which)).map(Series::new);
+    }
+
+    public List<Held> holdings() {
+        return holdings;
+    }
+
+    public Optional<Holding> holding(Subject subject, int locks, Duration lease) {
+        return holdings.stream()
+                .filter(held -> held.subject() == subject)
+                .map(Held::holding)
+                .filter(holding -> holding.locks() == locks && holding.lease().equals(lease))
+                .findFirst();
+    }
+}

@@ -1,0 +1,62 @@
+package dev.holdfast.bench.subject;
+
+import java.time.Duration;
+
+/** A lock under measurement, on its default settings. */
+public enum Subject {
+    HOLDFAST("holdfast", "Holdfast"),
+    REDISSON("redisson", "Redisson"),
+    REDISSON_FAIR("redisson-fair", "Redisson fair"),
+    REDISSON_FENCED("redisson-fenced", "Redisson fenced"),
+    SPRING_SPIN("spring-spin", "Spring spin"),
+    SPRING_PUBSUB("spring-pubsub", "Spring pub/sub"),
+    FLOOR("floor", "Floor");
+
+    private final String id;
+    private final String label;
+
+    Subject(String id, String label) {
+        this.id = id;
+        this.label = label;
+    }
+
+    /** Returns the spelling of the command line. */
+    public String id() {
+        return id;
+    }
+
+    public String label() {
+        return label;
+    }
+
+    /** Tells whether it can wait for a busy lock. */
+    public boolean canWait() {
+        return this != FLOOR;
+    }
+
+    /** Tells whether it has a {@link #keeper}. */
+    public boolean canKeep() {
+        return this == HOLDFAST || this == REDISSON;
+    }
+
+    public LockClient connect(String uri) {
+        return switch (this) {
+            case HOLDFAST -> new HoldfastClient(uri);
+            case REDISSON -> RedissonLocks.plain(uri);
+            case REDISSON_FAIR -> RedissonLocks.fair(uri);
+            case REDISSON_FENCED -> RedissonLocks.fenced(uri);
+            case SPRING_SPIN -> SpringLocks.spin(uri);
+            case SPRING_PUBSUB -> SpringLocks.pubSub(uri);
+            case FLOOR -> new Floor(uri);
+        };
+    }
+
+    /** Connects a client that renews its locks on a lease of this length. */
+    public Keeper<?> keeper(String uri, Duration lease) {
+        return switch (this) {
+            case HOLDFAST -> new HoldfastClient(uri, lease);
+            case REDISSON -> RedissonLocks.plain(uri, lease);
+            default -> throw new IllegalArgumentException(label + " is not measured on held locks");
+        };
+    }
+}
