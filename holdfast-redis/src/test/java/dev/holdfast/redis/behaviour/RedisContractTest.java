@@ -1,0 +1,26 @@
+package dev.holdfast.redis.behaviour;
+
+import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.contract.StoreContract;
+import dev.holdfast.testkit.contract.StoreFixture;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+
+class RedisContractTest extends StoreContract {
+    private static RedisServer server;
+
+    @BeforeAll
+    static void startServer() {
+        server = RedisServer.start();
+    }
+
+    @AfterAll
+    static void stopServer() {
+        server.close();
+    }
+
+    @Override
+    protected StoreFixture store() {
+        return new RedisFixture(server);
+    }
+}

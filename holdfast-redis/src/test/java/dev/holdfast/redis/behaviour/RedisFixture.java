@@ -1,0 +1,44 @@
+package dev.holdfast.redis.behaviour;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.contract.StoreFixture;
+import java.util.List;
+
+/** One Redis server, as the tests see it from behind the clients' backs. */
+record RedisFixture(RedisServer server) implements StoreFixture {
+    static final String TOKEN_COUNTER = "holdfast:token";
+
+    static String lockKey(String name) {
+        return "holdfast:lock:{" + name + "}";
+    }
+
+    static String queueKey(String name) {
+        return "holdfast:queue:{" + name + "}";
+    }
+
+    @Override
+    public String uri() {
+        return server.uri();
+    }
+
+    @Override
+    public void delete(String name) {
+        assertThat(server.integer("DEL", lockKey(name))).as("keys deleted").isOne();
+    }
+
+    @Override
+    public List<String> lockResidue() {
+        return server.keys().stream().filter(key -> !key.equals(TOKEN_COUNTER)).toList();
+    }
+
+    /** Every connection but the one that asks. A subscription cannot outlive its connection. */
+    @Override
+    public List<String> clientResidue() {
+        return String.valueOf(server.command("CLIENT", "LIST"))
+                .lines()
+                .filter(line -> !line.contains(" cmd=client"))
+                .toList();
+    }
+}
