@@ -40,7 +40,7 @@ final class Runner implements AutoCloseable {
     /** Returns whether every step succeeded. A failed step costs only its own figures; broken exclusion ends the run. */
     boolean run() throws IOException, InterruptedException {
         describe();
-        progress.say("started " + steps.size() + " steps");
+        progress.say("steps to run: " + steps.size());
         boolean sound = true;
         for (Step step : steps) {
             try {

@@ -7,6 +7,7 @@ import dev.holdfast.bench.result.Line;
 import dev.holdfast.bench.result.Sample;
 import dev.holdfast.bench.subject.Subject;
 import dev.holdfast.testkit.ChildJvm;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 
@@ -63,7 +64,7 @@ final class SubjectJvm implements AutoCloseable {
             child.send(order.toString());
             reply = Line.parse(
                     child.awaitLine(SubjectMain.REPLY, expected.plus(PATIENCE)).substring(SubjectMain.REPLY.length()));
-        } catch (AssertionError e) {
+        } catch (AssertionError | UncheckedIOException e) {
             // Left alive, it would load the machine while others are measured.
             child.kill();
             throw new IllegalStateException(
