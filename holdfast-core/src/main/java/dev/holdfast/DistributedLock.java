@@ -15,7 +15,10 @@ import java.util.concurrent.locks.Lock;
  * <ul>
  *   <li>{@link StoreUnavailableException}, when the store did not answer. {@code false} always means busy. A timed
  *       call ends within its wait plus one second; an untimed one rides out an outage up to the client's limit.
- *   <li>{@link LeaseLostException}, on re-entry into a lease that was lost without the thread having noticed.
+ *   <li>{@link LeaseLostException}, on re-entry into a renewed lease that was lost without the thread having noticed.
+ *       Once that exception, {@link #getHoldCount()} or {@link #isHeldByCurrentThread()} has told it, or once a fixed
+ *       lease has ended, the call takes a new lease with a new token, since such threads often skip their unlock.
+ *   <li>{@link ConfigurationException}, when the store refuses this client's commands.
  *   <li>{@link IllegalStateException}, when the client is closed.
  * </ul>
  *

@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A timed call ends within its wait plus one second; a wait of zero or less makes one attempt. An untimed call rides
  * out an outage up to the client's limit. Every method fails with {@link StoreUnavailableException} when the store did
- * not answer, and with {@link IllegalStateException} when the client is closed. A call that fails, is interrupted or is
- * cancelled leaves nothing held.
+ * not answer, with {@link ConfigurationException} when it refuses this client's commands, and with {@link
+ * IllegalStateException} when the client is closed. A call that fails, is interrupted or is cancelled leaves nothing
+ * held.
  */
 public interface Leasable {
 

@@ -19,7 +19,7 @@ public interface Lease extends AutoCloseable {
      */
     long token();
 
-    /** Tells whether the lease still holds. It reads the clock and does no I/O, so it is right even after a pause. */
+    /** Tells whether the lease still holds. It reads the clock and does no I/O, so it notices a pause at once. */
     boolean isValid();
 
     /**

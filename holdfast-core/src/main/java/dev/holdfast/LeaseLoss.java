@@ -18,7 +18,7 @@ public interface LeaseLoss {
         DEADLINE_PASSED,
         /** The store no longer has the grant: it was deleted or evicted, or the store lost its data. */
         GONE_FROM_STORE,
-        /** Another client ended the lease on purpose. */
+        /** Someone ended the lease on purpose, as a release by owner id does. */
         REVOKED,
         /** The lease was held for its maximum hold time. */
         MAX_HOLD_REACHED,

@@ -22,8 +22,9 @@ public interface Mutex extends Leasable {
     Leasable ownedBy(String ownerId);
 
     /**
-     * Releases the mutex if it is held under this owner id. Call it only once the work has ended: the next holder may
-     * be granted before the client that took the lease hears of it ({@link LeaseLoss.Reason#REVOKED}).
+     * Releases the mutex if it is held under this owner id. The lease is lost as {@link
+     * LeaseLoss.Reason#REVOKED}, and the next holder may be granted before its client hears of that, so call this only
+     * once the work has ended.
      *
      * @return whether it was held under this id and is now released
      * @throws StoreUnavailableException if the store does not answer; the mutex may or may not have been released

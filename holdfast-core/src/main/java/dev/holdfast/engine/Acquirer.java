@@ -42,7 +42,12 @@ record Acquirer(Engine engine, String name, Terms terms) {
     CompletableFuture<Lease> async(long wait) {
         Waiter waiter = engine.startWait(name, terms, Ownership.ASYNC_HANDLE, wait);
         CompletableFuture<Lease> result = new CompletableFuture<>();
-        var unusedWithdrawal = result.whenComplete((lease, failure) -> engine.withdraw(waiter));
+        var unusedWithdrawal = result.whenComplete((received, failure) -> {
+            engine.withdraw(waiter);
+            if (waiter.outcome.join() instanceof Waiter.Won won && won.lease() != received) {
+                var unused = won.lease().startRelease();
+            }
+        });
         var unusedDelivery = waiter.outcome.thenAccept(outcome -> {
             if (!(outcome instanceof Waiter.Withdrawn)) {
                 engine.callbacks.run(() -> deliver(outcome, wait, result));
@@ -73,10 +78,7 @@ record Acquirer(Engine engine, String name, Terms terms) {
 
     private void deliver(Outcome outcome, long wait, CompletableFuture<Lease> result) {
         try {
-            HeldLease lease = leaseOf(settled(outcome), wait);
-            if (!result.complete(lease)) {
-                var unused = lease.startRelease();
-            }
+            result.complete(leaseOf(settled(outcome), wait));
         } catch (RuntimeException e) {
             result.completeExceptionally(e);
         }

@@ -37,7 +37,8 @@ final class AsyncCall<T extends @Nullable Object> {
         try {
             requireNonNull(body.apply(lease), "The body returned null instead of a stage")
                     .whenComplete((value, failure) -> finish(lease, value, failure));
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
+            // Other JVM languages throw checked exceptions undeclared.
             finish(lease, null, e);
         }
     }

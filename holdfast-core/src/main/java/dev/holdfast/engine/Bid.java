@@ -2,6 +2,7 @@ package dev.holdfast.engine;
 
 import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.NotSentException;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Store;
@@ -106,7 +107,9 @@ final class Bid {
 
     private void failed(Attempt attempt, Throwable failure) {
         inFlight = false;
-        inDoubtFor = attempt.waiter;
+        if (!(failure instanceof NotSentException)) {
+            inDoubtFor = attempt.waiter;
+        }
         line.storeFailed(attempt.sentAt, failure);
         retryIn(Engine.backOff(failures++));
     }

@@ -85,8 +85,9 @@ public final class Client implements Holdfast {
     }
 
     private void awaitReleases() {
-        for (int round = 0, before = Integer.MAX_VALUE; round < STALL_ROUNDS && engine.busyNames() < before; round++) {
-            before = engine.busyNames();
+        long before = -1;
+        for (int round = 0; round < STALL_ROUNDS && engine.releasesConfirmed.sum() > before; round++) {
+            before = engine.releasesConfirmed.sum();
             if (await(this::isIdle, STALL_LIMIT)) {
                 return;
             }

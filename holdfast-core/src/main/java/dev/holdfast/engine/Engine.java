@@ -1,6 +1,5 @@
 package dev.holdfast.engine;
 
-import dev.holdfast.LeaseLoss;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Store;
@@ -9,6 +8,7 @@ import java.util.HexFormat;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
@@ -27,6 +27,7 @@ final class Engine {
     final Callbacks callbacks;
     final Queries queries;
     final long outageLimit;
+    final LongAdder releasesConfirmed = new LongAdder();
 
     private final Claimant.Origin origin;
     private final String clientId = newClientId();
@@ -67,6 +68,10 @@ final class Engine {
     }
 
     void enqueue(Waiter waiter) {
+        if (closed) {
+            waiter.outcome.complete(new Waiter.Failed(Errors.closed(waiter.name)));
+            return;
+        }
         Gate gate = gates.get(waiter.name);
         Gate joined = gate != null ? gate : gates.computeIfAbsent(waiter.name, name -> new Gate(this, name));
         waiter.gate = joined;
@@ -87,13 +92,16 @@ final class Engine {
         gates.remove(gate.name, gate);
     }
 
-    /** Runs a task in the gate of this name, and tells whether there is one. */
-    boolean postTo(String name, Consumer<Gate> task) {
+    /** Ends the lease on the grant that has this id, if it is this client's. */
+    void revoked(String name, String grantId) {
+        postTo(name, gate -> gate.revoked(grantId));
+    }
+
+    private void postTo(String name, Consumer<Gate> task) {
         Gate gate = gates.get(name);
         if (gate != null) {
             gate.post(() -> task.accept(gate));
         }
-        return gate != null;
     }
 
     void postToAll(Consumer<Gate> task) {
@@ -140,12 +148,7 @@ final class Engine {
 
         @Override
         public void revoked(String name, String id) {
-            postTo(name, gate -> {
-                HeldLease lease = gate.leaseOn(id);
-                if (lease != null) {
-                    lease.lose(LeaseLoss.Reason.REVOKED);
-                }
-            });
+            Engine.this.revoked(name, id);
         }
     }
 }

@@ -44,10 +44,8 @@ final class Gate extends Mailbox {
     }
 
     void join(Waiter waiter) {
-        if (retired) {
+        if (retired || engine.isClosed()) {
             engine.enqueue(waiter);
-        } else if (engine.isClosed()) {
-            waiter.outcome.complete(new Waiter.Failed(Errors.closed(name)));
         } else if (!waiter.outcome.isDone()) {
             if (line == null) {
                 line = new WaitLine(this);
@@ -105,10 +103,10 @@ final class Gate extends Mailbox {
         releasesUnderWay--;
     }
 
-    /** Returns the lease on this client's grant, if the grant has this id. */
-    @Nullable
-    HeldLease leaseOn(String grantId) {
-        return grant != null && engine.idOf(grant.serial).equals(grantId) ? grant.lease() : null;
+    void revoked(String grantId) {
+        if (grant != null && engine.idOf(grant.serial).equals(grantId)) {
+            grant.gone(LeaseLoss.Reason.REVOKED);
+        }
     }
 
     void failWaiters() {

@@ -130,6 +130,12 @@ final class Grant implements Runnable {
                 done::completeExceptionally);
     }
 
+    /** Notes that the store no longer has the grant, so that it is neither relied on nor handed on. */
+    void gone(Reason reason) {
+        tokensLeft = 0;
+        lease().lose(reason);
+    }
+
     void stop() {
         stopped = true;
         cancelTimer();
@@ -180,8 +186,7 @@ final class Grant implements Runnable {
             return;
         }
         if (!held) {
-            tokensLeft = 0;
-            lease().lose(Reason.GONE_FROM_STORE);
+            gone(Reason.GONE_FROM_STORE);
         } else if (lease().isValid()) {
             failures = 0;
             recorded |= sentAt > lease().since;

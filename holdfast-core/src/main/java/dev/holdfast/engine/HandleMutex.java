@@ -87,29 +87,18 @@ final class HandleMutex implements Mutex {
         if (entry == null || !ownerId.equals(entry.claimant().ownerId())) {
             return false;
         }
-        return releaseOwnLease(entry.id())
-                || engine.queries.ask(
-                        "release",
-                        name(),
-                        attempt ->
-                                engine.store.revoke(name(), entry.id()).thenApply(wasHeld -> wasHeld || attempt > 0));
+        boolean released = engine.queries.ask(
+                "release",
+                name(),
+                attempt -> engine.store.revoke(name(), entry.id()).thenApply(wasHeld -> wasHeld || attempt > 0));
+        // If the lease is this client's own, it need not wait for the store's message.
+        engine.revoked(name(), entry.id());
+        return released;
     }
 
     @Override
     public String toString() {
         return "Mutex[" + Text.quote(name()) + "]";
-    }
-
-    /** If this client took the lease, ending it is a plain release and no loss. */
-    private boolean releaseOwnLease(String grantId) {
-        CompletableFuture<Optional<HeldLease>> own = new CompletableFuture<>();
-        boolean asked =
-                acquirer.engine().postTo(name(), gate -> own.complete(Optional.ofNullable(gate.leaseOn(grantId))));
-        return asked
-                && own.join()
-                        .filter(HeldLease::isValid)
-                        .map(lease -> lease.startRelease().join())
-                        .orElse(false);
     }
 
     private Lease acquire(long wait) throws InterruptedException {

@@ -225,7 +225,10 @@ final class HeldLease implements Lease {
             listeners = null;
         }
         CompletableFuture<Void> done = engine().callbacks.tell(told, lost);
-        log.warn("{}", lost);
+        // Release by owner id is how such a lease is meant to end.
+        boolean expected = lost.reason() == Reason.REVOKED && terms.ownerId() != null;
+        // Not on this thread, where a slow appender would hold up every renewal.
+        engine().callbacks.run(expected ? () -> log.info("{}", lost) : () -> log.warn("{}", lost));
         return done;
     }
 

@@ -12,7 +12,7 @@ record Loss(String name, long token, Reason reason) implements LeaseLoss, Serial
         String why = switch (reason) {
             case DEADLINE_PASSED -> "its deadline passed with no renewal";
             case GONE_FROM_STORE -> "it is gone from the store";
-            case REVOKED -> "another client revoked it";
+            case REVOKED -> "it was revoked";
             case MAX_HOLD_REACHED -> "it reached its maximum hold time";
             case OWNER_THREAD_DIED -> "its thread ended without unlocking";
             case CLIENT_CLOSED -> "the client was closed";

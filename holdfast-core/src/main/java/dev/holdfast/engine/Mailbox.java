@@ -9,11 +9,13 @@ import org.slf4j.LoggerFactory;
 /**
  * Runs tasks one at a time and in order, with no thread and no lock. Whoever posts to an idle mailbox runs its task at
  * once, and then those that came meanwhile. Whoever posts to a busy one, a task included, leaves the task and goes on.
+ * So that a steady stream cannot capture a thread, what is left after a few dozen tasks goes to a timer.
  */
 abstract class Mailbox {
     private static final Logger log = LoggerFactory.getLogger(Mailbox.class);
     private static final AtomicReferenceFieldUpdater<Mailbox, Letter> NEWEST =
             AtomicReferenceFieldUpdater.newUpdater(Mailbox.class, Letter.class, "newest");
+    private static final int BUDGET = 64;
     private static final Letter BUSY = new Letter(() -> {}, null);
 
     /** Null while idle; otherwise a stack of the tasks that wait, which ends in {@link #BUSY}. */
@@ -42,12 +44,21 @@ abstract class Mailbox {
     private void runFrom(Runnable first) {
         scheduler().workStarted();
         run(first);
-        while (!NEWEST.compareAndSet(this, BUSY, null)) {
+        drain();
+        scheduler().workEnded();
+    }
+
+    private void drain() {
+        for (int budget = BUDGET; !NEWEST.compareAndSet(this, BUSY, null); ) {
+            if (budget <= 0) {
+                scheduler().at(scheduler().now(), this::drain);
+                return;
+            }
             for (Letter letter = reverse(NEWEST.getAndSet(this, BUSY)); letter != null; letter = letter.next) {
                 run(letter.task);
+                budget--;
             }
         }
-        scheduler().workEnded();
     }
 
     private void run(Runnable task) {

@@ -1,6 +1,7 @@
 package dev.holdfast.engine;
 
 import dev.holdfast.ConfigurationException;
+import dev.holdfast.spi.NotSentException;
 import dev.holdfast.spi.Scheduler;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -65,7 +66,7 @@ final class Queries {
                     return;
                 }
                 lastFailure = Errors.unwrap(failure);
-                if (lastFailure instanceof ConfigurationException) {
+                if (lastFailure instanceof ConfigurationException || lastFailure instanceof NotSentException) {
                     giveUp();
                 } else {
                     scheduler.at(scheduler.now() + Engine.backOff(earlier), () -> attempt(earlier + 1));

@@ -1,6 +1,7 @@
 package dev.holdfast.engine;
 
 import dev.holdfast.ConfigurationException;
+import dev.holdfast.spi.NotSentException;
 import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Text;
 import java.util.concurrent.CompletableFuture;
@@ -11,6 +12,9 @@ import org.slf4j.LoggerFactory;
 /** Takes a grant or a place out of the store, trying until the store confirms or it would have lapsed anyway. */
 final class Release {
     private static final Logger log = LoggerFactory.getLogger(Release.class);
+
+    private static final int QUICK_RETRIES = 16;
+    private static final long SLOW_RETRY = 1000 * Terms.MILLI;
 
     private final Gate gate;
     private final String id;
@@ -42,15 +46,17 @@ final class Release {
     }
 
     private void answered(boolean wasHeld) {
+        gate.engine.releasesConfirmed.increment();
         gate.releaseEnded();
         tellHolder(wasHeld || failures > 0 || gate.scheduler().now() >= holderDeadline);
     }
 
     private void failed(Throwable failure) {
-        long retryAt = gate.scheduler().now() + Engine.backOff(failures++);
+        long retryAt = gate.scheduler().now() + (failures < QUICK_RETRIES ? Engine.backOff(failures) : SLOW_RETRY);
+        failures++;
         if (retryAt < lapsesBy && !(failure instanceof ConfigurationException)) {
             gate.at(retryAt, this::send);
-            if (failures > 1) {
+            if (failures > 1 || failure instanceof NotSentException) {
                 tellHolder(true);
             }
         } else {

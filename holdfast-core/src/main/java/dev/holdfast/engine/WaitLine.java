@@ -2,6 +2,7 @@ package dev.holdfast.engine;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.NotSentException;
 import dev.holdfast.spi.Scheduler;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -91,6 +92,9 @@ final class WaitLine {
             return;
         }
         lastFailure = failure;
+        if (failure instanceof NotSentException) {
+            List.copyOf(overdue).forEach(this::failUnreachable);
+        }
         outageSince = Math.min(outageSince, sentAt);
         long tooLongSince = gate.scheduler().now() - gate.engine.outageLimit;
         if (outageSince <= tooLongSince) {

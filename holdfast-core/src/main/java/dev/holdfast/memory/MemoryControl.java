@@ -84,8 +84,8 @@ public final class MemoryControl {
     }
 
     /**
-     * Removes a lock without telling its holder, as an eviction does. The holder finds out at its next renewal or its
-     * release, as {@link LeaseLoss.Reason#GONE_FROM_STORE}.
+     * Removes a lock without telling its holder, as an eviction does. The holder finds out at its next renewal at the
+     * latest, as {@link LeaseLoss.Reason#GONE_FROM_STORE}.
      *
      * @return whether it was held
      */

@@ -1,8 +1,8 @@
 package dev.holdfast.memory;
 
-import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.NotSentException;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Scheduler;
@@ -65,6 +65,6 @@ final class MemoryStore implements Store {
     private <T> CompletableFuture<T> call(Supplier<T> operation) {
         return reachable
                 ? CompletableFuture.completedFuture(operation.get())
-                : CompletableFuture.failedFuture(new StoreUnavailableException("a test has cut the link"));
+                : CompletableFuture.failedFuture(new NotSentException("a test has cut the link", null));
     }
 }

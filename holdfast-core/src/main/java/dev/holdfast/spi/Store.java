@@ -8,8 +8,9 @@ import java.util.concurrent.CompletableFuture;
  * it fits and nobody is ahead of it.
  *
  * <p>No method blocks or throws, and every future completes within a few seconds, on any thread. A future that fails
- * with {@link dev.holdfast.ConfigurationException} will fail again. After any other failure the operation may have run,
- * or may still run. A store never resends: the engine does, so every operation must be safe to repeat.
+ * with {@link dev.holdfast.ConfigurationException} will fail again. After any failure but {@link NotSentException} the
+ * operation may have run, or may still run. A store never resends: the engine does, so every operation must be safe to
+ * repeat.
  */
 public interface Store extends AutoCloseable {
 

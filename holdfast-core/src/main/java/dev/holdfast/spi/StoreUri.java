@@ -23,6 +23,7 @@ public final class StoreUri {
             "(?<scheme>[A-Za-z][A-Za-z0-9+.-]*):(?://)?(?:(?<credentials>.*)@)?"
                     + "(?<hosts>[^/?]*)(?:/(?<path>[^?]*))?(?:\\?(?<query>.*))?",
             Pattern.DOTALL);
+    private static final Pattern PARAMETER = Pattern.compile("\\?\\w+=");
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
     private static final Pattern DURATION = Pattern.compile("(\\d{1,6})(ms|s)");
 
@@ -45,6 +46,12 @@ public final class StoreUri {
         }
         scheme = parts.group("scheme").toLowerCase(Locale.ROOT);
         String credentials = optional(parts, "credentials");
+        if (PARAMETER.matcher(credentials).find()) {
+            // A wrong guess would send the password to whatever follows the @.
+            throw malformed(
+                    "an @ follows what looks like a parameter",
+                    "Write an @ in a parameter as %40, and a ? in a password as %3F");
+        }
         int colon = credentials.indexOf(':');
         user = decode(credentials.substring(0, Math.max(colon, 0)));
         password = decode(credentials.substring(colon + 1));

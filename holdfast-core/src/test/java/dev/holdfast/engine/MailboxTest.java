@@ -4,18 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.TimerThread;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class MailboxTest {
-    private final Mailbox mailbox = new Mailbox() {
-        private final Scheduler neverStarted = new TimerThread();
+    @AutoClose
+    private final TimerThread timers = new TimerThread();
 
+    private final Mailbox mailbox = new Mailbox() {
         @Override
         Scheduler scheduler() {
-            return neverStarted;
+            return timers;
         }
 
         @Override
@@ -37,6 +41,24 @@ class MailboxTest {
     }
 
     @Test
+    void anEndlessStreamCapturesNeitherItsPosterNorTheTimerThread() {
+        CompletableFuture<Void> otherTimer = new CompletableFuture<>();
+        timers.start();
+
+        mailbox.post(new Runnable() {
+            @Override
+            public void run() {
+                if (!otherTimer.isDone()) {
+                    mailbox.post(this);
+                }
+            }
+        });
+        timers.at(timers.now(), () -> otherTimer.complete(null));
+
+        assertThat(otherTimer).succeedsWithin(Duration.ofSeconds(10));
+    }
+
+    @Test
     void tasksOfManyThreadsAllRunAloneAndInEachThreadsOrder() throws InterruptedException {
         int each = 50_000;
         int[] inOrder = new int[4];
@@ -49,10 +71,14 @@ class MailboxTest {
                         }))))
                 .toList();
 
+        timers.start();
         threads.forEach(Thread::start);
         for (Thread thread : threads) {
             thread.join();
         }
+        CompletableFuture<Void> drained = new CompletableFuture<>();
+        mailbox.post(() -> drained.complete(null));
+        drained.join();
 
         assertThat(inOrder).containsOnly(each);
         assertThat(total[0]).isEqualTo(each * inOrder.length);

@@ -11,6 +11,8 @@ import dev.holdfast.LeaseLoss;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.Mutex;
+import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.engine.Client;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -105,6 +107,21 @@ class MemoryControlTest {
         control.advance(ofSeconds(61));
 
         assertThat(waiting).isCompleted();
+    }
+
+    @Test
+    void anOutageEndsCallsWithNoWaitAtOnceAndLeavesNothingToUndo() throws InterruptedException {
+        Lease lease = watchedLease();
+        control.setReachable(false);
+
+        assertThatThrownBy(holdfast.getMutex("other")::tryAcquire).isInstanceOf(StoreUnavailableException.class);
+        assertThatThrownBy(mutex::holder).isInstanceOf(StoreUnavailableException.class);
+        lease.close();
+        assertThat(((Client) holdfast).busyNames()).isOne();
+
+        control.setReachable(true);
+        control.advance(ofSeconds(1));
+        assertThat(mutex.holder()).isEmpty();
     }
 
     @Test

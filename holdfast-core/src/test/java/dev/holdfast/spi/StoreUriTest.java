@@ -58,7 +58,14 @@ class StoreUriTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"//:secret@cache", "redis://:secret@cache?prefix", "redis://:secret@cache?a=1&a=2"})
+    @ValueSource(
+            strings = {
+                "//:secret@cache",
+                "redis://:secret@cache?prefix",
+                "redis://:secret@cache?a=1&a=2",
+                "redis://:secret@cache?prefix=app@prod",
+                "redis://cache?password=se@secret"
+            })
     void aMalformedUriIsRefusedWithoutItsPassword(String text) {
         assertThatThrownBy(() -> new StoreUri(text))
                 .isInstanceOf(ConfigurationException.class)

@@ -18,10 +18,14 @@ import io.lettuce.core.resource.EventLoopGroupProvider;
 import io.lettuce.core.resource.NettyCustomizer;
 import io.lettuce.core.resource.ThreadFactoryProvider;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelOption;
 import io.netty.util.concurrent.DefaultEventExecutorGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.EventExecutorGroup;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -62,6 +66,8 @@ final class Connector implements AutoCloseable {
                 .nettyCustomizer(new NettyCustomizer() {
                     @Override
                     public void afterChannelInitialized(Channel channel) {
+                        // Closing discards what is unsent, which would otherwise reach Redis after its resend.
+                        channel.config().setOption(ChannelOption.SO_LINGER, 0);
                         ioThread.complete(channel.eventLoop());
                     }
                 })
@@ -83,11 +89,11 @@ final class Connector implements AutoCloseable {
     }
 
     CompletableFuture<StatefulRedisConnection<String, String>> connect() {
-        return client.connectAsync(StringCodec.UTF8, uri).toCompletableFuture();
+        return lookUpHost().thenCompose(found -> client.connectAsync(StringCodec.UTF8, uri));
     }
 
     CompletableFuture<StatefulRedisPubSubConnection<String, String>> connectSubscriber() {
-        return client.connectPubSubAsync(StringCodec.UTF8, uri).toCompletableFuture();
+        return lookUpHost().thenCompose(found -> client.connectPubSubAsync(StringCodec.UTF8, uri));
     }
 
     /** Returns the thread on which every connection runs. Call it only once one has been opened. */
@@ -112,6 +118,19 @@ final class Connector implements AutoCloseable {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** Fills the JVM's cache, because Lettuce may look the name up on the I/O thread, where a stall stops renewals. */
+    private CompletableFuture<InetAddress[]> lookUpHost() {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try {
+                        return InetAddress.getAllByName(uri.getHost());
+                    } catch (UnknownHostException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                },
+                events);
     }
 
     private ThreadFactory threadFactory(String pool) {

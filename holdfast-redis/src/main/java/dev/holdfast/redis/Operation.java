@@ -4,12 +4,25 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/** One operation of {@code locks.lua}: what to send, and how to read its reply. */
+/**
+ * One operation of {@code locks.lua}: what to send, and how to read its reply.
+ *
+ * @param leaseMillis the lease that depends on a prompt answer, or {@link #NO_LEASE}
+ */
 record Operation<T>(
-        List<String> keys, List<String> arguments, Function<Object, T> decoder, CompletableFuture<T> result) {
+        List<String> keys,
+        List<String> arguments,
+        long leaseMillis,
+        Function<Object, T> decoder,
+        CompletableFuture<T> result) {
+    static final long NO_LEASE = Long.MAX_VALUE;
 
     Operation(List<String> keys, List<String> arguments, Function<Object, T> decoder) {
-        this(keys, arguments, decoder, new CompletableFuture<>());
+        this(keys, arguments, NO_LEASE, decoder);
+    }
+
+    Operation(List<String> keys, List<String> arguments, long leaseMillis, Function<Object, T> decoder) {
+        this(keys, arguments, leaseMillis, decoder, new CompletableFuture<>());
     }
 
     void complete(Object reply) {

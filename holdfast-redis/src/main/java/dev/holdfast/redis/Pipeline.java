@@ -1,6 +1,7 @@
 package dev.holdfast.redis;
 
 import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.spi.NotSentException;
 import dev.holdfast.spi.Text;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisNoScriptException;
@@ -16,7 +17,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,10 +32,6 @@ final class Pipeline {
 
     private static final int MAX_CALLS = 32;
     private static final long WATCH_MILLIS = 25;
-    /** Short enough that a call with no wait can still be answered on a new connection. */
-    private static final long MAX_PATIENCE = 400_000_000L;
-
-    private static final long MIN_PATIENCE = 75_000_000L;
 
     private final EventExecutor ioThread;
     private final Script script;
@@ -45,13 +42,12 @@ final class Pipeline {
     private final Queue<Operation<?>> newRenewals = new ConcurrentLinkedQueue<>();
     private final Queue<Operation<?>> newOthers = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean flushDue = new AtomicBoolean();
-    /** How long the connection may be silent before another is tried. The shortest lease renewed so far sets it. */
-    private final AtomicLong patience = new AtomicLong(MAX_PATIENCE);
 
     private volatile boolean closed;
 
     // The rest belongs to the I/O thread.
     private final Queue<Call> inFlight = new ArrayDeque<>();
+    private final Patience patience = new Patience();
     private boolean lastCallWasFull;
     private boolean watching;
     private long silentSince;
@@ -72,11 +68,7 @@ final class Pipeline {
         return submit(newOthers, operation);
     }
 
-    <T> CompletableFuture<T> submitRenewal(Operation<T> operation, long leaseMillis) {
-        long allowed = Math.max(TimeUnit.MILLISECONDS.toNanos(leaseMillis) / 6, MIN_PATIENCE);
-        if (allowed < patience.get()) {
-            patience.accumulateAndGet(allowed, Math::min);
-        }
+    <T> CompletableFuture<T> submitRenewal(Operation<T> operation) {
         return submit(newRenewals, operation);
     }
 
@@ -109,7 +101,7 @@ final class Pipeline {
             watch();
             StatefulRedisConnection<String, String> connection = link.connection();
             if (connection == null) {
-                link.dial(patience.get());
+                link.dial(allowedSilence());
                 return;
             }
             if (inFlight.size() >= (lastCallWasFull ? MAX_CALLS : CALLS)) {
@@ -159,7 +151,9 @@ final class Pipeline {
         flushDue.set(true);
         ioThread.execute(this::flush);
         if (failure == null || failure instanceof RedisCommandExecutionException) {
-            silentSince = System.nanoTime();
+            long now = System.nanoTime();
+            patience.answeredAfter(now - silentSince);
+            silentSince = now;
             link.heard();
         }
         if (failure instanceof RedisNoScriptException) {
@@ -194,6 +188,9 @@ final class Pipeline {
     }
 
     private void connected() {
+        if (!inFlight.isEmpty()) {
+            patience.gaveUpAfter(allowedSilence());
+        }
         failInFlight(failures.unavailable("stopped answering, and the connection was replaced", null));
         flush();
     }
@@ -201,8 +198,7 @@ final class Pipeline {
     private void dialFailed(Throwable failure) {
         if (link.connection() == null) {
             // Once the client has worked, even a refused password may be a passing state of a restarting server.
-            RuntimeException cause = failures.ofConnect(failure);
-            failUnsent(new StoreUnavailableException(String.valueOf(cause.getMessage()), cause.getCause()));
+            failUnsent(failures.ofConnect(failure));
         }
     }
 
@@ -230,9 +226,17 @@ final class Pipeline {
             failAll(failures.unavailable("did not answer within " + Text.of(timeout), null));
             link.drop();
             flush();
-        } else if (silence > patience.get() || link.connection() == null) {
-            link.dial(patience.get());
+        } else if (silence > allowedSilence() || link.connection() == null) {
+            link.dial(allowedSilence());
         }
+    }
+
+    private long allowedSilence() {
+        Stream<Operation<?>> sent = inFlight.stream().flatMap(call -> call.operations.stream());
+        return patience.allowedSilence(Stream.concat(sent, Stream.ofNullable(newRenewals.peek()))
+                .mapToLong(Operation::leaseMillis)
+                .min()
+                .orElse(Operation.NO_LEASE));
     }
 
     private boolean hasUnsent() {
@@ -250,7 +254,8 @@ final class Pipeline {
         failed.forEach(call -> call.fail(failure));
     }
 
-    private void failUnsent(RuntimeException failure) {
+    private void failUnsent(RuntimeException cause) {
+        NotSentException failure = new NotSentException(cause.getMessage(), cause.getCause());
         List<Operation<?>> failed = new ArrayList<>();
         while (hasUnsent()) {
             drain(newRenewals, failed);

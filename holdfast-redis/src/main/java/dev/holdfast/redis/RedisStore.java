@@ -87,7 +87,7 @@ final class RedisStore implements Store {
                         Long.toString(next.heldMillis()),
                         Records.encode(next.claimant()));
         return pipeline.submitRenewal(
-                new Operation<>(lockKeys(renewal.name()), arguments, RedisStore::isOne), renewal.leaseMillis());
+                new Operation<>(lockKeys(renewal.name()), arguments, renewal.leaseMillis(), RedisStore::isOne));
     }
 
     @Override

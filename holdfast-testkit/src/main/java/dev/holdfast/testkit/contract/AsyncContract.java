@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Lease;
 import dev.holdfast.LockTimeoutException;
+import java.io.IOException;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
@@ -92,6 +93,36 @@ abstract class AsyncContract extends Topic {
             resultOf(closed);
         }
         assertPromptlyFreeFor(a);
+    }
+
+    @Test
+    void callbacksThatBlockDoNotKeepOtherRequestsWaiting() {
+        CompletableFuture<Void> gate = new CompletableFuture<>();
+        Lease held = take(a);
+        try {
+            for (int i = 0; i < 10; i++) {
+                var unused = a.getMutex(name).acquireAsync(ofMillis(100)).handle((lease, busy) -> gate.join());
+            }
+            assertThat(failureOf(a.getMutex(name).acquireAsync(ofMillis(100))))
+                    .isInstanceOf(LockTimeoutException.class);
+            resultOf(held.closeAsync());
+        } finally {
+            gate.complete(null);
+        }
+    }
+
+    @Test
+    void aBodyThatThrowsAnUndeclaredCheckedExceptionReleases() {
+        IOException failure = new IOException("expected");
+
+        assertThat(failureOf(a.getMutex(name).callAsync(PROMPTLY, lease -> undeclared(failure))))
+                .isSameAs(failure);
+        assertFreeFor(b);
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <E extends Exception> CompletableFuture<Void> undeclared(Exception failure) throws E {
+        throw (E) failure;
     }
 
     @Test

@@ -4,7 +4,6 @@ import static dev.holdfast.testkit.contract.Waits.PROMPTLY;
 import static dev.holdfast.testkit.contract.Waits.resultOf;
 import static dev.holdfast.testkit.contract.Waits.resultWithin;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
@@ -48,11 +47,11 @@ abstract class OwnerIdContract extends Topic {
     }
 
     @Test
-    void aReleaseByTheClientThatHoldsIsNoLoss() throws InterruptedException {
+    void aReleaseByTheClientThatHoldsEndsTheLeaseLikeAnyOther() throws InterruptedException {
         Lease lease = a.getMutex(name).ownedBy(OWNER).acquire();
 
         assertThat(a.getMutex(name).release(OWNER)).isTrue();
-        assertThatThrownBy(lease::checkValid).isExactlyInstanceOf(IllegalMonitorStateException.class);
+        Losses.of(lease).await(Reason.REVOKED);
         assertFreeFor(b);
     }
 
