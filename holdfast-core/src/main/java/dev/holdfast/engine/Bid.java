@@ -13,9 +13,6 @@ import org.jspecify.annotations.Nullable;
  * store wakes it, when its timer is due and after a failure, until it wins or is withdrawn.
  */
 final class Bid {
-    private static final int SPARE_TOKENS_PER_WAITER = 32;
-    private static final int MAX_SPARE_TOKENS = 512;
-
     final long serial;
 
     private final Gate gate;
@@ -54,9 +51,7 @@ final class Bid {
         cancelTimer();
         inFlight = true;
         due = false;
-        int spareTokens = first.terms.allowsHandOff()
-                ? Math.min((line.size() - 1) * SPARE_TOKENS_PER_WAITER, MAX_SPARE_TOKENS)
-                : 0;
+        int spareTokens = Turn.tokensWanted(first, line.size(), queued);
         Request request = new Request(
                 gate.name,
                 gate.engine.idOf(serial),
@@ -88,7 +83,7 @@ final class Bid {
         if (answer instanceof Answer.Granted granted) {
             if (gate.scheduler().now() < Terms.deadline(attempt.sentAt, attempt.waiter.terms.lease())) {
                 line.storeAnswered();
-                gate.won(new Grant(gate, serial, attempt.waiter.terms, attempt.sentAt, granted), attempt.waiter);
+                gate.won(new Grant(gate, serial, attempt.waiter.terms, attempt.sentAt), granted, attempt.waiter);
             } else {
                 failed(attempt, new StoreUnavailableException("the grant arrived after its lease had run out"));
             }

@@ -1,6 +1,7 @@
 package dev.holdfast.engine;
 
 import dev.holdfast.LeaseLoss;
+import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Scheduler;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -18,6 +19,9 @@ final class Gate extends Mailbox {
     private @Nullable Bid bid;
     private @Nullable Grant grant;
     private int releasesUnderWay;
+    /** Whether the grant is kept although its lease has been released. */
+    private boolean lingering;
+
     private boolean retired;
 
     Gate(Engine engine, String name) {
@@ -46,7 +50,7 @@ final class Gate extends Mailbox {
     void join(Waiter waiter) {
         if (retired || engine.isClosed()) {
             engine.enqueue(waiter);
-        } else if (!waiter.outcome.isDone()) {
+        } else if (!waiter.outcome.isDone() && !resumes(waiter)) {
             if (line == null) {
                 line = new WaitLine(this);
             }
@@ -67,21 +71,33 @@ final class Gate extends Mailbox {
     }
 
     /** Takes the grant that the bid won on behalf of {@code bidder}, who may have left since. */
-    void won(Grant won, Waiter bidder) {
+    void won(Grant won, Answer.Granted answer, Waiter bidder) {
+        long now = scheduler().now();
         bid = null;
         grant = won;
-        if (!issueLease(won, bidder)) {
-            giveBack(won);
+        if (answer.spareTokens() > 0 && line != null) {
+            won.turn = new Turn(this, answer, line.size(), now);
         }
+        for (Waiter next = firstWaiter();
+                next != null && (next == bidder || won.canPassTo(next));
+                next = firstWaiter()) {
+            leave(next);
+            if (won.issueLease(next, answer.token(), next == bidder, now)) {
+                if (won.turn != null) {
+                    won.turn.servedInOrder(next);
+                }
+                return;
+            }
+        }
+        giveBack(won);
     }
 
     /** Passes the lock on, now that its holder has let go, and completes {@code done} when the holder may go on. */
     void released(HeldLease lease, CompletableFuture<Boolean> done) {
-        Grant released = lease.grant;
-        if (released.canHandOff() && issueLease(released, null)) {
+        if (keep(lease.grant)) {
             done.complete(true);
         } else {
-            giveBack(released).report(done, released.deadline());
+            giveBack(lease.grant).report(done, lease.grant.deadline());
         }
     }
 
@@ -97,6 +113,11 @@ final class Gate extends Mailbox {
         Release release = new Release(this, engine.idOf(serial), lapsesBy);
         release.send();
         return release;
+    }
+
+    /** Tells whether this is the present turn, and it is not over. */
+    boolean isIn(Turn turn) {
+        return grant != null && grant.turn == turn && turn.isOpen(scheduler().now());
     }
 
     void releaseEnded() {
@@ -123,6 +144,9 @@ final class Gate extends Mailbox {
 
     @Override
     void afterTask() {
+        if (lingering && grant != null && !keep(grant)) {
+            giveBack(grant);
+        }
         if (line != null) {
             serve(line);
         }
@@ -151,16 +175,37 @@ final class Gate extends Mailbox {
         }
     }
 
-    /** Gives the first waiter that still wants it a lease on the grant, and tells whether there was one. */
-    private boolean issueLease(Grant granted, @Nullable Waiter recorded) {
-        for (Waiter next = firstWaiter(); next != null; next = firstWaiter()) {
-            if (next != recorded && !granted.canPassTo(next)) {
-                return false;
-            }
+    /** Keeps a grant whose lease was released, for a looping thread or the next waiter. False means neither. */
+    private boolean keep(Grant released) {
+        long now = scheduler().now();
+        Turn turn = released.turn;
+        lingering = false;
+        if (turn == null || !turn.isOpen(now) || now >= released.deadline() || engine.isClosed()) {
+            return false;
+        }
+        lingering = (line == null || !line.hasOverdue()) && turn.keepsForLooper(line != null && line.size() > 0, now);
+        if (lingering) {
+            return true;
+        }
+        for (Waiter next = firstWaiter();
+                next != null && turn.isOpen(now) && released.canPassTo(next);
+                next = firstWaiter()) {
             leave(next);
-            if (granted.issueLease(next, next == recorded)) {
+            if (released.issueLease(next, turn.takeToken(), false, now)) {
+                turn.servedInOrder(next);
                 return true;
             }
+        }
+        return false;
+    }
+
+    /** Gives a lingering grant back to the thread that it was kept for, if this is that thread. */
+    private boolean resumes(Waiter waiter) {
+        Turn turn = lingering && grant != null ? grant.turn : null;
+        long now = waiter.since;
+        if (grant != null && turn != null && turn.isKeptFor(waiter) && grant.canPassTo(waiter)) {
+            lingering = !grant.issueLease(waiter, turn.takeToken(), false, now);
+            return true;
         }
         return false;
     }

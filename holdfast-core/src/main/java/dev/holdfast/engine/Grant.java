@@ -3,7 +3,6 @@ package dev.holdfast.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.LeaseLoss.Reason;
-import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Scheduler;
@@ -22,8 +21,6 @@ import org.slf4j.LoggerFactory;
 final class Grant implements Runnable {
     private static final Logger log = LoggerFactory.getLogger(Grant.class);
 
-    /** How long a client may pass a lock among its own waiters before other clients get their turn. */
-    private static final long TURN = 4 * Terms.MILLI;
     /** How long the store's record may name a holder that has handed the lock on. */
     private static final long RECORD_LAG = 50 * Terms.MILLI;
 
@@ -33,9 +30,10 @@ final class Grant implements Runnable {
     final long serial;
 
     private final Terms terms;
-    private final long turnEnds;
-    private long nextToken;
-    private int tokensLeft;
+    /** Absent if the grant may not be handed on. */
+    @Nullable
+    Turn turn;
+
     private @Nullable HeldLease lease;
     /** Whether the store's record names the present lease. */
     private boolean recorded;
@@ -47,13 +45,10 @@ final class Grant implements Runnable {
     private long timerAt = Scheduler.NEVER;
     private Scheduler.@Nullable Timer timer;
 
-    Grant(Gate gate, long serial, Terms terms, long sentAt, Answer.Granted granted) {
+    Grant(Gate gate, long serial, Terms terms, long sentAt) {
         this.gate = gate;
         this.serial = serial;
         this.terms = terms;
-        turnEnds = now() + TURN;
-        nextToken = granted.token();
-        tokensLeft = 1 + granted.spareTokens();
         deadline = Terms.deadline(sentAt, terms.lease());
         renewAt = sentAt + terms.interval();
     }
@@ -79,20 +74,13 @@ final class Grant implements Runnable {
         return terms.allowsHandOff() && waiter.terms.allowsHandOff() && terms.lease() == waiter.terms.lease();
     }
 
-    boolean canHandOff() {
-        return tokensLeft > 0 && now() < Math.min(turnEnds, deadline);
-    }
-
     /** Offers the waiter a lease, and tells whether it took it. */
-    boolean issueLease(Waiter waiter, boolean isRecorded) {
-        long now = now();
-        HeldLease offered = new HeldLease(this, waiter, nextToken, now);
+    boolean issueLease(Waiter waiter, long token, boolean isRecorded, long now) {
+        HeldLease offered = new HeldLease(this, waiter, token, now);
         if (!waiter.outcome.complete(new Waiter.Won(offered))) {
             return false;
         }
         lease = offered;
-        nextToken++;
-        tokensLeft--;
         recorded = isRecorded;
         if (!recorded && terms.renewed()) {
             renewAt = Math.min(renewAt, now + RECORD_LAG);
@@ -119,7 +107,7 @@ final class Grant implements Runnable {
             return;
         }
         // The next holder did not ask for so long a grant.
-        tokensLeft = 0;
+        turn = null;
         long sentAt = now();
         gate.await(
                 renew(length),
@@ -132,7 +120,7 @@ final class Grant implements Runnable {
 
     /** Notes that the store no longer has the grant, so that it is neither relied on nor handed on. */
     void gone(Reason reason) {
-        tokensLeft = 0;
+        turn = null;
         lease().lose(reason);
     }
 

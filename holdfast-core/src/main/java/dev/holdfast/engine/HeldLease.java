@@ -39,7 +39,7 @@ final class HeldLease implements Lease {
         this.claimant = waiter.claimant;
         this.terms = waiter.terms;
         this.thread = waiter.thread;
-        this.threadOwned = waiter.ownership == Waiter.Ownership.THREAD;
+        this.threadOwned = waiter.isThreadOwned();
         this.token = token;
         this.since = since;
     }

@@ -1,5 +1,6 @@
 package dev.holdfast.engine;
 
+import dev.holdfast.spi.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -15,6 +16,7 @@ final class Holds {
     /** Only so that a second unlock gets a message of its own. */
     private final Deque<String> lastUnlocked = new ArrayDeque<>(UNLOCKS_REMEMBERED);
 
+    private long lastUnlockEnded;
     private int sweepAt = 2 * ABANDONED_KEPT;
 
     @Nullable
@@ -41,6 +43,17 @@ final class Holds {
             lastUnlocked.removeFirst();
         }
         lastUnlocked.addLast(name);
+    }
+
+    void unlockEnded(long now) {
+        lastUnlockEnded = now;
+    }
+
+    /** Tells whether the thread is back for the name that it has only just unlocked. */
+    boolean isLooping(String name, Scheduler clock) {
+        return name.equals(lastUnlocked.peekLast())
+                && clock.runsByItself()
+                && clock.now() - lastUnlockEnded < Turn.LOOP_GAP;
     }
 
     boolean wasJustUnlocked(String name) {

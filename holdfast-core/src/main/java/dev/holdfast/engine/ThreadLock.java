@@ -63,6 +63,7 @@ final class ThreadLock implements DistributedLock {
         if (--hold.count == 0) {
             mine.remove(hold);
             hold.lease.release();
+            mine.unlockEnded(acquirer.engine().scheduler.now());
         } else if (!hold.lease.isValid()) {
             hold.knownLost = true;
             hold.lease.throwIfLost();
@@ -111,11 +112,15 @@ final class ThreadLock implements DistributedLock {
 
     private boolean take(Acquirer terms, long wait) throws InterruptedException {
         terms.throwIfInterrupted();
-        return reenter() || record(terms.await(Ownership.THREAD, wait));
+        return reenter() || record(terms.await(ownership(), wait));
     }
 
     private boolean takeUninterruptibly(Acquirer terms, long wait) {
-        return reenter() || record(terms.awaitUninterruptibly(Ownership.THREAD, wait));
+        return reenter() || record(terms.awaitUninterruptibly(ownership(), wait));
+    }
+
+    private Ownership ownership() {
+        return holds.get().isLooping(name(), acquirer.engine().scheduler) ? Ownership.LOOPING_THREAD : Ownership.THREAD;
     }
 
     private boolean reenter() {

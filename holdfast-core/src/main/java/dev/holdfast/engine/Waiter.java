@@ -32,11 +32,19 @@ final class Waiter {
         this.terms = terms;
         this.claimant = claimant;
         this.ownership = ownership;
-        this.thread = ownership == Ownership.THREAD || (ownership == Ownership.HANDLE && terms.interruptOnLoss())
+        this.thread = isThreadOwned() || (ownership == Ownership.HANDLE && terms.interruptOnLoss())
                 ? Thread.currentThread()
                 : null;
         this.since = since;
         this.until = until;
+    }
+
+    boolean isThreadOwned() {
+        return ownership == Ownership.THREAD || isLooping();
+    }
+
+    boolean isLooping() {
+        return ownership == Ownership.LOOPING_THREAD;
     }
 
     void cancelTimer() {
@@ -49,6 +57,8 @@ final class Waiter {
     /** What a lease belongs to. */
     enum Ownership {
         THREAD,
+        /** A thread that has only just unlocked the same name. */
+        LOOPING_THREAD,
         /** A handle that a blocking call returned. */
         HANDLE,
         ASYNC_HANDLE

@@ -135,7 +135,7 @@ final class LockTable {
             Held own = heldAs(request.id());
             if (own != null) {
                 own.keepFor(request.leaseMillis());
-                return new Answer.Granted(own.entry.token(), 0);
+                return new Answer.Granted(own.entry.token(), 0, false);
             }
             long ticket = request.ticket() > 0 ? request.ticket() : ticketOf(request.id());
             leave(request.id());
@@ -144,7 +144,7 @@ final class LockTable {
                 long token = TOKENS.getAndAdd(1L + request.spareTokens()) + 1;
                 held = new Held(client, new Holder.Entry(request.id(), request.claimant(), token, wallTime()));
                 held.keepFor(request.leaseMillis());
-                return new Answer.Granted(token, request.spareTokens());
+                return new Answer.Granted(token, request.spareTokens(), !queue.isEmpty());
             }
             if (request.queue()) {
                 queue.put(ticket, new Place(request.id(), client, clock.now() + PLACE_NANOS));

@@ -25,7 +25,7 @@ final class MemoryServer {
     static MemoryServer join(String name, boolean manualClock) {
         synchronized (OPEN) {
             MemoryServer server = OPEN.computeIfAbsent(name, unused -> new MemoryServer(name, manualClock));
-            if (server.clock.isManual() != manualClock) {
+            if (server.clock.runsByItself() == manualClock) {
                 throw new ConfigurationException("The memory store " + Text.quote(name)
                         + " is open with another clock. Use the same URI for all its clients, or another name.");
             }

@@ -21,8 +21,9 @@ final class TestClock extends TimerThread {
         this.manual = manual;
     }
 
-    boolean isManual() {
-        return manual;
+    @Override
+    public boolean runsByItself() {
+        return !manual;
     }
 
     @Override

@@ -9,8 +9,9 @@ public sealed interface Answer {
      * The lock is the client's for the lease that it asked for.
      *
      * @param spareTokens how many tokens after {@code token} are reserved for this grant; may be fewer than asked for
+     * @param othersWait true only if other clients are queued behind this grant
      */
-    record Granted(long token, int spareTokens) implements Answer {}
+    record Granted(long token, int spareTokens, boolean othersWait) implements Answer {}
 
     /**
      * The lock is busy.

@@ -12,6 +12,11 @@ public interface Scheduler {
     /** Runs a task, which must not block, once {@link #now()} has reached {@code time}. */
     Timer at(long time, Runnable task);
 
+    /** False for a test clock that moves only when told to, and on which even the shortest wait may never end. */
+    default boolean runsByItself() {
+        return true;
+    }
+
     /** Notes that work has begun which a test clock should let finish before it jumps ahead. */
     default void workStarted() {}
 

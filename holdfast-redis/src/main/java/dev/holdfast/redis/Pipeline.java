@@ -28,7 +28,9 @@ final class Pipeline {
     /** Per queue. It keeps one call, during which Redis serves nobody else, to about a millisecond. */
     private static final int BATCH = 128;
     /** With this many calls in flight, only full batches are sent. */
-    private static final int CALLS = Integer.getInteger("hf.calls", 4);
+    private static final int CALLS = 4;
+    /** Callers that a reply has woken get to send after this many, so that Redis works while the rest are woken. */
+    private static final int STAGGER = 8;
 
     private static final int MAX_CALLS = 32;
     private static final long WATCH_MILLIS = 25;
@@ -147,9 +149,8 @@ final class Pipeline {
         if (!inFlight.remove(call)) {
             return;
         }
-        // Whatever the outcomes set off leaves in one batch, after the replies that have already arrived.
+        // Whatever the outcomes set off leaves in one batch.
         flushDue.set(true);
-        ioThread.execute(this::flush);
         if (failure == null || failure instanceof RedisCommandExecutionException) {
             long now = System.nanoTime();
             patience.answeredAfter(now - silentSince);
@@ -166,7 +167,16 @@ final class Pipeline {
         } else {
             for (int i = 0; i < replies.size(); i++) {
                 deliver(call.operations.get(i), replies.get(i));
+                if (i % STAGGER == STAGGER - 1) {
+                    flush();
+                }
             }
+        }
+        if (failure == null && inFlight.isEmpty()) {
+            flush();
+        } else {
+            // After the replies that have already arrived.
+            ioThread.execute(this::flush);
         }
     }
 

@@ -129,11 +129,15 @@ final class RedisStore implements Store {
     }
 
     private Answer answer(Request request, Object reply) {
-        List<?> parts = reply instanceof List<?> list ? list : List.of("granted", reply, 0L);
+        if (reply instanceof Long token) {
+            watchRedisson(request.name(), request.id(), false);
+            return new Answer.Granted(token, 0, false);
+        }
+        List<?> parts = (List<?>) reply;
         boolean granted = parts.get(0).equals("granted");
         watchRedisson(request.name(), request.id(), !granted && request.queue() && isOne(parts.get(3)));
         if (granted) {
-            return new Answer.Granted((Long) parts.get(1), Math.toIntExact((Long) parts.get(2)));
+            return new Answer.Granted((Long) parts.get(1), Math.toIntExact((Long) parts.get(2)), isOne(parts.get(3)));
         }
         long retry = (Long) parts.get(2);
         return new Answer.Refused(

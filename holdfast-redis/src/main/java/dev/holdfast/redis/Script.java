@@ -17,7 +17,9 @@ import java.util.List;
 
 /** Makes calls of {@code locks.lua}. */
 final class Script {
-    private static final byte[] SOURCE = load("locks.lua");
+    private static final byte[] SOURCE = ("local function loadContended(...)\n" + load("contended.lua") + "end\n"
+                    + load("locks.lua"))
+            .getBytes(UTF_8);
     private static final byte[] DIGEST = Base16.digest(SOURCE).getBytes(UTF_8);
 
     private final byte[] counter;
@@ -54,9 +56,9 @@ final class Script {
         }
     }
 
-    private static byte[] load(String name) {
+    private static String load(String name) {
         try (InputStream in = requireNonNull(Script.class.getResourceAsStream(name), name)) {
-            return in.readAllBytes();
+            return new String(in.readAllBytes(), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

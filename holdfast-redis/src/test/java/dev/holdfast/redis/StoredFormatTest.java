@@ -123,7 +123,7 @@ class StoredFormatTest {
         redis.command("DEL", LOCK);
         redis.command("SET", "app:token", Long.toString(future));
 
-        assertThat(granted("c:2", 512)).isEqualTo(new Answer.Granted(future + 1, 0));
+        assertThat(granted("c:2", 512)).isEqualTo(new Answer.Granted(future + 1, 0, false));
     }
 
     @Test
