@@ -19,7 +19,7 @@ record Acquirer(Engine engine, String name, Terms terms) {
     /** Returns {@code Won} or {@code Busy}. If the grant and an interrupt cross, the caller gets both. */
     Outcome await(Ownership ownership, long wait) throws InterruptedException {
         throwIfInterrupted();
-        Waiter waiter = engine.startWait(name, terms, ownership, wait);
+        Waiter waiter = start(ownership, wait);
         try {
             return settled(waiter.outcome.get());
         } catch (InterruptedException e) {
@@ -36,7 +36,7 @@ record Acquirer(Engine engine, String name, Terms terms) {
 
     /** Returns {@code Won} or {@code Busy}, and keeps the interrupt status. */
     Outcome awaitUninterruptibly(Ownership ownership, long wait) {
-        return settled(engine.startWait(name, terms, ownership, wait).outcome.join());
+        return settled(start(ownership, wait).outcome.join());
     }
 
     CompletableFuture<Lease> async(long wait) {
@@ -74,6 +74,12 @@ record Acquirer(Engine engine, String name, Terms terms) {
         if (Thread.interrupted()) {
             throw new InterruptedException("Interrupted before waiting for lock " + Text.quote(name));
         }
+    }
+
+    private Waiter start(Ownership ownership, long wait) {
+        Waiter waiter = engine.startWait(name, terms, ownership, wait);
+        engine.spinner.awaitBriefly(waiter.outcome);
+        return waiter;
     }
 
     private void deliver(Outcome outcome, long wait, CompletableFuture<Lease> result) {

@@ -26,6 +26,7 @@ final class Engine {
     final Scheduler scheduler;
     final Callbacks callbacks;
     final Queries queries;
+    final Spinner spinner = new Spinner();
     final long outageLimit;
     final LongAdder releasesConfirmed = new LongAdder();
 

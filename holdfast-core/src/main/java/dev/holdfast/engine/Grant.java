@@ -50,7 +50,7 @@ final class Grant implements Runnable {
         this.serial = serial;
         this.terms = terms;
         deadline = Terms.deadline(sentAt, terms.lease());
-        renewAt = sentAt + terms.interval();
+        renewAt = terms.renewalAfter(sentAt);
     }
 
     long now() {
@@ -136,22 +136,23 @@ final class Grant implements Runnable {
     }
 
     private void check() {
-        if (stopped) {
+        if (stopped || now() < timerAt) {
             return;
         }
+        timer = null;
+        timerAt = Scheduler.NEVER;
         if (lease().ownerHasDied()) {
             lease().lose(Reason.OWNER_THREAD_DIED);
         }
         if (!lease().isValid()) {
             // What ended the lease has posted the next step. If that is a hand-off, it sets the timer again.
-            cancelTimer();
             return;
         }
         long now = now();
         if (now >= renewAt) {
             if (terms.renewed()) {
-                // Unless an answer comes, ask again while there is still time for a new connection.
-                renewAt = now + Math.max(Math.min((deadline - now) / 3, terms.interval()), MIN_RETRY);
+                // Usually the next regular renewal, so that a prompt answer need not move the timer.
+                renewAt = Math.min(terms.renewalAfter(now), now + Math.max((deadline - now) / 3 * 2, MIN_RETRY));
                 gate.await(renew(terms.lease()), held -> answered(held, now, terms.lease()), this::renewalFailed);
             } else {
                 renewAt = now + terms.interval();
@@ -180,7 +181,7 @@ final class Grant implements Runnable {
             recorded |= sentAt > lease().since;
             deadline = Math.max(deadline, Terms.deadline(sentAt, length));
             if (length >= terms.lease() && (recorded || !terms.renewed())) {
-                renewAt = sentAt + terms.interval();
+                renewAt = terms.renewalAfter(sentAt);
             }
             setTimer();
         }
@@ -199,9 +200,11 @@ final class Grant implements Runnable {
     }
 
     private void setTimer() {
-        cancelTimer();
-        timerAt = nextCheck();
-        timer = gate.scheduler().at(timerAt, this);
+        if (timerAt != nextCheck()) {
+            cancelTimer();
+            timerAt = nextCheck();
+            timer = gate.scheduler().at(timerAt, this);
+        }
     }
 
     private void cancelTimer() {

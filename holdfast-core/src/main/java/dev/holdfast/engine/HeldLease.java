@@ -147,7 +147,9 @@ final class HeldLease implements Lease {
 
     /** Releases the lease and waits briefly for the store, whatever the interrupt status. */
     void release() {
-        finishRelease(startRelease().join());
+        CompletableFuture<Boolean> intact = startRelease();
+        engine().spinner.awaitBriefly(intact);
+        finishRelease(intact.join());
     }
 
     /** Ends the lease at once. The result, always true for a second call, tells whether it had lasted until now. */

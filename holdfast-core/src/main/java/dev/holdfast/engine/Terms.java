@@ -45,6 +45,12 @@ record Terms(
         return new Terms(lease, interval, renewed, maxHold, interruptOnLoss, id);
     }
 
+    /** Returns when the next renewal is due: up to 0.5% early, so that neighbours fall together and share a call. */
+    long renewalAfter(long sentAt) {
+        long due = sentAt + interval;
+        return due - due % (interval / 200);
+    }
+
     /** A fixed lease must start afresh, and the store must know which owner id holds. */
     boolean allowsHandOff() {
         return renewed && ownerId == null;

@@ -15,8 +15,8 @@ final class Turn {
     /** A thread that asks again within this time of its unlock is taken to be in a loop. */
     static final long LOOP_GAP = 50_000;
 
-    private static final long SLICE = Long.getLong("hf.slice", 150_000);
-    private static final long TIME_PER_CALLER = Long.getLong("hf.turn", 200_000);
+    private static final long SLICE = 150_000;
+    private static final long TIME_PER_CALLER = 200_000;
     private static final int TOKENS_PER_CALLER = 32;
     private static final int MAX_CALLERS = 16;
 

@@ -72,7 +72,28 @@ final class Simulation implements AutoCloseable {
 
         @Override
         public Scheduler scheduler() {
-            return clock;
+            // The engine is not told that the clock is manual, so that it behaves as in production.
+            return new Scheduler() {
+                @Override
+                public long now() {
+                    return clock.now();
+                }
+
+                @Override
+                public Timer at(long time, Runnable task) {
+                    return clock.at(time, task);
+                }
+
+                @Override
+                public void workStarted() {
+                    clock.workStarted();
+                }
+
+                @Override
+                public void workEnded() {
+                    clock.workEnded();
+                }
+            };
         }
 
         @Override

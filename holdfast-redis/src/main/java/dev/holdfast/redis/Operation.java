@@ -1,6 +1,5 @@
 package dev.holdfast.redis;
 
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
@@ -10,18 +9,14 @@ import java.util.function.Function;
  * @param leaseMillis the lease that depends on a prompt answer, or {@link #NO_LEASE}
  */
 record Operation<T>(
-        List<String> keys,
-        List<String> arguments,
-        long leaseMillis,
-        Function<Object, T> decoder,
-        CompletableFuture<T> result) {
+        Words keys, Words arguments, long leaseMillis, Function<Object, T> decoder, CompletableFuture<T> result) {
     static final long NO_LEASE = Long.MAX_VALUE;
 
-    Operation(List<String> keys, List<String> arguments, Function<Object, T> decoder) {
+    Operation(Words keys, Words arguments, Function<Object, T> decoder) {
         this(keys, arguments, NO_LEASE, decoder);
     }
 
-    Operation(List<String> keys, List<String> arguments, long leaseMillis, Function<Object, T> decoder) {
+    Operation(Words keys, Words arguments, long leaseMillis, Function<Object, T> decoder) {
         this(keys, arguments, leaseMillis, decoder, new CompletableFuture<>());
     }
 

@@ -62,7 +62,7 @@ final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<Answer> acquire(Request request) {
-        List<String> arguments = List.of(
+        Words arguments = new Words(
                 "acquire",
                 request.id(),
                 Long.toString(request.leaseMillis()),
@@ -77,9 +77,9 @@ final class RedisStore implements Store {
     public CompletableFuture<Boolean> renew(Renewal renewal) {
         String lease = Long.toString(renewal.leaseMillis());
         Renewal.Successor next = renewal.successor();
-        List<String> arguments = next == null
-                ? List.of("renew", renewal.id(), lease)
-                : List.of(
+        Words arguments = next == null
+                ? new Words("renew", renewal.id(), lease)
+                : new Words(
                         "renew-as",
                         renewal.id(),
                         lease,
@@ -93,17 +93,17 @@ final class RedisStore implements Store {
     @Override
     public CompletableFuture<Boolean> release(String name, String id) {
         watchRedisson(name, id, false);
-        return pipeline.submit(new Operation<>(allKeys(name), List.of("release", id), RedisStore::isOne));
+        return pipeline.submit(new Operation<>(allKeys(name), new Words("release", id), RedisStore::isOne));
     }
 
     @Override
     public CompletableFuture<Boolean> revoke(String name, String id) {
-        return pipeline.submit(new Operation<>(allKeys(name), List.of("revoke", id), RedisStore::isOne));
+        return pipeline.submit(new Operation<>(allKeys(name), new Words("revoke", id), RedisStore::isOne));
     }
 
     @Override
     public CompletableFuture<Optional<Holder>> holder(String name) {
-        return pipeline.submit(new Operation<>(lockKeys(name), List.of("holder", ""), reply -> {
+        return pipeline.submit(new Operation<>(lockKeys(name), new Words("holder", ""), reply -> {
             List<?> parts = (List<?>) reply;
             return Optional.ofNullable(Records.holder(parts.subList(1, parts.size())));
         }));
@@ -152,16 +152,16 @@ final class RedisStore implements Store {
         }
     }
 
-    private List<String> lockKeys(String name) {
+    private Words lockKeys(String name) {
         String lock = keys.lock(Keys.suffix(name));
-        return redisson ? List.of(lock, name) : List.of(lock);
+        return redisson ? new Words(lock, name) : new Words(lock);
     }
 
-    private List<String> allKeys(String name) {
+    private Words allKeys(String name) {
         String suffix = Keys.suffix(name);
         return redisson
-                ? List.of(keys.lock(suffix), name, keys.queue(suffix), keys.waiters(suffix))
-                : List.of(keys.lock(suffix), keys.queue(suffix), keys.waiters(suffix));
+                ? new Words(keys.lock(suffix), name, keys.queue(suffix), keys.waiters(suffix))
+                : new Words(keys.lock(suffix), keys.queue(suffix), keys.waiters(suffix));
     }
 
     private static boolean isOne(Object reply) {

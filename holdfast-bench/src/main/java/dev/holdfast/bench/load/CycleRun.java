@@ -94,7 +94,9 @@ public final class CycleRun {
         List<Worker> workers = new ArrayList<>();
         for (int i = 0; i < workload.workersPerClient; i++) {
             if (workload.isContended()) {
-                NamedLock lock = client.getLock(name);
+                NamedLock lock = workload.style == Workload.Style.ONE_MUTEX
+                        ? ((HoldfastClient) client).getMutexAsLock(name)
+                        : client.getLock(name);
                 workers.add(new ThreadWorker(window, cycle -> lock, section::run));
             } else {
                 String prefix = name + ":" + clientIndex + ":" + i + ":";

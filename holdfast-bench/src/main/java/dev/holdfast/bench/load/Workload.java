@@ -8,8 +8,8 @@ public enum Workload {
     SPREAD("spread", 1, 64, Style.NEW_NAMES, "64 threads, all names different"),
     HOT("hot", 4, 16, Style.ONE_NAME, "4 clients x 16 threads, one name, 20 µs of work"),
     RELAY("relay", 16, 1, Style.ONE_NAME, "16 clients x 1 thread, one name, 20 µs of work"),
-    FEW_CLIENTS("16 clients", 16, 1, Style.ONE_NAME, "16 clients x 1 thread"),
-    MANY_CLIENTS("160 clients", 160, 1, Style.ONE_NAME, "160 clients x 1 thread"),
+    FEW_CLIENTS("16 clients", 16, 1, Style.ONE_MUTEX, "16 clients x 1 thread"),
+    MANY_CLIENTS("160 clients", 160, 1, Style.ONE_MUTEX, "160 clients x 1 thread"),
     FEW_WAITERS("16 waiters", 1, 16, Style.ONE_NAME_ASYNC, "1 client x 16 asynchronous waiters"),
     MANY_WAITERS("10,000 waiters", 1, 10_000, Style.ONE_NAME_ASYNC, "1 client x 10,000 asynchronous waiters");
 
@@ -22,6 +22,8 @@ public enum Workload {
     enum Style {
         NEW_NAMES,
         ONE_NAME,
+        /** A mutex, which no caller keeps between its holds: every cycle is a hand-off. */
+        ONE_MUTEX,
         ONE_NAME_ASYNC
     }
 

@@ -2,8 +2,11 @@ package dev.holdfast.bench.subject;
 
 import dev.holdfast.DistributedLock;
 import dev.holdfast.Holdfast;
+import dev.holdfast.Lease;
 import dev.holdfast.Mutex;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -27,6 +30,22 @@ public final class HoldfastClient implements LockClient, Keeper<DistributedLock>
 
     public Mutex getMutex(String name) {
         return holdfast.getMutex(name);
+    }
+
+    /** Returns the mutex for one thread's use. */
+    public NamedLock getMutexAsLock(String name) {
+        Mutex mutex = holdfast.getMutex(name);
+        Deque<Lease> held = new ArrayDeque<>();
+        return NamedLock.of(() -> held.push(acquire(mutex)), () -> held.pop().close());
+    }
+
+    private static Lease acquire(Mutex mutex) {
+        try {
+            return mutex.acquire();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("Nothing interrupts a worker", e);
+        }
     }
 
     @Override

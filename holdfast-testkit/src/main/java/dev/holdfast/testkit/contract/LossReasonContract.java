@@ -97,6 +97,7 @@ abstract class LossReasonContract extends Topic {
         eventually(() -> assertThat(clients.logged("was lost"))
                 .singleElement()
                 .asString()
-                .contains(reason == Reason.REVOKED ? "INFO" : "WARN", name, Long.toString(lease.token()), reason.name()));
+                .contains(
+                        reason == Reason.REVOKED ? "INFO" : "WARN", name, Long.toString(lease.token()), reason.name()));
     }
 }
