@@ -7,22 +7,25 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * A few threads for users' code. They start on demand and end when idle. More are added only while all of them are
- * stuck, so that callbacks which block cannot keep the others waiting.
+ * A few threads for users' code. They start on demand and end when idle. More are added only while tasks queue behind
+ * callbacks that block. A burst of quick tasks adds none, however long it is.
  */
 final class CallbackPool {
     private static final int THREADS = 4;
     private static final int MAX_THREADS = 64;
-    private static final long CHECK_INTERVAL = 50 * Terms.MILLI;
-    /** More than one, so that a pause of the whole JVM does not look like stuck threads. */
-    private static final int CHECKS_UNTIL_STUCK = 3;
+    private static final long CHECK_INTERVAL = 40 * Terms.MILLI;
+    /** Threads that finish no more tasks than this each between two checks are blocking. */
+    private static final int FEW_TASKS = 4;
+    /** More than one, so that a pause of the whole JVM does not look like blocking. */
+    private static final int SLOW_CHECKS = 3;
 
     private final Scheduler scheduler;
     private final ThreadPoolExecutor pool;
     private final AtomicBoolean watching = new AtomicBoolean();
+    private final AtomicLong finished = new AtomicLong();
 
     CallbackPool(String role, Scheduler scheduler) {
         this.scheduler = scheduler;
@@ -37,6 +40,7 @@ final class CallbackPool {
             try {
                 task.run();
             } finally {
+                finished.incrementAndGet();
                 scheduler.workEnded();
             }
         };
@@ -60,27 +64,28 @@ final class CallbackPool {
 
     private void watchIfBehind() {
         if (!watching.get() && !pool.getQueue().isEmpty() && !watching.getAndSet(true)) {
-            checkLater(null, 0);
+            checkLater(0);
         }
     }
 
-    private void checkLater(@Nullable Runnable oldest, int sightings) {
-        scheduler.at(scheduler.now() + CHECK_INTERVAL, () -> check(oldest, sightings));
+    private void checkLater(int slowChecks) {
+        long finishedBefore = finished.get();
+        scheduler.at(scheduler.now() + CHECK_INTERVAL, () -> check(finished.get() - finishedBefore, slowChecks));
     }
 
-    private void check(@Nullable Runnable oldestBefore, int sightings) {
-        Runnable oldest = pool.getQueue().peek();
-        if (oldest == null) {
+    private void check(long tasksDone, int slowChecks) {
+        int threads = Math.max(pool.getCorePoolSize(), pool.getPoolSize());
+        if (pool.getQueue().isEmpty()) {
             resize(THREADS);
             watching.set(false);
             watchIfBehind();
-        } else if (oldest != oldestBefore) {
-            checkLater(oldest, 1);
-        } else if (sightings + 1 < CHECKS_UNTIL_STUCK) {
-            checkLater(oldest, sightings + 1);
+        } else if (tasksDone > (long) FEW_TASKS * threads) {
+            checkLater(0);
         } else {
-            resize(Math.min(pool.getCorePoolSize() + THREADS, MAX_THREADS));
-            checkLater(null, 0);
+            if (slowChecks + 1 >= SLOW_CHECKS) {
+                resize(Math.min(2 * threads, MAX_THREADS));
+            }
+            checkLater(slowChecks + 1);
         }
     }
 

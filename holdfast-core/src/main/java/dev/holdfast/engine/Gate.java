@@ -201,13 +201,17 @@ final class Gate extends Mailbox {
 
     /** Gives a lingering grant back to the thread that it was kept for, if this is that thread. */
     private boolean resumes(Waiter waiter) {
-        Turn turn = lingering && grant != null ? grant.turn : null;
-        long now = waiter.since;
-        if (grant != null && turn != null && turn.isKeptFor(waiter) && grant.canPassTo(waiter)) {
-            lingering = !grant.issueLease(waiter, turn.takeToken(), false, now);
-            return true;
+        Grant kept = lingering ? grant : null;
+        Turn turn = kept == null ? null : kept.turn;
+        if (kept == null || turn == null || !kept.canPassTo(waiter)) {
+            return false;
         }
-        return false;
+        long now = scheduler().now();
+        if (now >= kept.deadline() || !turn.isKeptFor(waiter, now)) {
+            return false;
+        }
+        lingering = !kept.issueLease(waiter, turn.takeToken(), false, now);
+        return true;
     }
 
     private @Nullable Waiter firstWaiter() {

@@ -66,8 +66,8 @@ final class Turn {
     }
 
     /** Tells whether the lock is being kept for this waiter. */
-    boolean isKeptFor(Waiter waiter) {
-        return looper == waiter.thread && isInSlice(waiter.since) && tokensLeft > 0;
+    boolean isKeptFor(Waiter waiter, long now) {
+        return looper == waiter.thread && isInSlice(now) && isOpen(now);
     }
 
     /** Tells whether to keep the released lock for its looping thread. A lock that would be free is never kept. */

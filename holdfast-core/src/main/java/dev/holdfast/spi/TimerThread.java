@@ -22,19 +22,16 @@ public class TimerThread implements Scheduler, AutoCloseable {
     private final long origin = System.nanoTime();
     private final AtomicLong serials = new AtomicLong();
     private final ConcurrentNavigableMap<Entry, Runnable> timers = new ConcurrentSkipListMap<>();
-    private final Thread thread;
 
+    private volatile @Nullable Thread thread;
     private volatile long asleepUntil;
     private volatile boolean closed;
 
-    /** Creates the scheduler, whose timers run only after {@link #start()}. */
-    public TimerThread() {
-        thread = new Threads("timer").newThread(this::runUntilClosed);
-    }
-
-    /** Starts the thread. */
+    /** Starts the thread, without which no timer runs by itself. */
     public final void start() {
-        thread.start();
+        Thread started = new Threads("timer").newThread(this::runUntilClosed);
+        thread = started;
+        started.start();
     }
 
     @Override
@@ -60,8 +57,11 @@ public class TimerThread implements Scheduler, AutoCloseable {
     @Override
     public final void close() {
         closed = true;
-        LockSupport.unpark(thread);
-        Threads.join(thread);
+        Thread started = thread;
+        if (started != null) {
+            LockSupport.unpark(started);
+            Threads.join(started);
+        }
         timers.clear();
     }
 

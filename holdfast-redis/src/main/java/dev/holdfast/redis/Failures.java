@@ -98,6 +98,11 @@ final class Failures {
         return unavailable("answered " + said, null);
     }
 
+    static boolean isForbidden(Throwable failure) {
+        return failure instanceof RedisCommandExecutionException
+                && mentions(String.valueOf(failure.getMessage()), "NOPERM");
+    }
+
     StoreUnavailableException unavailable(String what, @Nullable Throwable cause) {
         return new StoreUnavailableException(redis + " " + what, cause);
     }

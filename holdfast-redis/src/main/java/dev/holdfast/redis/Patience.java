@@ -13,17 +13,21 @@ final class Patience {
     private static final long MIN_MILLIS = 75;
 
     private long learned;
+    private long learnedAt;
 
-    long allowedSilence(long leaseMillis) {
-        return Math.max(
-                learned, TimeUnit.MILLISECONDS.toNanos(Math.max(MIN_MILLIS, Math.min(leaseMillis / 6, MAX_MILLIS))));
+    /** What was learned holds only for a silence that begins soon after: one slow reply says nothing about later. */
+    long allowedSilence(long leaseMillis, long silentSince) {
+        long forLease = TimeUnit.MILLISECONDS.toNanos(Math.max(MIN_MILLIS, Math.min(leaseMillis / 6, MAX_MILLIS)));
+        return silentSince - learnedAt < learned ? Math.max(learned, forLease) : forLease;
     }
 
-    void answeredAfter(long silence) {
+    void answeredAfter(long silence, long now) {
         learned = silence + silence / 2;
+        learnedAt = now;
     }
 
-    void gaveUpAfter(long silence) {
+    void gaveUpAfter(long silence, long now) {
         learned = 2 * silence;
+        learnedAt = now;
     }
 }

@@ -28,9 +28,9 @@ final class Pipeline {
     /** Per queue. It keeps one call, during which Redis serves nobody else, to about a millisecond. */
     private static final int BATCH = 128;
     /** With this many calls in flight, only full batches are sent. */
-    private static final int CALLS = 4;
+    private static final int CALLS = 2;
     /** Callers that a reply has woken get to send after this many, so that Redis works while the rest are woken. */
-    private static final int STAGGER = 8;
+    private static final int STAGGER = 32;
 
     private static final int MAX_CALLS = 32;
     private static final long WATCH_MILLIS = 25;
@@ -153,12 +153,15 @@ final class Pipeline {
         flushDue.set(true);
         if (failure == null || failure instanceof RedisCommandExecutionException) {
             long now = System.nanoTime();
-            patience.answeredAfter(now - silentSince);
+            patience.answeredAfter(now - silentSince, now);
             silentSince = now;
             link.heard();
         }
         if (failure instanceof RedisNoScriptException) {
             send(call.connection, call.operations, true);
+        } else if (failure != null && call.operations.size() > 1 && Failures.isForbidden(failure)) {
+            // Redis refuses a whole call for one key that the user may not touch.
+            call.operations.forEach(operation -> send(call.connection, List.of(operation), false));
         } else if (failure != null) {
             call.fail(failures.ofCommand(failure));
             dropIfDemoted(String.valueOf(failure.getMessage()));
@@ -199,7 +202,7 @@ final class Pipeline {
 
     private void connected() {
         if (!inFlight.isEmpty()) {
-            patience.gaveUpAfter(allowedSilence());
+            patience.gaveUpAfter(allowedSilence(), System.nanoTime());
         }
         failInFlight(failures.unavailable("stopped answering, and the connection was replaced", null));
         flush();
@@ -243,10 +246,12 @@ final class Pipeline {
 
     private long allowedSilence() {
         Stream<Operation<?>> sent = inFlight.stream().flatMap(call -> call.operations.stream());
-        return patience.allowedSilence(Stream.concat(sent, Stream.ofNullable(newRenewals.peek()))
-                .mapToLong(Operation::leaseMillis)
-                .min()
-                .orElse(Operation.NO_LEASE));
+        return patience.allowedSilence(
+                Stream.concat(sent, newRenewals.stream().limit(MAX_CALLS * BATCH))
+                        .mapToLong(Operation::leaseMillis)
+                        .min()
+                        .orElse(Operation.NO_LEASE),
+                silentSince);
     }
 
     private boolean hasUnsent() {

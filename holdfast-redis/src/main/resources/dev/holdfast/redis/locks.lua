@@ -46,6 +46,7 @@ while a <= last do
       reply, othersWait = contended('admit', lock, shadow, KEYS[k], KEYS[k + 1], unpack(ARGV, a + 1, a + 5))
     end
 
+    -- Nothing from here on may raise an error, or the counter would not be stored after the loop.
     -- Tokens are one rising sequence that never runs ahead of the clock, so a server that lost its data resumes above
     -- them. The sequence trails the clock by at most 10 ms, and spare tokens come out of that slack.
     if not reply and not lastToken then

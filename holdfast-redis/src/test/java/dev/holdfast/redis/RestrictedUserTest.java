@@ -4,11 +4,13 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.testkit.RedisServer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -30,6 +32,28 @@ class RestrictedUserTest {
     @Test
     void withoutPubSubWaitersPoll() {
         passALockAs(WITHOUT_CHANNELS);
+    }
+
+    @Test
+    void aForbiddenNameDoesNotFailTheOthersInItsBatch() {
+        redis.command("ACL", "SETUSER", "app", "on", ">pw", "~holdfast:*", "~orders:*", "&*", "+@all");
+        try (Holdfast holdfast = Holdfast.connect(redis.uri().replace("://", "://app:pw@") + "?interop=redisson")) {
+            List<CompletableFuture<Lease>> requests = IntStream.range(0, 200)
+                    .mapToObj(i -> holdfast.getMutex((i % 10 == 0 ? "users:" : "orders:") + i)
+                            .acquireAsync())
+                    .toList();
+
+            for (int i = 0; i < requests.size(); i++) {
+                if (i % 10 == 0) {
+                    assertThat(requests.get(i))
+                            .failsWithin(ofSeconds(10))
+                            .withThrowableThat()
+                            .withCauseInstanceOf(ConfigurationException.class);
+                } else {
+                    assertThat(requests.get(i)).succeedsWithin(ofSeconds(10));
+                }
+            }
+        }
     }
 
     private void passALockAs(String rules) {

@@ -92,7 +92,7 @@ class CostTest extends Scenario {
                 .mapToObj(i -> direct.getMutex("name:" + i).tryAcquire().orElseThrow())
                 .toList();
         List<CompletableFuture<Void>> waiters = IntStream.range(0, 3 * names)
-                .mapToObj(i -> b.getMutex("name:" + i % names).acquireAsync().thenAccept(Lease::close))
+                .mapToObj(i -> b.getMutex("name:" + i % names).acquireAsync().thenCompose(Lease::closeAsync))
                 .toList();
         eventually(() -> assertThat(redis.strings("KEYS", "holdfast:queue:*")).hasSize(names));
         assertThat(redis.strings("PUBSUB", "CHANNELS"))
