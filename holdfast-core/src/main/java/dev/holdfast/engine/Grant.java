@@ -82,7 +82,7 @@ final class Grant implements Runnable {
         }
         lease = offered;
         recorded = isRecorded;
-        if (!recorded && terms.renewed()) {
+        if (!recorded) {
             renewAt = Math.min(renewAt, now + RECORD_LAG);
         }
         if (nextCheck() < timerAt) {
@@ -180,7 +180,7 @@ final class Grant implements Runnable {
             failures = 0;
             recorded |= sentAt > lease().since;
             deadline = Math.max(deadline, Terms.deadline(sentAt, length));
-            if (length >= terms.lease() && (recorded || !terms.renewed())) {
+            if (length >= terms.lease() && recorded) {
                 renewAt = terms.renewalAfter(sentAt);
             }
             setTimer();

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks what callers pass in. Each refusal names the cause and the fix. */
 public final class Limits {
-    static final int MAX_TEXT_LENGTH = 1024;
+    private static final int MAX_TEXT_LENGTH = 1024;
     static final Duration MIN_INTERVAL = Duration.ofMillis(50);
 
     private static final Duration MIN_RENEWED_LEASE = Duration.ofMillis(500);
