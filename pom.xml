@@ -22,7 +22,12 @@
     <module>holdfast-core</module>
     <module>holdfast-testkit</module>
     <module>holdfast-redis</module>
+    <module>holdfast-zookeeper</module>
+    <module>holdfast-micrometer</module>
+    <module>holdfast-spring-boot-starter</module>
+    <module>holdfast-cli</module>
     <module>holdfast-interop-tests</module>
+    <module>holdfast-torture</module>
     <module>holdfast-demo</module>
     <module>holdfast-bench</module>
   </modules>
@@ -49,6 +54,21 @@
       <dependency>
         <groupId>dev.holdfast</groupId>
         <artifactId>holdfast-redis</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.holdfast</groupId>
+        <artifactId>holdfast-zookeeper</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.holdfast</groupId>
+        <artifactId>holdfast-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.holdfast</groupId>
+        <artifactId>holdfast-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
