@@ -10,6 +10,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /**
  * A loopback TCP proxy before a Redis, with network faults that a test switches on and off. Give each client a proxy
@@ -31,13 +33,13 @@ public final class FaultProxy implements AutoCloseable {
     private final Faults faults = new Faults();
     private final Traffic traffic = new Traffic();
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
-    private final int serverPort;
+    private final Route route;
     private final int port;
     private Listener listener;
     private boolean closed;
 
-    private FaultProxy(int serverPort) {
-        this.serverPort = serverPort;
+    private FaultProxy(Route route) {
+        this.route = route;
         ServerSocket socket = Sockets.listenAnywhere();
         port = socket.getLocalPort();
         listener = new Listener(socket, this::accept);
@@ -50,7 +52,17 @@ public final class FaultProxy implements AutoCloseable {
 
     /** Starts a healthy proxy before this loopback port. */
     public static FaultProxy before(int port) {
-        return new FaultProxy(port);
+        return translating(port, UnaryOperator.identity());
+    }
+
+    /** Starts a proxy that rewrites each reply, given and returned as it is on the wire, a byte to a character. */
+    public static FaultProxy translating(int port, UnaryOperator<String> rewrite) {
+        return new FaultProxy(new Route(port, false, rewrite));
+    }
+
+    /** Starts a proxy that does not parse what it carries: for replication, a cluster bus, or another protocol. */
+    public static FaultProxy opaque(int port) {
+        return new FaultProxy(new Route(port, true, UnaryOperator.identity()));
     }
 
     /** Returns {@code redis://127.0.0.1:port}. */
@@ -77,6 +89,11 @@ public final class FaultProxy implements AutoCloseable {
     /** Lets nothing cross the connections that are open now, until {@link #heal()}. New ones work. */
     public void silenceOpenConnections() {
         List.copyOf(links).forEach(link -> link.setSilenced(true));
+    }
+
+    /** Lets nothing cross a connection, open or new, whose first bytes match, until {@link #heal()}. */
+    public void silenceConnectionsOpenedWith(Predicate<String> opening) {
+        faults.silencedOpenings = faults.silencedOpenings.or(opening);
     }
 
     /** Lets nothing cross any connection, open or new, until {@link #heal()}. Connecting still succeeds. */
@@ -183,10 +200,10 @@ public final class FaultProxy implements AutoCloseable {
     }
 
     private void accept(Socket client) {
-        Link link = new Link(client, faults, traffic, links::remove);
+        Link link = new Link(client, route, faults, traffic, links::remove);
         links.add(link);
         traffic.countConnection();
-        link.start(serverPort);
+        link.start();
     }
 
     private CompletableFuture<List<String>> arm(String text, Consumer<Link> cut) {

@@ -1,11 +1,13 @@
 package dev.holdfast.testkit;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One whole request or reply: its bytes as they were sent, and what they mean. */
@@ -32,6 +34,15 @@ final class Frame {
 
     void writeTo(OutputStream out) throws IOException {
         out.write(bytes);
+    }
+
+    /** Returns the bytes, one to a character. */
+    String wire() {
+        return new String(bytes, ISO_8859_1);
+    }
+
+    Frame rewritten(UnaryOperator<String> rewrite) {
+        return new Frame(rewrite.apply(wire()).getBytes(ISO_8859_1), value);
     }
 
     /** Returns a String, a Long, a List of values, or null. */

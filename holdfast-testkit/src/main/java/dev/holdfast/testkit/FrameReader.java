@@ -20,7 +20,12 @@ final class FrameReader {
     private boolean opaque;
 
     FrameReader(InputStream in) {
+        this(in, false);
+    }
+
+    FrameReader(InputStream in, boolean opaque) {
         this.in = new BufferedInputStream(in);
+        this.opaque = opaque;
     }
 
     /** Blocks for the next frame, and throws {@link EOFException} at the end of the stream. */

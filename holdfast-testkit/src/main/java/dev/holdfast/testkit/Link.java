@@ -14,29 +14,32 @@ final class Link {
 
     private final Socket client;
     private final Socket server = new Socket();
+    private final Route route;
     private final Faults faults;
     private final Traffic traffic;
     private final Consumer<Link> onClose;
     private final Conversation conversation = new Conversation();
     private final DelayLine requests;
     private final DelayLine replies;
+    private volatile String opening = "";
     private volatile boolean silenced;
     private volatile boolean clientGone;
 
-    Link(Socket client, Faults faults, Traffic traffic, Consumer<Link> onClose) {
+    Link(Socket client, Route route, Faults faults, Traffic traffic, Consumer<Link> onClose) {
         this.client = client;
+        this.route = route;
         this.faults = faults;
         this.traffic = traffic;
         this.onClose = onClose;
-        requests = new DelayLine(() -> silenced || faults.requestsHeld);
-        replies = new DelayLine(() -> silenced || faults.repliesHeld);
+        requests = new DelayLine(() -> isSilenced() || faults.requestsHeld);
+        replies = new DelayLine(() -> isSilenced() || faults.repliesHeld);
     }
 
-    void start(int serverPort) {
+    void start() {
         try {
             client.setTcpNoDelay(true);
             server.setTcpNoDelay(true);
-            server.connect(Sockets.loopback(serverPort), CONNECT_MILLIS);
+            server.connect(Sockets.loopback(route.serverPort()), CONNECT_MILLIS);
         } catch (IOException e) {
             // Reading from it now fails, which resets the client unless a fault hides that.
             Sockets.closeQuietly(server);
@@ -72,11 +75,18 @@ final class Link {
         }
     }
 
+    private boolean isSilenced() {
+        return silenced || faults.silencedOpenings.test(opening);
+    }
+
     private void readRequests() {
         try {
-            FrameReader reader = new FrameReader(client.getInputStream());
+            FrameReader reader = new FrameReader(client.getInputStream(), route.opaque());
             while (true) {
                 Frame request = reader.read();
+                if (opening.isEmpty()) {
+                    opening = request.wire();
+                }
                 List<ReplyTrap> traps = faults.traps.stream()
                         .filter(trap -> request.contains(trap.text()))
                         .toList();
@@ -93,7 +103,7 @@ final class Link {
 
     private void readReplies() {
         try {
-            FrameReader reader = new FrameReader(server.getInputStream());
+            FrameReader reader = new FrameReader(server.getInputStream(), route.opaque());
             while (true) {
                 Frame reply = reader.read();
                 if (faults.messagesDropped && conversation.isMessage(reply)) {
@@ -101,7 +111,8 @@ final class Link {
                 } else if (springsTrap(reply)) {
                     return;
                 } else {
-                    replies.add(() -> reply.writeTo(client.getOutputStream()), faults.latency);
+                    Frame sent = reply.rewritten(route.rewrite());
+                    replies.add(() -> sent.writeTo(client.getOutputStream()), faults.latency);
                 }
             }
         } catch (IOException e) {

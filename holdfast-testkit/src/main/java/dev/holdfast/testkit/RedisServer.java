@@ -6,9 +6,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,19 +26,23 @@ public final class RedisServer implements AutoCloseable {
     private final List<String> arguments;
     private final @Nullable TestCertificate certificate;
     private final int port;
+    private final boolean sentinel;
     private volatile Process process;
+    private volatile boolean frozen;
 
-    private RedisServer(boolean tls, List<String> arguments) {
+    /** {@code tls} is given the server's own directory, and returns the certificate to use, if any. */
+    RedisServer(Function<Path, Optional<TestCertificate>> tls, boolean sentinel, List<String> arguments) {
         this.arguments = arguments;
+        this.sentinel = sentinel;
         try {
-            certificate = tls ? new TestCertificate(directory.path()) : null;
+            certificate = tls.apply(directory.path()).orElse(null);
             int candidate;
             Optional<Process> launched;
             int attempts = 0;
             do {
                 candidate = Sockets.freePort();
                 writeConfig(candidate);
-                launched = RedisProcess.launch(binary, config);
+                launched = RedisProcess.launch(binary, config, sentinel);
             } while (launched.isEmpty() && ++attempts < PORT_ATTEMPTS);
             port = candidate;
             process = launched.orElseThrow(() -> new IllegalStateException("Every port that was tried was taken"));
@@ -48,12 +54,12 @@ public final class RedisServer implements AutoCloseable {
 
     /** Starts a server, with more settings as on its command line: {@code start("--requirepass", "secret")}. */
     public static RedisServer start(String... arguments) {
-        return new RedisServer(false, List.of(arguments));
+        return new RedisServer(directory -> Optional.empty(), false, List.of(arguments));
     }
 
     /** Starts a server that speaks only TLS, under a new {@link #certificate()}. It asks clients for none. */
     public static RedisServer startTls(String... arguments) {
-        return new RedisServer(true, List.of(arguments));
+        return new RedisServer(directory -> Optional.of(new TestCertificate(directory)), false, List.of(arguments));
     }
 
     /** Returns {@code redis://127.0.0.1:port}, or {@code rediss://…}, without any password. */
@@ -82,6 +88,7 @@ public final class RedisServer implements AutoCloseable {
     /** Kills the server, as a crash would, and waits until it has gone. */
     public synchronized void stop() {
         Processes.kill(process);
+        frozen = false;
     }
 
     /** Stops the server if it runs, and starts an empty one on the same port. */
@@ -93,18 +100,49 @@ public final class RedisServer implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        process = RedisProcess.launch(binary, config)
+        process = RedisProcess.launch(binary, config, sentinel)
                 .orElseThrow(() -> new IllegalStateException("Another process has taken port " + port));
     }
 
     /** Pauses the process with SIGSTOP. Its connections stay open, and the kernel still accepts new ones. */
     public void freeze() {
+        frozen = true;
         Processes.freeze(process);
     }
 
     /** Lets a frozen server go on. */
     public void thaw() {
         Processes.thaw(process);
+        frozen = false;
+    }
+
+    /** Tells whether the server is neither stopped nor frozen. */
+    public boolean isRunning() {
+        return process.isAlive() && !frozen;
+    }
+
+    /** Thaws the server if it is frozen, and restarts it, empty, if it is stopped. */
+    public synchronized void revive() {
+        if (!process.isAlive()) {
+            restart();
+        } else if (frozen) {
+            thaw();
+        }
+    }
+
+    /** Changes a setting, now and for later restarts. */
+    public void configure(String name, String value) {
+        command("CONFIG", "SET", name, value);
+        try {
+            Files.writeString(config, RedisConfig.of(List.of("--" + name, value)), StandardOpenOption.APPEND);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Returns what the latest process has logged. */
+    public String log() {
+        return RedisProcess.read(directory.path().resolve("redis.log"));
     }
 
     /** Opens a connection for the test's own use, authenticated if {@code --requirepass} was given. */
@@ -162,6 +200,11 @@ public final class RedisServer implements AutoCloseable {
                 .map(line -> line.substring(field.length() + 1))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("INFO has no field " + field));
+    }
+
+    @Override
+    public String toString() {
+        return Sockets.HOST + ":" + port;
     }
 
     @Override
