@@ -10,4 +10,23 @@
   </parent>
 
   <artifactId>holdfast-micrometer</artifactId>
+  <description>Meters and observations of a client, through Micrometer.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.holdfast</groupId>
+      <artifactId>holdfast-core</artifactId>
+    </dependency>
+    <!-- The oldest line that we support, which is that of Spring Boot 3.5. -->
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.15.12</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>
