@@ -14,17 +14,24 @@ import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The manual's examples compile, and its links lead somewhere. */
+/**
+ * The manual's examples compile against the core, and its links lead somewhere. An example that needs another library
+ * says so on its fence, as in {@code ```java lettuce}, and is left to that module's tests. So is the Spring page.
+ */
 class DocsTest {
     private static final Path ROOT = Path.of("..");
     private static final Pattern EXAMPLE = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
+    private static final Pattern TAG = Pattern.compile("```java +(.*)");
+    private static final List<String> LIBRARIES = List.of("lettuce", "micrometer", "spring");
+    private static final Path SPRING_PAGE = ROOT.resolve("docs/spring.md");
     private static final Pattern LINK = Pattern.compile("]\\(([^)#:]+)[)#]");
 
     /** What the examples take for granted. */
     private static final String SURROUNDINGS = """
             import dev.holdfast.*;
             import dev.holdfast.memory.MemoryControl;
-            import java.time.Duration;
+            import java.time.*;
+            import java.util.*;
             import java.util.concurrent.*;
 
             class Examples {
@@ -48,6 +55,9 @@ class DocsTest {
         StringBuilder source = new StringBuilder(SURROUNDINGS);
         int examples = 0;
         for (Path page : pages()) {
+            if (page.equals(SPRING_PAGE)) {
+                continue;
+            }
             for (String example : matches(EXAMPLE, page)) {
                 source.append("void example%d() throws Exception {%n%s}%n".formatted(examples++, example));
             }
@@ -69,6 +79,13 @@ class DocsTest {
 
         assertThat(status).as(errors.toString(StandardCharsets.UTF_8)).isZero();
         assertThat(examples).isPositive();
+    }
+
+    @Test
+    void onlyAKnownLibraryExcusesAnExample() throws IOException {
+        for (Path page : pages()) {
+            assertThat(matches(TAG, page)).as("tags in %s", page).isSubsetOf(LIBRARIES);
+        }
     }
 
     @Test
