@@ -1,15 +1,20 @@
 package dev.holdfast.redis;
 
+import dev.holdfast.redis.RedisSettings.Layout;
 import dev.holdfast.spi.Threads;
 import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisCommandExecutionException;
+import io.lettuce.core.RedisCommandTimeoutException;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SocketOptions;
-import io.lettuce.core.SslOptions;
 import io.lettuce.core.TimeoutOptions;
+import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.metrics.CommandLatencyRecorder;
+import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.protocol.ProtocolVersion;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import io.lettuce.core.resource.ClientResources;
@@ -17,6 +22,8 @@ import io.lettuce.core.resource.DefaultEventLoopGroupProvider;
 import io.lettuce.core.resource.EventLoopGroupProvider;
 import io.lettuce.core.resource.NettyCustomizer;
 import io.lettuce.core.resource.ThreadFactoryProvider;
+import io.lettuce.core.resource.Transports;
+import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.util.concurrent.DefaultEventExecutorGroup;
@@ -28,11 +35,13 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BiFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,37 +53,38 @@ final class Connector implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Connector.class);
 
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
-    private final CompletableFuture<EventExecutor> ioThread = new CompletableFuture<>();
     private final EventLoopGroupProvider io;
     private final EventExecutorGroup events;
     private final ClientResources resources;
     private final RedisClient client;
-    private final RedisURI uri;
+    private final RedisSettings settings;
+    private final Access access;
+    private final EventExecutor ioThread;
 
-    Connector(RedisSettings settings) {
-        uri = uriOf(settings);
-        Tls tls = settings.tls();
-        SslOptions ssl = tls == null ? SslOptions.create() : tls.options(settings.timeout());
+    Connector(RedisSettings settings, Access access) {
+        this.settings = settings;
+        this.access = access;
         ThreadFactoryProvider factories = this::threadFactory;
         io = new DefaultEventLoopGroupProvider(1, factories);
+        // The provider keeps one group of a kind, so this is the thread that Lettuce will be given.
+        ioThread = io.allocate(Transports.eventLoopGroupClass()).next();
         events = new DefaultEventExecutorGroup(1, threadFactory("lettuce-events"));
-        resources = ClientResources.builder()
+        ClientResources.Builder builder = ClientResources.builder()
                 .threadFactoryProvider(factories)
                 .eventLoopGroupProvider(io)
                 .eventExecutorGroup(events)
-                .commandLatencyRecorder(CommandLatencyRecorder.disabled())
-                .nettyCustomizer(new NettyCustomizer() {
-                    @Override
-                    public void afterChannelInitialized(Channel channel) {
-                        // Closing discards what is unsent, which would otherwise reach Redis after its resend.
-                        channel.config().setOption(ChannelOption.SO_LINGER, 0);
-                        ioThread.complete(channel.eventLoop());
-                    }
-                })
+                .commandLatencyRecorder(CommandLatencyRecorder.disabled());
+        ClientResources network = access.network();
+        if (network != null) {
+            builder.socketAddressResolver(network.socketAddressResolver())
+                    .addressResolverGroup(network.addressResolverGroup());
+        }
+        resources = builder.nettyCustomizer(
+                        new AbruptClose(network == null ? new NettyCustomizer() {} : network.nettyCustomizer()))
                 .build();
         client = RedisClient.create(resources);
         client.setOptions(ClientOptions.builder()
-                .sslOptions(ssl)
+                .sslOptions(access.ssl())
                 .autoReconnect(false)
                 .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
                 .timeoutOptions(TimeoutOptions.create())
@@ -88,17 +98,71 @@ final class Connector implements AutoCloseable {
                 .build());
     }
 
-    CompletableFuture<StatefulRedisConnection<String, String>> connect() {
-        return lookUpHost().thenCompose(found -> client.connectAsync(StringCodec.UTF8, uri));
+    /** Closes a connection, unless Lettuce has done so, in which case it would log a warning. */
+    static void hangUp(StatefulConnection<String, String> connection) {
+        if (!(connection instanceof RedisChannelHandler<?, ?> handler && handler.isClosed())) {
+            var unused = connection.closeAsync();
+        }
     }
 
-    CompletableFuture<StatefulRedisPubSubConnection<String, String>> connectSubscriber() {
-        return lookUpHost().thenCompose(found -> client.connectPubSubAsync(StringCodec.UTF8, uri));
+    RedisSettings settings() {
+        return settings;
     }
 
-    /** Returns the thread on which every connection runs. Call it only once one has been opened. */
+    /** Returns the thread on which every connection runs. */
     EventExecutor ioThread() {
-        return ioThread.join();
+        return ioThread;
+    }
+
+    Failures failures(Address server) {
+        return new Failures(settings, access, server, false);
+    }
+
+    Failures sentinelFailures(Address sentinel) {
+        return new Failures(settings, access, sentinel, true);
+    }
+
+    CompletableFuture<StatefulRedisConnection<String, String>> connect(Address server) {
+        CompletableFuture<StatefulRedisConnection<String, String>> opened =
+                open(server, access.server(), settings.database(), client::connectAsync);
+        return settings.layout() == Layout.SENTINEL ? opened.thenCompose(fresh -> ifMaster(server, fresh)) : opened;
+    }
+
+    CompletableFuture<StatefulRedisPubSubConnection<String, String>> subscribeTo(Address server) {
+        return open(server, access.server(), settings.database(), client::connectPubSubAsync);
+    }
+
+    CompletableFuture<StatefulRedisConnection<String, String>> connectSentinel(Address sentinel) {
+        return open(sentinel, sentinelLogin(sentinel), 0, client::connectAsync);
+    }
+
+    CompletableFuture<StatefulRedisPubSubConnection<String, String>> subscribeToSentinel(Address sentinel) {
+        return open(sentinel, sentinelLogin(sentinel), 0, client::connectPubSubAsync);
+    }
+
+    /** Sends one command on a connection that no pipeline has yet. It fails as Lettuce does. */
+    CompletableFuture<List<Object>> ask(StatefulConnection<String, String> connection, String name, String... words) {
+        var command = Call.command(CommandType.valueOf(name), List.of(new Words(words)));
+        var limit = ioThread.schedule(
+                () -> command.completeExceptionally(new RedisCommandTimeoutException()),
+                settings.timeout().toNanos(),
+                TimeUnit.NANOSECONDS);
+        connection.dispatch(command);
+        return command.whenComplete((reply, failure) -> limit.cancel(false));
+    }
+
+    /** Sends one command on a connection of its own. */
+    CompletableFuture<List<Object>> askOnce(Address server, String name, String... words) {
+        Failures failures = failures(server);
+        return connect(server)
+                .exceptionallyCompose(failure -> CompletableFuture.failedFuture(failures.ofConnect(failure)))
+                .thenCompose(connection -> ask(connection, name, words).handle((reply, failure) -> {
+                    hangUp(connection);
+                    if (failure != null) {
+                        throw failures.ofCommand(failure, name);
+                    }
+                    return reply;
+                }));
     }
 
     @Override
@@ -120,17 +184,51 @@ final class Connector implements AutoCloseable {
         }
     }
 
+    /** Sentinels may name a server that has since been demoted. One that does not allow the question is believed. */
+    private CompletableFuture<StatefulRedisConnection<String, String>> ifMaster(
+            Address server, StatefulRedisConnection<String, String> connection) {
+        return ask(connection, "ROLE").handle((role, failure) -> {
+            if (failure == null
+                    ? role.indexOf("master") == 0
+                    : Failures.unwrap(failure) instanceof RedisCommandExecutionException) {
+                return connection;
+            }
+            hangUp(connection);
+            throw failure == null
+                    ? failures(server).unavailable("is not a master, though the Sentinels name it", null)
+                    : failures(server).ofConnect(failure);
+        });
+    }
+
+    private RedisURI sentinelLogin(Address sentinel) {
+        return access.sentinels().get(settings.seeds().indexOf(sentinel));
+    }
+
+    private <C> CompletableFuture<C> open(
+            Address address, RedisURI login, int database, BiFunction<StringCodec, RedisURI, CompletionStage<C>> how) {
+        RedisURI uri = RedisURI.Builder.redis(address.host(), address.port())
+                .withDatabase(database)
+                .withTimeout(settings.timeout())
+                .build();
+        uri.applySsl(login);
+        uri.applyAuthentication(login);
+        // Announcing the library costs a round trip on each reconnect, and a command that may be forbidden.
+        uri.setLibraryName("");
+        uri.setLibraryVersion("");
+        return CompletableFuture.runAsync(() -> lookUp(uri), events)
+                .thenCompose(found -> how.apply(StringCodec.UTF8, uri));
+    }
+
     /** Fills the JVM's cache, because Lettuce may look the name up on the I/O thread, where a stall stops renewals. */
-    private CompletableFuture<InetAddress[]> lookUpHost() {
-        return CompletableFuture.supplyAsync(
-                () -> {
-                    try {
-                        return InetAddress.getAllByName(uri.getHost());
-                    } catch (UnknownHostException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                },
-                events);
+    private void lookUp(RedisURI uri) {
+        try {
+            var unused = InetAddress.getAllByName(uri.getHost());
+        } catch (UnknownHostException e) {
+            // The user's own resolver may know better.
+            if (access.network() == null) {
+                throw new UncheckedIOException(e);
+            }
+        }
     }
 
     private ThreadFactory threadFactory(String pool) {
@@ -142,20 +240,17 @@ final class Connector implements AutoCloseable {
         };
     }
 
-    private static RedisURI uriOf(RedisSettings settings) {
-        RedisURI.Builder builder = RedisURI.Builder.redis(settings.host(), settings.port())
-                .withDatabase(settings.database())
-                .withSsl(settings.tls() != null)
-                .withTimeout(settings.timeout());
-        if (!settings.user().isEmpty()) {
-            builder.withAuthentication(settings.user(), settings.password().toCharArray());
-        } else if (!settings.password().isEmpty()) {
-            builder.withPassword(settings.password().toCharArray());
+    /** Makes closing discard what is unsent, which would otherwise reach Redis after its resend. */
+    private record AbruptClose(NettyCustomizer users) implements NettyCustomizer {
+        @Override
+        public void afterBootstrapInitialized(Bootstrap bootstrap) {
+            users.afterBootstrapInitialized(bootstrap);
         }
-        RedisURI uri = builder.build();
-        // Announcing the library costs a round trip on each reconnect, and a command that may be forbidden.
-        uri.setLibraryName("");
-        uri.setLibraryVersion("");
-        return uri;
+
+        @Override
+        public void afterChannelInitialized(Channel channel) {
+            users.afterChannelInitialized(channel);
+            channel.config().setOption(ChannelOption.SO_LINGER, 0);
+        }
     }
 }

@@ -21,6 +21,7 @@ final class Link<C extends StatefulConnection<String, String>> {
 
     private @Nullable C connection;
     private boolean wanted;
+    private int generation;
     private int dialling;
     private long dialledAt = System.nanoTime() - AFTER_FAILURE_NANOS;
     private boolean closed;
@@ -51,7 +52,9 @@ final class Link<C extends StatefulConnection<String, String>> {
         }
         dialledAt = now;
         dialling++;
-        var unused = connector.get().whenCompleteAsync(this::dialled, ioThread);
+        int startedIn = generation;
+        var unused =
+                connector.get().whenCompleteAsync((fresh, failure) -> dialled(startedIn, fresh, failure), ioThread);
     }
 
     /** Notes that the connection works after all. */
@@ -70,26 +73,31 @@ final class Link<C extends StatefulConnection<String, String>> {
         C old = connection;
         connection = null;
         if (old != null) {
-            var unused = old.closeAsync();
+            Connector.hangUp(old);
         }
     }
 
-    /** Stops dialling. The connection closes with its Lettuce client. */
+    /** Drops the connection, and any that is still being opened. */
+    void forget() {
+        drop();
+        generation++;
+        dialling = 0;
+        dialledAt = System.nanoTime() - AFTER_FAILURE_NANOS;
+    }
+
     void close() {
         closed = true;
-        connection = null;
+        forget();
     }
 
-    private void dialled(@Nullable C fresh, @Nullable Throwable failure) {
-        dialling--;
-        if (closed) {
-            return;
-        }
-        if (fresh != null && wanted) {
+    private void dialled(int startedIn, @Nullable C fresh, @Nullable Throwable failure) {
+        boolean current = startedIn == generation;
+        dialling -= current ? 1 : 0;
+        if (fresh != null && current && wanted) {
             adopt(fresh);
         } else if (fresh != null) {
-            var unused = fresh.closeAsync();
-        } else if (failure != null) {
+            Connector.hangUp(fresh);
+        } else if (failure != null && current) {
             onDialFailed.accept(failure);
         }
     }

@@ -1,5 +1,6 @@
 package dev.holdfast.redis;
 
+import dev.holdfast.redis.Operation.Kind;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.Renewal;
@@ -7,11 +8,11 @@ import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.TimerThread;
-import io.lettuce.core.api.StatefulRedisConnection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The store's operations in the terms of {@code locks.lua}. */
 final class RedisStore implements Store {
@@ -21,37 +22,37 @@ final class RedisStore implements Store {
     private final boolean redisson;
     private final Keys keys;
     private final Connector connector;
-    private final Pipeline pipeline;
+    private final Topology topology;
     private final Subscriber subscriber;
+    private final @Nullable Replicated replicated;
     private final TimerThread timers = new TimerThread();
 
-    private RedisStore(
-            RedisSettings settings, Connector connector, Failures failures, String clientId, Listener listener) {
-        this.redisson = settings.redisson();
-        this.keys = new Keys(settings.prefix());
+    private RedisStore(Connector connector, Keys keys, Topology topology, String clientId, Listener listener) {
+        this.redisson = connector.settings().redisson();
+        this.keys = keys;
         this.connector = connector;
-        this.pipeline = new Pipeline(connector, settings, new Script(settings, keys), failures);
-        this.subscriber = new Subscriber(connector, keys, clientId, listener);
+        this.topology = topology;
+        this.subscriber = new Subscriber(connector, topology, keys, clientId, listener);
+        this.replicated = connector.settings().replicas() > 0 ? new Replicated() : null;
     }
 
-    /** Connects and runs the script once, so that whatever is wrong shows now and not at the first lock. */
-    static RedisStore open(RedisSettings settings, String clientId, Listener listener) {
-        Failures failures = new Failures(settings);
-        Connector connector = new Connector(settings);
-        StatefulRedisConnection<String, String> first;
+    /** Connects, and blocks until a master has run the script. */
+    static RedisStore open(RedisSettings settings, Access access, String clientId, Listener listener) {
+        Keys keys = new Keys(settings.prefix());
+        Connector connector = new Connector(settings, access);
+        RedisStore store;
         try {
-            first = connector.connect().join();
+            store = new RedisStore(connector, keys, Topology.open(connector, keys), clientId, listener);
         } catch (RuntimeException e) {
             connector.close();
-            throw failures.ofConnect(e);
+            throw e;
         }
-        RedisStore store = new RedisStore(settings, connector, failures, clientId, listener);
         try {
-            store.start(first, settings);
+            store.start(settings);
             return store;
-        } catch (CompletionException e) {
+        } catch (RuntimeException e) {
             store.close();
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+            throw e;
         }
     }
 
@@ -70,7 +71,9 @@ final class RedisStore implements Store {
                 request.queue() ? "1" : "0",
                 Long.toString(request.ticket()),
                 Integer.toString(request.spareTokens()));
-        return pipeline.submit(new Operation<>(allKeys(request.name()), arguments, reply -> answer(request, reply)));
+        CompletableFuture<Answer> attempt = submit(
+                Kind.ACQUIRE, new Operation<>(allKeys(request.name()), arguments, reply -> answer(request, reply)));
+        return replicated == null ? attempt : replicated.grant(attempt, () -> release(request.name(), request.id()));
     }
 
     @Override
@@ -86,24 +89,26 @@ final class RedisStore implements Store {
                         Long.toString(next.token()),
                         Long.toString(next.heldMillis()),
                         Records.encode(next.claimant()));
-        return pipeline.submitRenewal(
+        CompletableFuture<Boolean> attempt = submit(
+                Kind.RENEW,
                 new Operation<>(lockKeys(renewal.name()), arguments, renewal.leaseMillis(), RedisStore::isOne));
+        return replicated == null ? attempt : replicated.renewal(attempt);
     }
 
     @Override
     public CompletableFuture<Boolean> release(String name, String id) {
         watchRedisson(name, id, false);
-        return pipeline.submit(new Operation<>(allKeys(name), new Words("release", id), RedisStore::isOne));
+        return submit(Kind.RELEASE, new Operation<>(allKeys(name), new Words("release", id), RedisStore::isOne));
     }
 
     @Override
     public CompletableFuture<Boolean> revoke(String name, String id) {
-        return pipeline.submit(new Operation<>(allKeys(name), new Words("revoke", id), RedisStore::isOne));
+        return submit(Kind.RELEASE, new Operation<>(allKeys(name), new Words("revoke", id), RedisStore::isOne));
     }
 
     @Override
     public CompletableFuture<Optional<Holder>> holder(String name) {
-        return pipeline.submit(new Operation<>(lockKeys(name), new Words("holder", ""), reply -> {
+        return submit(Kind.READ, new Operation<>(lockKeys(name), new Words("holder", ""), reply -> {
             List<?> parts = (List<?>) reply;
             return Optional.ofNullable(Records.holder(parts.subList(1, parts.size())));
         }));
@@ -112,16 +117,24 @@ final class RedisStore implements Store {
     @Override
     public void close() {
         timers.close();
-        subscriber.close();
-        pipeline.close();
+        connector
+                .ioThread()
+                .submit(() -> {
+                    subscriber.close();
+                    topology.close();
+                })
+                .awaitUninterruptibly(1, TimeUnit.SECONDS);
         connector.close();
     }
 
-    private void start(StatefulRedisConnection<String, String> first, RedisSettings settings) {
+    private <T> CompletableFuture<T> submit(Kind kind, Operation<T> operation) {
+        return topology.submit(operation.as(kind));
+    }
+
+    private void start(RedisSettings settings) {
         timers.start();
-        pipeline.start(first);
         CompletableFuture<Void> subscribed = subscriber.start();
-        holder(keys.lock("probe")).join();
+        new Preflight(settings, topology, this::holder).run();
         // Without wake-ups the client polls, so a subscription that hangs is no reason to fail.
         Scheduler.Timer limit = timers.at(timers.now() + settings.timeout().toNanos(), () -> subscribed.complete(null));
         subscribed.join();

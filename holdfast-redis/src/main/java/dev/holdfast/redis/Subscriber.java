@@ -1,62 +1,50 @@
 package dev.holdfast.redis;
 
 import dev.holdfast.spi.Store;
-import io.lettuce.core.RedisCommandExecutionException;
-import io.lettuce.core.pubsub.RedisPubSubAdapter;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import io.netty.util.concurrent.EventExecutor;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Hears the messages for one client, on a channel that it subscribes to once, and Redisson's releases of the names that
- * it waits for. A connection that stops answering pings is replaced.
+ * it waits for.
  */
-final class Subscriber {
+final class Subscriber implements Subscription.Handler {
     private static final Logger log = LoggerFactory.getLogger(Subscriber.class);
-    private static final long CHECK_MILLIS = 500;
-    private static final int CHECKS_PER_PING = 4;
 
     private final EventExecutor ioThread;
     private final Keys keys;
     private final String channel;
     private final Store.Listener listener;
-    private final Link<StatefulRedisPubSubConnection<String, String>> link;
-    private final CompletableFuture<Void> firstAttempt = new CompletableFuture<>();
+    private final Subscription subscription;
 
-    // The rest belongs to the I/O thread.
-    /** For each of Redisson's channels, the names that wait on it, by the id of their request. */
+    /** For each of Redisson's channels, the names that wait on it, by the id of their request. For the I/O thread. */
     private final Map<String, Map<String, String>> watched = new HashMap<>();
 
-    private boolean subscribed;
-    private boolean refusalLogged;
-    private boolean awaitingAnswer;
-    private int checks;
-
-    Subscriber(Connector connector, Keys keys, String clientId, Store.Listener listener) {
+    Subscriber(Connector connector, Topology topology, Keys keys, String clientId, Store.Listener listener) {
         this.ioThread = connector.ioThread();
         this.keys = keys;
         this.channel = keys.clientChannel(clientId);
         this.listener = listener;
-        this.link = new Link<>(
-                ioThread, connector::connectSubscriber, this::connected, failure -> firstAttempt.complete(null));
+        this.subscription = new Subscription(
+                ioThread, () -> connector.subscribeTo(topology.nextPublisher()), List.of(channel), this);
+        topology.onPublisherMoved(subscription::move);
     }
 
     /** Connects, and completes when the first attempt to subscribe has ended, well or not. */
     CompletableFuture<Void> start() {
-        var unused = ioThread.scheduleWithFixedDelay(this::check, 0, CHECK_MILLIS, TimeUnit.MILLISECONDS);
-        return firstAttempt;
+        return subscription.start();
     }
 
     /** Tells whether wake-ups can be expected. Only the I/O thread may ask. */
     boolean isListening() {
-        return subscribed && link.connection() != null;
+        return subscription.connection() != null;
     }
 
     /** Starts or stops listening for Redisson's release of a name, on behalf of one request. */
@@ -75,12 +63,12 @@ final class Subscriber {
     }
 
     void close() {
-        ioThread.execute(link::close);
+        subscription.close();
     }
 
     private void startWatching(String name, String id) {
         Map<String, String> names = watched.computeIfAbsent(Keys.redissonChannel(name), unused -> new HashMap<>());
-        var connection = link.connection();
+        var connection = subscription.connection();
         if (names.put(id, name) == null && connection != null) {
             subscribeToRedisson(connection, name);
         }
@@ -91,7 +79,7 @@ final class Subscriber {
         Map<String, String> names = watched.get(redisson);
         if (names != null && names.remove(id) != null && names.isEmpty()) {
             watched.remove(redisson);
-            var connection = link.connection();
+            var connection = subscription.connection();
             if (connection != null) {
                 var unused = connection.async().unsubscribe(redisson, keys.watchChannel(name));
             }
@@ -106,38 +94,23 @@ final class Subscriber {
                 .thenRun(() -> listener.wake(name));
     }
 
-    private void connected(StatefulRedisPubSubConnection<String, String> connection) {
-        subscribed = false;
-        awaitingAnswer = true;
-        connection.addListener(new RedisPubSubAdapter<>() {
-            @Override
-            public void message(String from, String message) {
-                received(from, message);
-            }
-        });
-        var unused = connection
-                .async()
-                .subscribe(channel)
-                .whenCompleteAsync(
-                        (done, failure) -> {
-                            if (failure == null) {
-                                subscribed = true;
-                                listener.wakeAll();
-                            } else if (failure instanceof RedisCommandExecutionException && !refusalLogged) {
-                                refusalLogged = true;
-                                log.warn(
-                                        "Redis refused to subscribe to {}, so waiters will poll. Allow it for prompt wake-ups.",
-                                        channel);
-                            }
-                            answered(failure);
-                            firstAttempt.complete(null);
-                        },
-                        ioThread);
-        watched.values().forEach(names -> names.values().forEach(name -> subscribeToRedisson(connection, name)));
+    @Override
+    public void subscribed() {
+        listener.wakeAll();
+        var connection = subscription.connection();
+        if (connection != null) {
+            watched.values().forEach(names -> names.values().forEach(name -> subscribeToRedisson(connection, name)));
+        }
+    }
+
+    @Override
+    public void refused() {
+        log.warn("Redis refused to subscribe to {}, so waiters will poll. Allow it for prompt wake-ups.", channel);
     }
 
     /** A message on the client's channel is a verb, a request id and a lock key. */
-    private void received(String from, String message) {
+    @Override
+    public void received(String from, String message) {
         if (!from.equals(channel)) {
             watched.getOrDefault(from, Map.of()).values().forEach(listener::wake);
             return;
@@ -147,23 +120,6 @@ final class Subscriber {
             listener.wake(keys.nameOf(parts[2]));
         } else if (parts.length == 3 && parts[0].equals("revoked")) {
             listener.revoked(keys.nameOf(parts[2]), parts[1]);
-        }
-    }
-
-    private void check() {
-        var connection = link.connection();
-        if (connection == null || awaitingAnswer) {
-            link.dial(TimeUnit.MILLISECONDS.toNanos(CHECK_MILLIS));
-        } else if (++checks % CHECKS_PER_PING == 0) {
-            awaitingAnswer = true;
-            var unused = connection.async().ping().whenCompleteAsync((pong, failure) -> answered(failure), ioThread);
-        }
-    }
-
-    private void answered(@Nullable Throwable failure) {
-        if (failure == null || failure instanceof RedisCommandExecutionException) {
-            awaitingAnswer = false;
-            link.heard();
         }
     }
 }

@@ -24,13 +24,19 @@ record Tls(
         if ((tls.certificate == null) != (tls.key == null)) {
             throw StoreUri.malformed("it has only one of tlsCert and tlsKey", "Give both, or neither");
         }
-        if (uri.scheme().equals("rediss")) {
+        if (uri.scheme().startsWith("rediss")) {
             return tls;
         }
-        if (tls.ca != null || tls.key != null) {
-            throw StoreUri.malformed("it names TLS files, but its scheme has no TLS", "Use rediss://");
+        if (tls.namesFiles()) {
+            throw StoreUri.malformed(
+                    "it names TLS files, but its scheme has no TLS",
+                    "Use " + uri.scheme().replace("redis", "rediss") + "://");
         }
         return null;
+    }
+
+    boolean namesFiles() {
+        return ca != null || key != null;
     }
 
     SslOptions options(Duration timeout) {

@@ -2,9 +2,11 @@ package dev.holdfast.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lettuce.core.cluster.SlotHash;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.protocol.CommandArgs;
 import io.netty.buffer.ByteBuf;
+import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
@@ -32,6 +34,16 @@ final class Words {
         return count;
     }
 
+    /** Returns the first word, which there must be. */
+    String first() {
+        return UTF_8.decode(firstBytes()).toString();
+    }
+
+    /** Returns the cluster slot of the first word. */
+    int slot() {
+        return SlotHash.getSlot(firstBytes());
+    }
+
     static CommandArgs<String, String> join(List<Words> parts) {
         return new CommandArgs<>(StringCodec.UTF8) {
             @Override
@@ -50,6 +62,15 @@ final class Words {
                 }
             }
         };
+    }
+
+    private ByteBuffer firstBytes() {
+        int length = 0;
+        int at = 1;
+        while (bytes[at] != '\r') {
+            length = length * 10 + bytes[at++] - '0';
+        }
+        return ByteBuffer.wrap(bytes, at + 2, length).slice();
     }
 
     private static int utf8Length(String word) {

@@ -1,9 +1,10 @@
 /**
- * The Redis store. Internal: it changes between releases.
+ * The Redis store. Only {@link dev.holdfast.redis.HoldfastRedis} is API; the rest changes between releases.
  *
- * <p>{@code RedisStore} turns each call into an {@code Operation}. The {@code Pipeline} sends those that are ready
- * together as one call of {@code locks.lua}, and the {@code Subscriber} hears the wake-ups. Each keeps its connection
- * alive through a {@code Link}. All of them keep their state on the client's one I/O thread.
+ * <p>{@code RedisStore} turns each call into an {@code Operation}, and its {@code Topology} picks the {@code Node}. The
+ * node's {@code Pipeline} sends those that are ready together as one call of {@code locks.lua}, and the
+ * {@code Subscriber} hears the wake-ups. Each keeps its connection alive through a {@code Link}. All of them keep their
+ * state on the client's one I/O thread.
  */
 @NullMarked
 package dev.holdfast.redis;

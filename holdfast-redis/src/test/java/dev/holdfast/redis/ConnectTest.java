@@ -47,6 +47,14 @@ class ConnectTest {
             rediss://:s3cr3t@127.0.0.1?tlsCa=missing  | cannot be read
             rediss://:s3cr3t@127.0.0.1?tlsKey=pom.xml | Give both
             http://:s3cr3t@127.0.0.1                  | redis, rediss
+            redis://:s3cr3t@127.0.0.1?replicas=all    | such as replicas=1
+            redis://:s3cr3t@127.0.0.1?sharded=yes     | Use true or false
+            redis://:s3cr3t@127.0.0.1?master=m        | "master" is unknown
+            redis-sentinel://:s3cr3t@127.0.0.1        | ?master=NAME
+            redis-sentinel://127.0.0.1,?master=m      | list of hosts
+            redis-sentinel://127.0.0.1?master=m&sentinelUser=u | no sentinelPassword
+            redis-cluster://:s3cr3t@127.0.0.1/1       | database of a cluster
+            redis-cluster://127.0.0.1?tlsCa=pom.xml   | Use rediss-cluster://
             """)
     void aMalformedUri(String uri, String words) {
         fails(uri, ConfigurationException.class, words);

@@ -24,7 +24,7 @@ class RestrictedUserTest {
 
     @Test
     void theSmallestAclIsNeverRefusedAnything() {
-        passALockAs(WITHOUT_CHANNELS + " &holdfast:* +subscribe +publish");
+        passALockAs(WITHOUT_CHANNELS + " &holdfast:* +subscribe +publish +info");
 
         assertThat(redis.command("ACL", "LOG")).isEqualTo(List.of());
     }

@@ -1,0 +1,50 @@
+package dev.holdfast.redis.topology;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.testkit.RedisCluster;
+import dev.holdfast.testkit.RedisGroup;
+import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.SentinelGroup;
+import dev.holdfast.testkit.contract.StoreFixture;
+import java.util.List;
+
+/** Sentinel's servers or a cluster, as the tests see them from behind the clients' backs. */
+record GroupFixture(RedisGroup group) implements StoreFixture {
+
+    static String lockKey(String name) {
+        return "holdfast:lock:{" + name + "}";
+    }
+
+    static String with(String uri, String parameters) {
+        return uri + (uri.contains("?") ? "&" : "?") + parameters;
+    }
+
+    RedisServer masterOf(String name) {
+        return group instanceof RedisCluster cluster ? cluster.masterOf(name) : ((SentinelGroup) group).master();
+    }
+
+    @Override
+    public String uri() {
+        return group.uri();
+    }
+
+    @Override
+    public void delete(String name) {
+        assertThat(masterOf(name).integer("DEL", lockKey(name)))
+                .as("keys deleted")
+                .isOne();
+    }
+
+    @Override
+    public List<String> lockResidue() {
+        return group.keys().stream()
+                .filter(key -> !key.startsWith("holdfast:token"))
+                .toList();
+    }
+
+    @Override
+    public List<String> clientResidue() {
+        return group.clients();
+    }
+}

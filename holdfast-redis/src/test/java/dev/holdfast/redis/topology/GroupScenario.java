@@ -1,0 +1,107 @@
+package dev.holdfast.redis.topology;
+
+import static dev.holdfast.testkit.contract.Waits.eventually;
+import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.holdfast.Holdfast;
+import dev.holdfast.Lease;
+import dev.holdfast.testkit.RedisGroup;
+import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.contract.Clients;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.TestInstance;
+
+/** The setting of tests that share one group of servers, which is made whole again after each. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class GroupScenario<G extends RedisGroup> {
+    static final String NAME = "order:42";
+
+    G group;
+    GroupFixture store;
+    Clients clients;
+
+    abstract G start();
+
+    @BeforeAll
+    void startGroup() {
+        group = start();
+        store = new GroupFixture(group);
+    }
+
+    @BeforeEach
+    void watch() {
+        clients = new Clients(store);
+    }
+
+    @AfterEach
+    void leavesNothingBehind() {
+        try (Clients closing = clients) {
+            group.heal();
+        }
+    }
+
+    @AfterAll
+    void stopGroup() {
+        group.close();
+    }
+
+    static Lease take(Holdfast client) {
+        return take(client, NAME);
+    }
+
+    static Lease take(Holdfast client, String name) {
+        return resultOf(client.getMutex(name).acquireAsync());
+    }
+
+    /** Connects a client that renews often, but whose leases outlast a failover. */
+    Holdfast patient() {
+        return clients.connect(builder -> builder.leaseTime(ofSeconds(40)).renewalInterval(ofMillis(300)));
+    }
+
+    Holdfast with(String parameters, Duration lease) {
+        return clients.connect(builder ->
+                builder.uri(GroupFixture.with(group.uri(), parameters)).leaseTime(lease));
+    }
+
+    /** Waits until the holder's own deadline moves, which only a confirmed renewal does. */
+    static void awaitRenewal(Lease lease) {
+        AtomicReference<Duration> last = new AtomicReference<>(lease.remaining());
+        eventually(() -> {
+            Duration now = lease.remaining();
+            assertThat(now).isGreaterThan(last.getAndSet(now));
+        });
+        lease.checkValid();
+    }
+
+    /** Waits until the replicas have all that the master has written so far. */
+    void awaitReplication() {
+        RedisServer master = store.masterOf(NAME);
+        long written = Long.parseLong(master.info("master_repl_offset"));
+        eventually(() -> assertThat(Long.parseLong(master.info("slave0").replaceAll(".*offset=(\\d+).*", "$1")))
+                .isGreaterThanOrEqualTo(written));
+    }
+
+    /** Returns how many scripts a server has been asked to run. */
+    static long scriptCalls(RedisServer server) {
+        return String.valueOf(server.command("INFO", "commandstats"))
+                .lines()
+                .filter(line -> line.startsWith("cmdstat_eval"))
+                .mapToLong(line -> Long.parseLong(line.replaceAll(".*:calls=(\\d+).*", "$1")))
+                .sum();
+    }
+
+    static void fails(String uri, Class<? extends Exception> type, String... words) {
+        assertThatThrownBy(() -> Holdfast.connect(uri).close())
+                .isInstanceOf(type)
+                .hasMessageContainingAll(words);
+    }
+}
