@@ -1,7 +1,10 @@
 package dev.holdfast;
 
 import dev.holdfast.engine.ClientBuilder;
+import dev.holdfast.engine.Limits;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
 
 /**
  * A client of one lock store. It is thread-safe; make one for the application and close it at shutdown.
@@ -43,6 +46,62 @@ public interface Holdfast extends AutoCloseable {
     /** Returns the mutex of this name. The options apply to leases taken through the returned object. */
     Mutex getMutex(String name, LockOptions options);
 
+    /** Returns the lock of this name, taken {@linkplain LockOptions#withFairness in strict order of arrival}. */
+    default DistributedLock getFairLock(String name) {
+        return getFairLock(name, LockOptions.defaults());
+    }
+
+    /** Returns the lock of this name, taken in strict order of arrival whatever the options say of fairness. */
+    DistributedLock getFairLock(String name, LockOptions options);
+
+    /** Returns the read-write lock of this name. Its write side is {@code getLock(name)}. */
+    default DistributedReadWriteLock getReadWriteLock(String name) {
+        return getReadWriteLock(name, LockOptions.defaults());
+    }
+
+    /** Returns the read-write lock of this name. The options apply to both sides. */
+    DistributedReadWriteLock getReadWriteLock(String name, LockOptions options);
+
+    /** Returns the semaphore of this name, which has 1 to 1,000,000 permits. */
+    default DistributedSemaphore getSemaphore(String name, int permits) {
+        return getSemaphore(name, permits, LockOptions.defaults());
+    }
+
+    /** Returns the semaphore of this name. The options apply to leases taken through the returned object. */
+    DistributedSemaphore getSemaphore(String name, int permits, LockOptions options);
+
+    /** Returns a lock on all these names at once. Their order does not matter. */
+    default MultiLock getMultiLock(String... names) {
+        return getMultiLock(Arrays.asList(Limits.present("The array of names", names)));
+    }
+
+    /** Returns a lock on all these names at once. Their order does not matter. */
+    default MultiLock getMultiLock(Collection<String> names) {
+        return getMultiLock(names, LockOptions.defaults());
+    }
+
+    /** Returns a lock on all these names at once. The options apply to each name. */
+    MultiLock getMultiLock(Collection<String> names, LockOptions options);
+
+    /** Returns the election of this name. */
+    default Election getElection(String name) {
+        return getElection(name, LockOptions.defaults());
+    }
+
+    /** Returns the election of this name. The options apply to the terms of this client's candidates. */
+    Election getElection(String name, LockOptions options);
+
+    /** Returns the job of this name. */
+    default Job getJob(String name) {
+        return getJob(name, LockOptions.defaults());
+    }
+
+    /** Returns the job of this name. The options apply to the lease of each run. */
+    Job getJob(String name, LockOptions options);
+
+    /** Returns the view in which the locks of all clients can be listed, inspected and revoked. */
+    Admin admin();
+
     /**
      * Fails the waiters with {@link IllegalStateException}, tells the holders ({@link
      * LeaseLoss.Reason#CLIENT_CLOSED}), releases their locks and stops every thread of the client. If the store is
@@ -77,6 +136,12 @@ public interface Holdfast extends AutoCloseable {
 
         /** Sets the name by which others see this client as a holder, such as the name of the service. */
         Builder clientName(String name);
+
+        /**
+         * Sets whether a thread of this client that is found in a {@link Deadlock} may get a {@link DeadlockException}
+         * instead of waiting on. One thread of each cycle does, within a few seconds. It is off by default.
+         */
+        Builder breakDeadlocks(boolean breakDeadlocks);
 
         /**
          * Connects.

@@ -19,6 +19,13 @@ public interface Lease extends AutoCloseable {
      */
     long token();
 
+    /**
+     * Returns the fencing token for one of the names of a {@link MultiLock}, or for this lease's only name.
+     *
+     * @throws IllegalArgumentException if the lease is not on that name
+     */
+    long token(String name);
+
     /** Tells whether the lease still holds. It reads the clock and does no I/O, so it notices a pause at once. */
     boolean isValid();
 

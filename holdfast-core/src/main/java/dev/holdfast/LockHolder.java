@@ -29,6 +29,15 @@ public interface LockHolder {
     /** Returns the holder's fencing token. */
     OptionalLong token();
 
+    /** Returns the {@linkplain Lease#id() id} of the holder's lease. */
+    Optional<String> leaseId();
+
+    /** Returns how it holds the lock. */
+    LockMode mode();
+
+    /** Returns how many permits it holds, which is 1 unless the mode is {@link LockMode#PERMITS}. */
+    int permits();
+
     /** Returns how much longer the lock is held if it is neither renewed nor released. Empty if it never expires. */
     Optional<Duration> remaining();
 }

@@ -10,19 +10,25 @@ import org.jspecify.annotations.Nullable;
  * copy, or throws {@link IllegalArgumentException} for a value out of range.
  */
 public final class LockOptions {
-    private static final LockOptions DEFAULTS = new LockOptions(null, false, null, false);
+    private static final LockOptions DEFAULTS = new LockOptions(null, false, null, false, false);
 
     private final @Nullable Duration leaseTime;
     private final boolean fixedLease;
     private final @Nullable Duration maxHoldTime;
     private final boolean interruptOnLoss;
+    private final boolean fair;
 
     private LockOptions(
-            @Nullable Duration leaseTime, boolean fixedLease, @Nullable Duration maxHoldTime, boolean interruptOnLoss) {
+            @Nullable Duration leaseTime,
+            boolean fixedLease,
+            @Nullable Duration maxHoldTime,
+            boolean interruptOnLoss,
+            boolean fair) {
         this.leaseTime = leaseTime;
         this.fixedLease = fixedLease;
         this.maxHoldTime = maxHoldTime;
         this.interruptOnLoss = interruptOnLoss;
+        this.fair = fair;
     }
 
     /** Returns the options that leave everything to the client. */
@@ -32,22 +38,30 @@ public final class LockOptions {
 
     /** Asks for a renewed lease of this length, 500 ms to 365 days, in place of any set before. */
     public LockOptions withLeaseTime(Duration leaseTime) {
-        return new LockOptions(Limits.renewedLease(leaseTime), false, maxHoldTime, interruptOnLoss);
+        return new LockOptions(Limits.renewedLease(leaseTime), false, maxHoldTime, interruptOnLoss, fair);
     }
 
     /** Asks for a lease that is never renewed, 50 ms to 365 days, in place of any set before. */
     public LockOptions withFixedLease(Duration leaseTime) {
-        return new LockOptions(Limits.fixedLease(leaseTime), true, maxHoldTime, interruptOnLoss);
+        return new LockOptions(Limits.fixedLease(leaseTime), true, maxHoldTime, interruptOnLoss, fair);
     }
 
     /** Ends a lease that has been held for this long, so that a stuck holder cannot block others for ever. */
     public LockOptions withMaxHoldTime(Duration maxHoldTime) {
-        return new LockOptions(leaseTime, fixedLease, Limits.maxHold(maxHoldTime), interruptOnLoss);
+        return new LockOptions(leaseTime, fixedLease, Limits.maxHold(maxHoldTime), interruptOnLoss, fair);
     }
 
     /** Sets whether a loss interrupts the thread that took the lease. A lease taken asynchronously has none. */
     public LockOptions withInterruptOnLoss(boolean interruptOnLoss) {
-        return new LockOptions(leaseTime, fixedLease, maxHoldTime, interruptOnLoss);
+        return new LockOptions(leaseTime, fixedLease, maxHoldTime, interruptOnLoss, fair);
+    }
+
+    /**
+     * Sets whether each call takes its own place in the store's queue, so that fair calls of all clients are served in
+     * strict order of arrival. Readers and permits always are.
+     */
+    public LockOptions withFairness(boolean fair) {
+        return new LockOptions(leaseTime, fixedLease, maxHoldTime, interruptOnLoss, fair);
     }
 
     /** Returns the length of the lease, or empty for the client's. */
@@ -68,5 +82,10 @@ public final class LockOptions {
     /** Tells whether a loss interrupts the thread that took the lease. */
     public boolean interruptOnLoss() {
         return interruptOnLoss;
+    }
+
+    /** Tells whether calls are served in strict order of arrival. */
+    public boolean fair() {
+        return fair;
     }
 }

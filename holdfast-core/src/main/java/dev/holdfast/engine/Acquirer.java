@@ -16,6 +16,15 @@ record Acquirer(Engine engine, String name, Terms terms) {
         return new Acquirer(engine, name, other);
     }
 
+    /** Returns the way for the holder of a write lease to become a reader too. */
+    Acquirer beside(HeldLease write) {
+        Grant grant = write.grant;
+        // Before the check, so that no release can come first and hand the grant to another writer.
+        grant.gate.post(() -> grant.turn = null);
+        write.checkValid();
+        return on(terms.joining(engine.idOf(grant.serial)));
+    }
+
     /** Returns {@code Won} or {@code Busy}. If the grant and an interrupt cross, the caller gets both. */
     Outcome await(Ownership ownership, long wait) throws InterruptedException {
         throwIfInterrupted();
@@ -31,12 +40,19 @@ record Acquirer(Engine engine, String name, Terms terms) {
             throw e;
         } catch (ExecutionException e) {
             throw new IllegalStateException("A wait ends with an outcome, never exceptionally", e);
+        } finally {
+            report(waiter);
         }
     }
 
     /** Returns {@code Won} or {@code Busy}, and keeps the interrupt status. */
     Outcome awaitUninterruptibly(Ownership ownership, long wait) {
-        return settled(start(ownership, wait).outcome.join());
+        Waiter waiter = start(ownership, wait);
+        try {
+            return settled(waiter.outcome.join());
+        } finally {
+            report(waiter);
+        }
     }
 
     CompletableFuture<Lease> async(long wait) {
@@ -49,8 +65,13 @@ record Acquirer(Engine engine, String name, Terms terms) {
             }
         });
         var unusedDelivery = waiter.outcome.thenAccept(outcome -> {
-            if (!(outcome instanceof Waiter.Withdrawn)) {
-                engine.callbacks.run(() -> deliver(outcome, wait, result));
+            if (outcome instanceof Waiter.Withdrawn) {
+                report(waiter);
+            } else {
+                engine.callbacks.run(() -> {
+                    report(waiter);
+                    deliver(outcome, wait, result);
+                });
             }
         });
         return result;
@@ -80,6 +101,13 @@ record Acquirer(Engine engine, String name, Terms terms) {
         Waiter waiter = engine.startWait(name, terms, ownership, wait);
         engine.spinner.awaitBriefly(waiter.outcome);
         return waiter;
+    }
+
+    private void report(Waiter waiter) {
+        Outcome outcome = engine.probe == null ? null : waiter.outcome.getNow(null);
+        if (outcome != null) {
+            waiter.report(outcome, engine.scheduler.now());
+        }
     }
 
     private void deliver(Outcome outcome, long wait, CompletableFuture<Lease> result) {

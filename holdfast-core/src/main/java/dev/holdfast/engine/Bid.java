@@ -13,6 +13,11 @@ import org.jspecify.annotations.Nullable;
  * store wakes it, when its timer is due and after a failure, until it wins or is withdrawn.
  */
 final class Bid {
+    /** An offer is taken only while nearly all of the time that it comes with is left. */
+    private static final long OFFER_AGE = 100 * Terms.MILLI;
+
+    private static final long PLACE = Store.PLACE_MILLIS * Terms.MILLI;
+
     final long serial;
 
     private final Gate gate;
@@ -24,6 +29,9 @@ final class Bid {
     /** The waiter on whose terms a request failed, and so may have been granted or may yet be. */
     private @Nullable Waiter inDoubtFor;
 
+    /** The last request, if it was refused and may be answered with an offer. */
+    private @Nullable Attempt awaitingOffer;
+
     private long ticket;
     private int failures;
     private Scheduler.@Nullable Timer timer;
@@ -31,7 +39,7 @@ final class Bid {
     Bid(Gate gate, WaitLine line) {
         this.gate = gate;
         this.line = line;
-        this.serial = gate.engine.nextSerial();
+        this.serial = gate.key instanceof Long own ? own : gate.engine.nextSerial();
     }
 
     /** Tells whether the bid is of no use to the waiter that is now first, if there is one. */
@@ -43,6 +51,17 @@ final class Bid {
         due = true;
     }
 
+    /** Takes a grant that a release has made. If it is not fresh, the next request claims it for a whole lease. */
+    void offered(long token) {
+        Attempt attempt = awaitingOffer;
+        if (attempt != null && gate.scheduler().now() - attempt.sentAt < OFFER_AGE) {
+            cancelTimer();
+            win(attempt, new Answer.Granted(token, 0, false), PLACE);
+        } else {
+            wake();
+        }
+    }
+
     /** Asks the store, if there is a reason to. After a failure an overdue waiter, too, sits out the back-off. */
     void press(Waiter first) {
         if (inFlight || !(due || (line.hasOverdue() && failures == 0))) {
@@ -51,17 +70,21 @@ final class Bid {
         cancelTimer();
         inFlight = true;
         due = false;
+        awaitingOffer = null;
+        long number = line.requestSent();
         int spareTokens = Turn.tokensWanted(first, line.size(), queued);
         Request request = new Request(
                 gate.name,
                 gate.engine.idOf(serial),
                 Terms.millis(first.terms.lease()),
                 first.claimant,
+                first.terms.share(),
                 line.hasPatient(),
                 ticket,
-                spareTokens);
-        Attempt attempt =
-                new Attempt(first, request, line.requestSent(), gate.scheduler().now());
+                spareTokens,
+                number == 1 && takesOffer(first),
+                first.terms.beside());
+        Attempt attempt = new Attempt(first, request, number, gate.scheduler().now());
         gate.await(
                 gate.engine.store.acquire(request),
                 answer -> answered(attempt, answer),
@@ -74,7 +97,7 @@ final class Bid {
         if (inDoubtFor != null) {
             gate.giveBack(serial, gate.scheduler().now() + inDoubtFor.terms.lease());
         } else if (queued) {
-            gate.giveBack(serial, gate.scheduler().now() + Store.PLACE_MILLIS * Terms.MILLI);
+            gate.giveBack(serial, gate.scheduler().now() + PLACE);
         }
     }
 
@@ -82,8 +105,7 @@ final class Bid {
         inFlight = false;
         if (answer instanceof Answer.Granted granted) {
             if (gate.scheduler().now() < Terms.deadline(attempt.sentAt, attempt.waiter.terms.lease())) {
-                line.storeAnswered();
-                gate.won(new Grant(gate, serial, attempt.waiter.terms, attempt.sentAt), granted, attempt.waiter);
+                win(attempt, granted, attempt.waiter.terms.lease());
             } else {
                 failed(attempt, new StoreUnavailableException("the grant arrived after its lease had run out"));
             }
@@ -91,6 +113,10 @@ final class Bid {
             queued = attempt.request.queue();
             failures = 0;
             ticket = refused.ticket();
+            awaitingOffer = attempt.request.takesOffer() ? attempt : null;
+            if (queued) {
+                line.queued(attempt.waiter, serial);
+            }
             line.refused(attempt.number, refused.holder());
             // A waiter that came meanwhile needs a place, or nothing would wake it.
             due |= !queued;
@@ -98,6 +124,17 @@ final class Bid {
                 retryIn(refused.retryMillis() * Terms.MILLI);
             }
         }
+    }
+
+    private void win(Attempt attempt, Answer.Granted granted, long length) {
+        line.storeAnswered();
+        gate.won(new Grant(gate, serial, attempt.waiter.terms, attempt.sentAt, length), granted, attempt.waiter);
+    }
+
+    /** Only a thread that locks in a loop gains enough from skipping the claim, and its holds are usually short. */
+    private static boolean takesOffer(Waiter waiter) {
+        Terms terms = waiter.terms;
+        return waiter.isLooping() && terms.needsOwnPlace() && terms.renewed() && terms.lease() >= 2 * PLACE;
     }
 
     private void failed(Attempt attempt, Throwable failure) {

@@ -1,14 +1,22 @@
 package dev.holdfast.engine;
 
+import dev.holdfast.Admin;
 import dev.holdfast.DistributedLock;
+import dev.holdfast.DistributedReadWriteLock;
+import dev.holdfast.DistributedSemaphore;
+import dev.holdfast.Election;
 import dev.holdfast.Holdfast;
+import dev.holdfast.Job;
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.LockOptions;
+import dev.holdfast.MultiLock;
 import dev.holdfast.Mutex;
+import dev.holdfast.spi.Probe;
 import dev.holdfast.spi.Store;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,9 +35,6 @@ public final class Client implements Holdfast {
     private final Terms terms;
     private final AtomicBoolean stopping = new AtomicBoolean();
 
-    @SuppressWarnings("ThreadLocalUsage") // Holds are per client: two clients in one thread exclude each other.
-    private final ThreadLocal<Holds> holds = ThreadLocal.withInitial(Holds::new);
-
     Client(Engine engine, Terms terms) {
         this.engine = engine;
         this.terms = terms;
@@ -40,6 +45,11 @@ public final class Client implements Holdfast {
         return engine.store;
     }
 
+    /** Has this probe, in place of any other, watch the calls that are made from now on. */
+    public void attach(Probe probe) {
+        engine.probe = probe;
+    }
+
     /** Returns how many names have a waiter, a holder or a release under way in this client. */
     public int busyNames() {
         return engine.busyNames();
@@ -47,12 +57,56 @@ public final class Client implements Holdfast {
 
     @Override
     public DistributedLock getLock(String name, LockOptions options) {
-        return new ThreadLock(acquirer(name, options), holds);
+        return new ThreadLock(acquirer(name, options));
     }
 
     @Override
     public Mutex getMutex(String name, LockOptions options) {
         return new HandleMutex(acquirer(name, options));
+    }
+
+    @Override
+    public DistributedLock getFairLock(String name, LockOptions options) {
+        return getLock(name, Limits.present("The options object", options).withFairness(true));
+    }
+
+    @Override
+    public DistributedReadWriteLock getReadWriteLock(String name, LockOptions options) {
+        return new ReadWrite(acquirer(name, options));
+    }
+
+    @Override
+    public DistributedSemaphore getSemaphore(String name, int permits, LockOptions options) {
+        return new Permits(acquirer(name, options), permits);
+    }
+
+    @Override
+    public MultiLock getMultiLock(Collection<String> names, LockOptions options) {
+        if (Limits.present("The collection of names", names).isEmpty()) {
+            throw new IllegalArgumentException("A multi-lock has no names. Give at least one.");
+        }
+        List<Acquirer> all = names.stream()
+                .map(Limits::name)
+                .distinct()
+                .sorted()
+                .map(name -> acquirer(name, options))
+                .toList();
+        throw new UnsupportedOperationException("No multi-lock yet for " + all);
+    }
+
+    @Override
+    public Election getElection(String name, LockOptions options) {
+        throw new UnsupportedOperationException("No election yet");
+    }
+
+    @Override
+    public Job getJob(String name, LockOptions options) {
+        throw new UnsupportedOperationException("No job yet");
+    }
+
+    @Override
+    public Admin admin() {
+        return new Administrator(engine);
     }
 
     @Override
@@ -81,7 +135,7 @@ public final class Client implements Holdfast {
     }
 
     private boolean isIdle() {
-        return engine.busyNames() == 0;
+        return engine.busyNames() == 0 && !engine.board.isShowing();
     }
 
     private void awaitReleases() {
@@ -95,17 +149,7 @@ public final class Client implements Holdfast {
         log.warn("Closing without the store's answer on {} lock(s); they lapse by themselves", engine.busyNames());
     }
 
-    /** Waits in real time, even on a test clock, and keeps the interrupt status. */
     private static boolean await(BooleanSupplier condition, long limit) {
-        long start = System.nanoTime();
-        boolean interrupted = false;
-        while (!condition.getAsBoolean() && System.nanoTime() - start < limit) {
-            interrupted |= Thread.interrupted();
-            LockSupport.parkNanos(Terms.MILLI);
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
-        return condition.getAsBoolean();
+        return Pause.until(condition, Terms.MILLI, limit);
     }
 }

@@ -4,6 +4,7 @@ import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.Scheduler;
+import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.StoreProvider;
 import dev.holdfast.spi.StoreUri;
@@ -23,6 +24,8 @@ public final class ClientBuilder implements Holdfast.Builder {
     private long maxHold = Scheduler.NEVER;
     private Duration outageLimit = Duration.ofMinutes(1);
     private String clientName = "holdfast";
+    private boolean breakDeadlocks;
+    private @Nullable StoreProvider provider;
 
     @Override
     public ClientBuilder uri(String uri) {
@@ -61,13 +64,25 @@ public final class ClientBuilder implements Holdfast.Builder {
     }
 
     @Override
+    public ClientBuilder breakDeadlocks(boolean breakDeadlocks) {
+        this.breakDeadlocks = breakDeadlocks;
+        return this;
+    }
+
+    /** Opens the URI with this provider, and not with the one on the class path that has its scheme. */
+    public ClientBuilder provider(StoreProvider provider) {
+        this.provider = provider;
+        return this;
+    }
+
+    @Override
     public Holdfast build() {
         if (uri == null || uri.isBlank()) {
             throw new ConfigurationException("No store URI was given. Give one such as redis://localhost:6379.");
         }
         StoreUri address = new StoreUri(uri);
-        StoreProvider provider = providerFor(address.scheme());
-        return build((clientId, listener) -> provider.open(address, clientId, listener));
+        StoreProvider chosen = provider != null ? provider : providerFor(address.scheme());
+        return build((clientId, listener) -> chosen.open(address, clientId, listener));
     }
 
     /** Builds a client on the store that {@code opener} makes from a client id and a listener. */
@@ -77,10 +92,11 @@ public final class ClientBuilder implements Holdfast.Builder {
             throw new ConfigurationException("A renewal interval of " + Text.of(interval) + " leaves no time to retry"
                     + " within a lease of " + Text.of(leaseTime) + ". Make it at most half the lease time.");
         }
-        Terms terms = new Terms(leaseTime.toNanos(), interval.toNanos(), true, maxHold, false, null);
+        Terms terms = new Terms(
+                leaseTime.toNanos(), interval.toNanos(), true, maxHold, false, null, Share.EXCLUSIVE, false, null);
         Claimant.Origin origin = new Claimant.Origin(
                 clientName, HostName.VALUE, ProcessHandle.current().pid());
-        return new Client(new Engine(opener, origin, outageLimit.toNanos()), terms);
+        return new Client(new Engine(opener, origin, outageLimit.toNanos(), breakDeadlocks), terms);
     }
 
     private static StoreProvider providerFor(String scheme) {

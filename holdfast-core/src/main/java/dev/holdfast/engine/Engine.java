@@ -1,9 +1,12 @@
 package dev.holdfast.engine;
 
 import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.Occupancy;
+import dev.holdfast.spi.Probe;
 import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Store;
 import java.security.SecureRandom;
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -11,6 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One client's gates, and what they share. */
 final class Engine {
@@ -31,19 +35,31 @@ final class Engine {
     final LongAdder releasesConfirmed = new LongAdder();
 
     private final Claimant.Origin origin;
-    private final String clientId = newClientId();
+    final String clientId = newClientId();
+    final WaitBoard board;
+
+    volatile @Nullable Probe probe;
+
+    @SuppressWarnings("ThreadLocalUsage") // Holds are per client: two clients in one thread exclude each other.
+    private final ThreadLocal<@Nullable Holds> holds = new ThreadLocal<>();
+
     private final AtomicLong serials = new AtomicLong();
-    private final Map<String, Gate> gates = new ConcurrentHashMap<>();
+    private final Map<Object, Gate> gates = new ConcurrentHashMap<>();
 
     private volatile boolean closed;
 
-    Engine(BiFunction<String, Store.Listener, Store> opener, Claimant.Origin origin, long outageLimit) {
+    Engine(
+            BiFunction<String, Store.Listener, Store> opener,
+            Claimant.Origin origin,
+            long outageLimit,
+            boolean breaksDeadlocks) {
         this.origin = origin;
         this.outageLimit = outageLimit;
         store = opener.apply(clientId, new News());
         scheduler = store.scheduler();
         callbacks = new Callbacks(scheduler);
         queries = new Queries(scheduler);
+        board = new WaitBoard(this, breaksDeadlocks);
     }
 
     /** Returns how long to wait after a failure that follows {@code earlierFailures} others. */
@@ -59,11 +75,42 @@ final class Engine {
         return clientId + ":" + serial;
     }
 
+    Instant wallTimeOf(long time) {
+        return Instant.ofEpochMilli(System.currentTimeMillis() - (scheduler.now() - time) / Terms.MILLI);
+    }
+
+    /** Returns the locks of the calling thread. */
+    Holds holds() {
+        Holds mine = holds.get();
+        if (mine == null) {
+            mine = new Holds();
+            holds.set(mine);
+        }
+        return mine;
+    }
+
+    @Nullable
+    Holds holdsIfAny() {
+        return holds.get();
+    }
+
+    /** Blocks for {@link Store#inspect}. */
+    Occupancy inspect(String name, int holders, int places) {
+        return queries.ask("inspect", name, attempt -> store.inspect(name, holders, places));
+    }
+
+    /** Describes the calling thread. */
+    Claimant claimant(Terms terms) {
+        return new Claimant(origin, threadName(), terms.ownerId());
+    }
+
     /** Starts to wait for a lock, for {@code wait} nanoseconds or {@link Scheduler#NEVER}. */
     Waiter startWait(String name, Terms terms, Waiter.Ownership ownership, long wait) {
-        long now = scheduler.now();
-        Claimant claimant = new Claimant(origin, threadName(), terms.ownerId());
-        Waiter waiter = new Waiter(name, terms, claimant, ownership, now, wait == Scheduler.NEVER ? wait : now + wait);
+        return startWait(name, terms, claimant(terms), ownership, wait);
+    }
+
+    Waiter startWait(String name, Terms terms, Claimant claimant, Waiter.Ownership ownership, long wait) {
+        Waiter waiter = new Waiter(this, name, terms, claimant, ownership, wait);
         enqueue(waiter);
         return waiter;
     }
@@ -73,15 +120,20 @@ final class Engine {
             waiter.outcome.complete(new Waiter.Failed(Errors.closed(waiter.name)));
             return;
         }
-        Gate gate = gates.get(waiter.name);
-        Gate joined = gate != null ? gate : gates.computeIfAbsent(waiter.name, name -> new Gate(this, name));
+        Object key = waiter.terms.needsOwnPlace() ? (Object) nextSerial() : waiter.name;
+        Gate gate = gates.get(key);
+        Gate joined = gate != null ? gate : gates.computeIfAbsent(key, absent -> new Gate(this, waiter.name, key));
         waiter.gate = joined;
         joined.post(() -> joined.join(waiter));
     }
 
-    /** Ends a wait, unless it already has an outcome. */
     void withdraw(Waiter waiter) {
-        if (waiter.outcome.complete(new Waiter.Withdrawn())) {
+        end(waiter, new Waiter.Withdrawn());
+    }
+
+    /** Ends a wait, unless it already has an outcome. */
+    void end(Waiter waiter, Waiter.Outcome outcome) {
+        if (waiter.outcome.complete(outcome)) {
             Gate gate = waiter.gate;
             if (gate != null) {
                 gate.post(() -> gate.leave(waiter));
@@ -90,16 +142,18 @@ final class Engine {
     }
 
     void remove(Gate gate) {
-        gates.remove(gate.name, gate);
+        gates.remove(gate.key, gate);
     }
 
-    /** Ends the lease on the grant that has this id, if it is this client's. */
-    void revoked(String name, String grantId) {
-        postTo(name, gate -> gate.revoked(grantId));
+    /** See {@link Store.Listener#revoked}. It does nothing if the grant is another client's. */
+    void revoked(String name, String grantId, long token, String explanation) {
+        postTo(name, grantId, gate -> gate.revoked(grantId, token, explanation));
     }
 
-    private void postTo(String name, Consumer<Gate> task) {
-        Gate gate = gates.get(name);
+    /** Posts to the gate that has the request or the grant with this id to itself, or else to that of the name. */
+    private void postTo(String name, String id, Consumer<Gate> task) {
+        Gate own = id.startsWith(clientId) ? gates.get(serialOf(id)) : null;
+        Gate gate = own != null ? own : gates.get(name);
         if (gate != null) {
             gate.post(() -> task.accept(gate));
         }
@@ -123,6 +177,14 @@ final class Engine {
         postToAll(Gate::failWaiters);
     }
 
+    private long serialOf(String id) {
+        try {
+            return Long.parseLong(id, clientId.length() + 1, id.length(), 10);
+        } catch (NumberFormatException | IndexOutOfBoundsException notOurs) {
+            return 0;
+        }
+    }
+
     private static String newClientId() {
         byte[] random = new byte[10];
         new SecureRandom().nextBytes(random);
@@ -138,8 +200,13 @@ final class Engine {
 
     private final class News implements Store.Listener {
         @Override
-        public void wake(String name) {
-            postTo(name, Gate::wake);
+        public void wake(String name, String id) {
+            postTo(name, id, Gate::wake);
+        }
+
+        @Override
+        public void offered(String name, String id, long token) {
+            postTo(name, id, gate -> gate.offered(id, token));
         }
 
         @Override
@@ -148,8 +215,8 @@ final class Engine {
         }
 
         @Override
-        public void revoked(String name, String id) {
-            Engine.this.revoked(name, id);
+        public void revoked(String name, String id, long token, String reason) {
+            Engine.this.revoked(name, id, token, reason);
         }
     }
 }

@@ -16,7 +16,11 @@ final class Errors {
     private Errors() {}
 
     static HoldfastException storeFailure(String verb, String name, @Nullable Throwable cause) {
-        String start = "Could not " + verb + " lock " + Text.quote(name);
+        return storeFailure(verb + " lock " + Text.quote(name), cause);
+    }
+
+    static HoldfastException storeFailure(String action, @Nullable Throwable cause) {
+        String start = "Could not " + action;
         if (cause instanceof ConfigurationException) {
             return new ConfigurationException(start + ": " + cause.getMessage(), cause);
         }

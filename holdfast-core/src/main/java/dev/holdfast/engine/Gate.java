@@ -4,16 +4,19 @@ import dev.holdfast.LeaseLoss;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Scheduler;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All that one client has going on under one name: its waiters, its bid and its grant. Each task changes some of that,
  * and {@link #afterTask()} then does whatever follows. A gate with nothing left to do removes itself.
+ *
+ * <p>A call that {@linkplain Terms#needsOwnPlace needs a place of its own} has a gate to itself.
  */
 final class Gate extends Mailbox {
     final Engine engine;
     final String name;
+    /** What the engine finds it by: the name, or for a single call's gate the serial of its bid. */
+    final Object key;
 
     private @Nullable WaitLine line;
     private @Nullable Bid bid;
@@ -24,7 +27,8 @@ final class Gate extends Mailbox {
 
     private boolean retired;
 
-    Gate(Engine engine, String name) {
+    Gate(Engine engine, String name, Object key) {
+        this.key = key;
         this.engine = engine;
         this.name = name;
     }
@@ -34,19 +38,6 @@ final class Gate extends Mailbox {
         return engine.scheduler;
     }
 
-    /** Posts a task at the given time. It may run even if the timer is cancelled. */
-    Scheduler.Timer at(long time, Runnable task) {
-        return engine.scheduler.at(time, () -> post(task));
-    }
-
-    /** Posts the store's reply when it comes. */
-    <T> void await(CompletableFuture<T> reply, Consumer<T> onAnswer, Consumer<Throwable> onFailure) {
-        var unused = reply.handle((answer, failure) -> {
-            post(failure == null ? () -> onAnswer.accept(answer) : () -> onFailure.accept(Errors.unwrap(failure)));
-            return null;
-        });
-    }
-
     void join(Waiter waiter) {
         if (retired || engine.isClosed()) {
             engine.enqueue(waiter);
@@ -54,7 +45,7 @@ final class Gate extends Mailbox {
             if (line == null) {
                 line = new WaitLine(this);
             }
-            line.add(waiter);
+            line.add(waiter, grant != null);
         }
     }
 
@@ -70,6 +61,12 @@ final class Gate extends Mailbox {
         }
     }
 
+    void offered(String requestId, long token) {
+        if (bid != null && engine.idOf(bid.serial).equals(requestId)) {
+            bid.offered(token);
+        }
+    }
+
     /** Takes the grant that the bid won on behalf of {@code bidder}, who may have left since. */
     void won(Grant won, Answer.Granted answer, Waiter bidder) {
         long now = scheduler().now();
@@ -82,7 +79,7 @@ final class Gate extends Mailbox {
                 next != null && (next == bidder || won.canPassTo(next));
                 next = firstWaiter()) {
             leave(next);
-            if (won.issueLease(next, answer.token(), next == bidder, now)) {
+            if (won.issueLease(next, answer.token(), next == bidder && answer.spareTokens() == 0, now)) {
                 if (won.turn != null) {
                     won.turn.servedInOrder(next);
                 }
@@ -124,9 +121,11 @@ final class Gate extends Mailbox {
         releasesUnderWay--;
     }
 
-    void revoked(String grantId) {
-        if (grant != null && engine.idOf(grant.serial).equals(grantId)) {
-            grant.gone(LeaseLoss.Reason.REVOKED);
+    void revoked(String grantId, long token, String explanation) {
+        if (grant != null
+                && engine.idOf(grant.serial).equals(grantId)
+                && (token == 0 || token == grant.lease().token())) {
+            grant.gone(LeaseLoss.Reason.REVOKED, explanation);
         }
     }
 

@@ -35,7 +35,7 @@ final class Grant implements Runnable {
     Turn turn;
 
     private @Nullable HeldLease lease;
-    /** Whether the store's record names the present lease. */
+    /** Whether the store's record names the present lease, as the grant's last. */
     private boolean recorded;
 
     private volatile long deadline;
@@ -45,12 +45,13 @@ final class Grant implements Runnable {
     private long timerAt = Scheduler.NEVER;
     private Scheduler.@Nullable Timer timer;
 
-    Grant(Gate gate, long serial, Terms terms, long sentAt) {
+    /** Takes a grant that the store keeps for {@code length}. If that is less than the lease, it is renewed soon. */
+    Grant(Gate gate, long serial, Terms terms, long sentAt, long length) {
         this.gate = gate;
         this.serial = serial;
         this.terms = terms;
-        deadline = Terms.deadline(sentAt, terms.lease());
-        renewAt = terms.renewalAfter(sentAt);
+        deadline = Terms.deadline(sentAt, length);
+        renewAt = length < terms.lease() ? now() + RECORD_LAG : terms.renewalAfter(sentAt);
     }
 
     long now() {
@@ -80,6 +81,7 @@ final class Grant implements Runnable {
         if (!waiter.outcome.complete(new Waiter.Won(offered))) {
             return false;
         }
+        waiter.watch.leaseBegan();
         lease = offered;
         recorded = isRecorded;
         if (!recorded) {
@@ -94,9 +96,9 @@ final class Grant implements Runnable {
     Holder describe() {
         HeldLease held = lease();
         long now = now();
-        Instant since = Instant.ofEpochMilli(System.currentTimeMillis() - (now - held.since) / Terms.MILLI);
+        Instant since = gate.engine.wallTimeOf(held.since);
         return new Holder(
-                new Holder.Entry(gate.engine.idOf(serial), held.claimant, held.token(), since),
+                new Holder.Entry(gate.engine.idOf(serial), held.claimant, terms.share(), held.token(), 0, since),
                 Optional.of(Duration.ofNanos(Math.max(0, deadline - now))));
     }
 
@@ -106,8 +108,6 @@ final class Grant implements Runnable {
             done.complete(false);
             return;
         }
-        // The next holder did not ask for so long a grant.
-        turn = null;
         long sentAt = now();
         gate.await(
                 renew(length),
@@ -118,10 +118,10 @@ final class Grant implements Runnable {
                 done::completeExceptionally);
     }
 
-    /** Notes that the store no longer has the grant, so that it is neither relied on nor handed on. */
-    void gone(Reason reason) {
+    /** Notes that the grant has been taken away, so that it is neither relied on nor handed on. */
+    void gone(Reason reason, String explanation) {
         turn = null;
-        lease().lose(reason);
+        lease().lose(reason, explanation);
     }
 
     void stop() {
@@ -162,6 +162,8 @@ final class Grant implements Runnable {
     }
 
     private CompletableFuture<Boolean> renew(long length) {
+        // The store is about to name this holder for good, and a next one did not ask for an extended grant.
+        turn = null;
         HeldLease held = lease();
         Renewal.Successor successor = recorded
                 ? null
@@ -174,8 +176,9 @@ final class Grant implements Runnable {
         if (stopped) {
             return;
         }
+        lease().watch.renewalEnded(held);
         if (!held) {
-            gone(Reason.GONE_FROM_STORE);
+            gone(Reason.GONE_FROM_STORE, "");
         } else if (lease().isValid()) {
             failures = 0;
             recorded |= sentAt > lease().since;
@@ -189,6 +192,7 @@ final class Grant implements Runnable {
 
     private void renewalFailed(Throwable failure) {
         if (!stopped) {
+            lease().watch.renewalEnded(false);
             log.debug("A renewal failed and will be tried again", failure);
             renewAt = Math.min(renewAt, now() + Engine.backOff(failures++));
             setTimer();

@@ -1,68 +1,17 @@
 package dev.holdfast.engine;
 
 import dev.holdfast.Leasable;
-import dev.holdfast.Lease;
 import dev.holdfast.LockHolder;
 import dev.holdfast.Mutex;
-import dev.holdfast.engine.Waiter.Ownership;
 import dev.holdfast.spi.Holder;
-import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Text;
-import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
-/** The view of a name in which a handle owns the lock. */
-final class HandleMutex implements Mutex {
-    private final Acquirer acquirer;
+/** Exclusive handles, which may carry an owner id. */
+final class HandleMutex extends Handles implements Mutex {
 
     HandleMutex(Acquirer acquirer) {
-        this.acquirer = acquirer;
-    }
-
-    @Override
-    public String name() {
-        return acquirer.name();
-    }
-
-    @Override
-    public Lease acquire() throws InterruptedException {
-        return acquire(Scheduler.NEVER);
-    }
-
-    @Override
-    public Lease acquire(Duration wait) throws InterruptedException {
-        return acquire(Limits.waitNanos(wait));
-    }
-
-    @Override
-    public Optional<Lease> tryAcquire() {
-        return leaseIfWon(acquirer.awaitUninterruptibly(Ownership.HANDLE, 0));
-    }
-
-    @Override
-    public Optional<Lease> tryAcquire(Duration wait) throws InterruptedException {
-        return leaseIfWon(acquirer.await(Ownership.HANDLE, Limits.waitNanos(wait)));
-    }
-
-    @Override
-    public CompletableFuture<Lease> acquireAsync() {
-        return acquirer.async(Scheduler.NEVER);
-    }
-
-    @Override
-    public CompletableFuture<Lease> acquireAsync(Duration wait) {
-        return acquirer.async(Limits.waitNanos(wait));
-    }
-
-    @Override
-    public <T extends @Nullable Object> CompletableFuture<T> callAsync(
-            Duration wait, Function<? super Lease, ? extends CompletionStage<T>> body) {
-        Limits.present("The body", body);
-        return new AsyncCall<T>(body).start(acquireAsync(wait));
+        super(acquirer);
     }
 
     @Override
@@ -90,22 +39,14 @@ final class HandleMutex implements Mutex {
         boolean released = engine.queries.ask(
                 "release",
                 name(),
-                attempt -> engine.store.revoke(name(), entry.id()).thenApply(wasHeld -> wasHeld || attempt > 0));
+                attempt -> engine.store.revoke(name(), entry.id(), "").thenApply(wasHeld -> wasHeld || attempt > 0));
         // If the lease is this client's own, it need not wait for the store's message.
-        engine.revoked(name(), entry.id());
+        engine.revoked(name(), entry.id(), 0, "");
         return released;
     }
 
     @Override
     public String toString() {
         return "Mutex[" + Text.quote(name()) + "]";
-    }
-
-    private Lease acquire(long wait) throws InterruptedException {
-        return acquirer.leaseOf(acquirer.await(Ownership.HANDLE, wait), wait);
-    }
-
-    private static Optional<Lease> leaseIfWon(Waiter.Outcome outcome) {
-        return outcome instanceof Waiter.Won won ? Optional.of(won.lease()) : Optional.empty();
     }
 }

@@ -5,7 +5,10 @@ import dev.holdfast.LeaseLoss;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.LeaseLostException;
 import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Probe;
 import dev.holdfast.spi.Scheduler;
+import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,6 +26,7 @@ final class HeldLease implements Lease {
     final Grant grant;
     final Claimant claimant;
     final long since;
+    final Probe.Watch watch;
 
     private final Terms terms;
     private final @Nullable Thread thread;
@@ -42,6 +46,7 @@ final class HeldLease implements Lease {
         this.threadOwned = waiter.isThreadOwned();
         this.token = token;
         this.since = since;
+        this.watch = waiter.watch;
     }
 
     @Override
@@ -51,11 +56,19 @@ final class HeldLease implements Lease {
 
     @Override
     public String id() {
-        return engine().idOf(grant.serial) + ":" + token;
+        return Holder.Entry.leaseId(engine().idOf(grant.serial), token);
     }
 
     @Override
     public long token() {
+        return token;
+    }
+
+    @Override
+    public long token(String name) {
+        if (!name().equals(name)) {
+            throw new IllegalArgumentException(this + " is not on lock " + Text.quote(String.valueOf(name)));
+        }
         return token;
     }
 
@@ -162,14 +175,19 @@ final class HeldLease implements Lease {
                 return CompletableFuture.completedFuture(again);
             }
         }
+        reportEnd(null);
         CompletableFuture<Boolean> intact = new CompletableFuture<>();
         grant.gate.post(() -> grant.gate.released(this, intact));
         return intact;
     }
 
-    /** Ends the lease against its holder's will, unless it has ended. */
     void lose(Reason reason) {
-        Loss lost = new Loss(name(), token, reason);
+        lose(reason, "");
+    }
+
+    /** Ends the lease against its holder's will, unless it has ended. */
+    void lose(Reason reason, String explanation) {
+        Loss lost = new Loss(name(), token, reason, explanation);
         synchronized (this) {
             if (released || loss != null) {
                 return;
@@ -180,6 +198,7 @@ final class HeldLease implements Lease {
                 thread.interrupt();
             }
         }
+        reportEnd(reason);
         Gate gate = grant.gate;
         // The holder hears first, but a listener that hangs must not keep the lock from others.
         CompletableFuture<Void> told = announce(lost);
@@ -201,6 +220,17 @@ final class HeldLease implements Lease {
         return !terms.renewed();
     }
 
+    Share share() {
+        return terms.share();
+    }
+
+    boolean isWriteHandleOf(Acquirer writer) {
+        return !threadOwned
+                && engine() == writer.engine()
+                && name().equals(writer.name())
+                && share().equals(Share.EXCLUSIVE);
+    }
+
     boolean ownerHasDied() {
         return threadOwned && thread != null && !thread.isAlive();
     }
@@ -209,11 +239,18 @@ final class HeldLease implements Lease {
         return terms.maxHold() == Scheduler.NEVER ? Scheduler.NEVER : since + terms.maxHold();
     }
 
+    private void reportEnd(@Nullable Reason reason) {
+        if (watch != Probe.Watch.NONE) {
+            watch.leaseEnded(grant.now() - since, reason);
+        }
+    }
+
     private void finishRelease(boolean intact) {
         if (!intact) {
             if (loss == null) {
                 Loss found = new Loss(name(), token, Reason.GONE_FROM_STORE);
                 loss = found;
+                watch.foundLost();
                 var unused = announce(found);
             }
             throwIfLost();
@@ -228,7 +265,9 @@ final class HeldLease implements Lease {
         }
         CompletableFuture<Void> done = engine().callbacks.tell(told, lost);
         // Release by owner id is how such a lease is meant to end.
-        boolean expected = lost.reason() == Reason.REVOKED && terms.ownerId() != null;
+        boolean expected = lost.reason() == Reason.REVOKED
+                && terms.ownerId() != null
+                && lost.given().isEmpty();
         // Not on this thread, where a slow appender would hold up every renewal.
         engine().callbacks.run(expected ? () -> log.info("{}", lost) : () -> log.warn("{}", lost));
         return done;

@@ -4,17 +4,23 @@ import dev.holdfast.spi.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The locks that one thread has taken from one client and not yet unlocked. Only that thread touches it. */
+/** The locks that one thread has taken from one client and not yet unlocked. Only that thread changes it, under the monitor, so that the {@link WaitBoard} can read it. */
 final class Holds {
     private static final int UNLOCKS_REMEMBERED = 8;
     private static final int ABANDONED_KEPT = 256;
+    private static final int MAX_DESCRIBED = 100;
 
     private final Map<String, Hold> byName = new LinkedHashMap<>(4);
     /** Only so that a second unlock gets a message of its own. */
     private final Deque<String> lastUnlocked = new ArrayDeque<>(UNLOCKS_REMEMBERED);
+
+    /** The thread's read locks. This object has its exclusive ones. */
+    private @Nullable Holds reads;
 
     private long lastUnlockEnded;
     private int sweepAt = 2 * ABANDONED_KEPT;
@@ -24,7 +30,33 @@ final class Holds {
         return byName.get(name);
     }
 
-    void add(HeldLease lease) {
+    Holds reads() {
+        if (reads == null) {
+            synchronized (this) {
+                reads = new Holds();
+            }
+        }
+        return reads;
+    }
+
+    boolean isReading(String name) {
+        Hold hold = reads == null ? null : reads.get(name);
+        return hold != null && hold.lease.isValid();
+    }
+
+    boolean isEmpty() {
+        return byName.isEmpty() && (reads == null || reads.isEmpty());
+    }
+
+    /** Describes the valid leases. Any thread may ask. */
+    List<Notice.Held> describe() {
+        return leases().stream()
+                .filter(HeldLease::isValid)
+                .map(lease -> new Notice.Held(lease.name(), lease.id(), lease.share()))
+                .toList();
+    }
+
+    synchronized void add(HeldLease lease) {
         Hold lost = byName.remove(lease.name());
         byName.put(lease.name(), new Hold(lease, lost == null ? null : lost.flattened()));
         if (byName.size() >= sweepAt) {
@@ -32,7 +64,7 @@ final class Holds {
         }
     }
 
-    void remove(Hold hold) {
+    synchronized void remove(Hold hold) {
         String name = hold.lease.name();
         if (hold.outer != null) {
             byName.put(name, hold.outer);
@@ -58,6 +90,12 @@ final class Holds {
 
     boolean wasJustUnlocked(String name) {
         return lastUnlocked.contains(name);
+    }
+
+    private synchronized List<HeldLease> leases() {
+        Stream<HeldLease> own = byName.values().stream().map(hold -> hold.lease).limit(MAX_DESCRIBED);
+        return Stream.concat(own, reads == null ? Stream.empty() : reads.leases().stream())
+                .toList();
     }
 
     /** Pooled threads live long, and some callers never unlock a lease that has ended. The newest are kept. */

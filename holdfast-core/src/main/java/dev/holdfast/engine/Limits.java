@@ -70,6 +70,13 @@ public final class Limits {
         return Math.max(0, Math.min(present("The time unit", unit).toNanos(wait), MAX_SPAN.toNanos()));
     }
 
+    static int count(String what, int count, int max) {
+        if (count < 1 || count > max) {
+            throw new IllegalArgumentException(what + " is " + count + ". Give 1 to " + max + ".");
+        }
+        return count;
+    }
+
     static String text(String what, @Nullable String text) {
         if (text == null || text.isBlank()) {
             throw new IllegalArgumentException(
@@ -88,7 +95,8 @@ public final class Limits {
         return text;
     }
 
-    static <T> T present(String what, @Nullable T value) {
+    /** Returns a value, if it is not null. */
+    public static <T> T present(String what, @Nullable T value) {
         if (value == null) {
             throw new IllegalArgumentException(what + " is null. Give a value.");
         }

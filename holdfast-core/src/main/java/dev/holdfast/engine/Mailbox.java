@@ -1,7 +1,9 @@
 package dev.holdfast.engine;
 
 import dev.holdfast.spi.Scheduler;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,6 +41,19 @@ abstract class Mailbox {
                 return;
             }
         }
+    }
+
+    /** Posts a task at the given time. It may run even if the timer is cancelled. */
+    final Scheduler.Timer at(long time, Runnable task) {
+        return scheduler().at(time, () -> post(task));
+    }
+
+    /** Posts the store's reply when it comes. */
+    final <T> void await(CompletableFuture<T> reply, Consumer<T> onAnswer, Consumer<Throwable> onFailure) {
+        var unused = reply.handle((answer, failure) -> {
+            post(failure == null ? () -> onAnswer.accept(answer) : () -> onFailure.accept(Errors.unwrap(failure)));
+            return null;
+        });
     }
 
     private void runFrom(Runnable first) {

@@ -3,6 +3,7 @@ package dev.holdfast.engine;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.NotSentException;
 import dev.holdfast.spi.Scheduler;
+import dev.holdfast.spi.Text;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -24,17 +25,27 @@ final class Queries {
 
     /** Blocks, whatever the interrupt status. The operation is given the number of attempts before it. */
     <T> T ask(String verb, String name, IntFunction<CompletableFuture<T>> operation) {
+        return ask(verb + " lock " + Text.quote(name), operation);
+    }
+
+    /** The same, for an action that is not on one lock. */
+    <T> T ask(String action, IntFunction<CompletableFuture<T>> operation) {
         Query<T> query = new Query<>(operation);
         open.add(query);
         Scheduler.Timer limit = scheduler.at(scheduler.now() + LIMIT, query::giveUp);
         try {
             if (closed) {
-                throw Errors.closed(name);
+                query.giveUp();
             }
             query.attempt(0);
             return query.result.join();
         } catch (CancellationException e) {
-            throw closed ? Errors.closed(name) : Errors.storeFailure(verb, name, query.lastFailure);
+            if (closed) {
+                throw new IllegalStateException("Could not " + action + ": the Holdfast client is closed");
+            }
+            throw query.lastFailure instanceof IllegalArgumentException wrong
+                    ? wrong
+                    : Errors.storeFailure(action, query.lastFailure);
         } finally {
             limit.cancel();
             open.remove(query);
@@ -66,7 +77,9 @@ final class Queries {
                     return;
                 }
                 lastFailure = Errors.unwrap(failure);
-                if (lastFailure instanceof ConfigurationException || lastFailure instanceof NotSentException) {
+                if (lastFailure instanceof ConfigurationException
+                        || lastFailure instanceof NotSentException
+                        || lastFailure instanceof IllegalArgumentException) {
                     giveUp();
                 } else {
                     scheduler.at(scheduler.now() + Engine.backOff(earlier), () -> attempt(earlier + 1));

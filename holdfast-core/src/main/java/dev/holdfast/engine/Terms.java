@@ -1,7 +1,9 @@
 package dev.holdfast.engine;
 
+import dev.holdfast.LockMode;
 import dev.holdfast.LockOptions;
 import dev.holdfast.spi.Scheduler;
+import dev.holdfast.spi.Share;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param interval how often the watchdog renews the lease and looks at its owner
  * @param maxHold {@link Scheduler#NEVER} for no limit
+ * @param beside the write grant that a downgrading reader joins
  */
 record Terms(
         long lease,
@@ -17,7 +20,10 @@ record Terms(
         boolean renewed,
         long maxHold,
         boolean interruptOnLoss,
-        @Nullable String ownerId) {
+        @Nullable String ownerId,
+        Share share,
+        boolean fair,
+        @Nullable String beside) {
 
     static final long MILLI = 1_000_000;
 
@@ -27,22 +33,42 @@ record Terms(
             return this;
         }
         long newLease = options.leaseTime().map(Duration::toNanos).orElse(lease);
-        long share = Math.max((long) ((double) interval / lease * newLease), Limits.MIN_INTERVAL.toNanos());
+        long fraction = Math.max((long) ((double) interval / lease * newLease), Limits.MIN_INTERVAL.toNanos());
         return new Terms(
                 newLease,
-                options.fixedLease() ? Math.min(share, interval) : share,
+                options.fixedLease() ? Math.min(fraction, interval) : fraction,
                 !options.fixedLease(),
                 options.maxHoldTime().map(Duration::toNanos).orElse(maxHold),
                 options.interruptOnLoss(),
-                ownerId);
+                ownerId,
+                share,
+                options.fair(),
+                beside);
     }
 
     Terms fixed(Duration time) {
-        return new Terms(time.toNanos(), interval, false, maxHold, interruptOnLoss, ownerId);
+        return new Terms(time.toNanos(), interval, false, maxHold, interruptOnLoss, ownerId, share, fair, beside);
     }
 
     Terms ownedBy(String id) {
-        return new Terms(lease, interval, renewed, maxHold, interruptOnLoss, id);
+        return new Terms(lease, interval, renewed, maxHold, interruptOnLoss, id, share, fair, beside);
+    }
+
+    Terms withoutMaxHold() {
+        return new Terms(lease, interval, renewed, Scheduler.NEVER, interruptOnLoss, ownerId, share, fair, beside);
+    }
+
+    Terms sharing(Share part) {
+        return new Terms(lease, interval, renewed, maxHold, interruptOnLoss, ownerId, part, fair, beside);
+    }
+
+    Terms joining(String grantId) {
+        return new Terms(lease, interval, renewed, maxHold, interruptOnLoss, ownerId, share, fair, grantId);
+    }
+
+    /** Tells whether a call queues in the store by itself, and not behind its client's other calls. */
+    boolean needsOwnPlace() {
+        return fair || share.mode() != LockMode.EXCLUSIVE;
     }
 
     /** Returns when the next renewal is due: up to 0.5% early, so that neighbours fall together and share a call. */
@@ -53,7 +79,7 @@ record Terms(
 
     /** A fixed lease must start afresh, and the store must know which owner id holds. */
     boolean allowsHandOff() {
-        return renewed && ownerId == null;
+        return renewed && ownerId == null && !needsOwnPlace();
     }
 
     /**

@@ -3,6 +3,7 @@ package dev.holdfast.engine;
 import dev.holdfast.DistributedLock;
 import dev.holdfast.Lease;
 import dev.holdfast.LockHolder;
+import dev.holdfast.LockMode;
 import dev.holdfast.engine.Holds.Hold;
 import dev.holdfast.engine.Waiter.Ownership;
 import dev.holdfast.spi.Scheduler;
@@ -10,15 +11,16 @@ import dev.holdfast.spi.Text;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
+import org.jspecify.annotations.Nullable;
 
-/** The view of a name in which a thread owns the lock. Hold counts live here and never reach the store. */
+/** The view of a name in which a thread owns the lock, or its read side. Hold counts live here and never reach the store. */
 final class ThreadLock implements DistributedLock {
     private final Acquirer acquirer;
-    private final ThreadLocal<Holds> holds;
+    private final boolean reading;
 
-    ThreadLock(Acquirer acquirer, ThreadLocal<Holds> holds) {
+    ThreadLock(Acquirer acquirer) {
         this.acquirer = acquirer;
-        this.holds = holds;
+        this.reading = acquirer.terms().share().mode() == LockMode.READ;
     }
 
     @Override
@@ -58,7 +60,7 @@ final class ThreadLock implements DistributedLock {
 
     @Override
     public void unlock() {
-        Holds mine = holds.get();
+        Holds mine = holds();
         Hold hold = require(mine, "unlock");
         if (--hold.count == 0) {
             mine.remove(hold);
@@ -77,7 +79,7 @@ final class ThreadLock implements DistributedLock {
 
     @Override
     public int getHoldCount() {
-        Hold hold = holds.get().get(name());
+        Hold hold = holds().get(name());
         if (hold == null) {
             return 0;
         }
@@ -87,7 +89,7 @@ final class ThreadLock implements DistributedLock {
 
     @Override
     public Lease currentLease() {
-        return require(holds.get(), "get the lease of").lease;
+        return require(holds(), "get the lease of").lease;
     }
 
     @Override
@@ -97,7 +99,10 @@ final class ThreadLock implements DistributedLock {
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof ThreadLock lock && holds == lock.holds && name().equals(lock.name());
+        return other instanceof ThreadLock lock
+                && acquirer.engine() == lock.acquirer.engine()
+                && reading == lock.reading
+                && name().equals(lock.name());
     }
 
     @Override
@@ -107,39 +112,68 @@ final class ThreadLock implements DistributedLock {
 
     @Override
     public String toString() {
-        return "DistributedLock[" + Text.quote(name()) + "]";
+        return "DistributedLock[" + Text.quote(name()) + (reading ? ", read side]" : "]");
     }
 
     private boolean take(Acquirer terms, long wait) throws InterruptedException {
         terms.throwIfInterrupted();
-        return reenter() || record(terms.await(ownership(), wait));
+        return reenter() || record(givenOtherSide(terms).await(ownership(), wait));
     }
 
     private boolean takeUninterruptibly(Acquirer terms, long wait) {
-        return reenter() || record(terms.awaitUninterruptibly(ownership(), wait));
+        return reenter() || record(givenOtherSide(terms).awaitUninterruptibly(ownership(), wait));
+    }
+
+    private Holds holds() {
+        Holds exclusive = acquirer.engine().holds();
+        return reading ? exclusive.reads() : exclusive;
+    }
+
+    /** Lets a writer read, and refuses a reader that would wait for itself to write. */
+    private Acquirer givenOtherSide(Acquirer terms) {
+        Holds exclusive = acquirer.engine().holds();
+        if (reading) {
+            Hold write = liveHold(exclusive);
+            return write == null ? terms : terms.beside(write.lease);
+        }
+        if (exclusive.isReading(name())) {
+            throw new IllegalMonitorStateException("Thread "
+                    + Text.quote(Thread.currentThread().getName())
+                    + " cannot upgrade lock " + Text.quote(name()) + ": it would wait for its own read lock. Unlock"
+                    + " that first, or take the write lock from the start.");
+        }
+        return terms;
     }
 
     private Ownership ownership() {
-        return holds.get().isLooping(name(), acquirer.engine().scheduler) ? Ownership.LOOPING_THREAD : Ownership.THREAD;
+        return holds().isLooping(name(), acquirer.engine().scheduler) ? Ownership.LOOPING_THREAD : Ownership.THREAD;
     }
 
     private boolean reenter() {
-        Hold hold = holds.get().get(name());
+        Hold hold = liveHold(holds());
+        if (hold != null) {
+            hold.count = Math.incrementExact(hold.count);
+        }
+        return hold != null;
+    }
+
+    /** Returns the hold that the thread relies on, if any, or throws if that has been lost. */
+    private @Nullable Hold liveHold(Holds side) {
+        Hold hold = side.get(name());
         if (hold == null || hold.mayBeAbandoned()) {
-            return false;
+            return null;
         }
         if (!hold.lease.isValid()) {
             // A fresh token here would let the outer code write what it read under the lost lease.
             hold.knownLost = true;
             hold.lease.throwIfLost();
         }
-        hold.count = Math.incrementExact(hold.count);
-        return true;
+        return hold;
     }
 
     private boolean record(Waiter.Outcome outcome) {
         if (outcome instanceof Waiter.Won won) {
-            holds.get().add(won.lease());
+            holds().add(won.lease());
             return true;
         }
         return false;

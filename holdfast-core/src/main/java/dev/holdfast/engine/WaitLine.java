@@ -47,7 +47,10 @@ final class WaitLine {
         return waiters.size() > overdue.size();
     }
 
-    void add(Waiter waiter) {
+    void add(Waiter waiter, boolean heldLocally) {
+        if (heldLocally || !waiters.isEmpty()) {
+            putOnBoard(waiter);
+        }
         waiters.add(waiter);
         if (waiter.until == waiter.since) {
             runOut(waiter);
@@ -60,6 +63,17 @@ final class WaitLine {
         waiters.remove(waiter);
         overdue.remove(waiter);
         waiter.cancelTimer();
+        if (waiter.onBoard) {
+            gate.engine.board.remove(waiter);
+        }
+    }
+
+    /** Notes that the store's queue shows this waiter, under the request that has this serial. */
+    void queued(Waiter waiter, long request) {
+        waiter.request = request;
+        if (waiter.holds != null && waiters.contains(waiter)) {
+            putOnBoard(waiter);
+        }
     }
 
     /** Notes that a request is being sent, and returns its number. */
@@ -109,6 +123,13 @@ final class WaitLine {
     void failAll(Function<Waiter, RuntimeException> error) {
         for (Waiter waiter : List.copyOf(waiters)) {
             end(waiter, new Waiter.Failed(error.apply(waiter)));
+        }
+    }
+
+    private void putOnBoard(Waiter waiter) {
+        if (!waiter.onBoard && waiter.until != waiter.since) {
+            waiter.onBoard = true;
+            gate.engine.board.add(waiter);
         }
     }
 

@@ -8,10 +8,13 @@ import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.Request;
+import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.Text;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * Lets a test steer a {@code memory:} store: move its clock, hold a lock elsewhere, lose a lease or cut the link.
@@ -99,19 +102,26 @@ public final class MemoryControl {
     }
 
     private void hold(String name, Duration time) {
-        Request request =
-                new Request(Limits.name(name), UUID.randomUUID().toString(), time.toMillis(), ELSEWHERE, false, 0, 0);
+        Request request = new Request(
+                Limits.name(name), UUID.randomUUID().toString(), time.toMillis(), ELSEWHERE, Share.EXCLUSIVE, false);
         if (table.acquire(request, new Store.Listener() {}) instanceof Answer.Refused) {
             throw new IllegalStateException("Lock " + Text.quote(name) + " is busy. Release or revoke it first.");
         }
     }
 
     private boolean remove(String name, boolean tellHolder) {
-        boolean removed = table.holder(Limits.name(name))
-                .map(Holder::entry)
-                .map(entry -> table.release(name, entry.id(), tellHolder))
-                .orElse(false);
+        List<String> ids = table.inspect(Limits.name(name), Integer.MAX_VALUE, 0).holders().stream()
+                .flatMap(holder -> Stream.ofNullable(holder.entry()))
+                .map(Holder.Entry::id)
+                .toList();
+        for (String id : ids) {
+            if (tellHolder) {
+                table.revoke(name, id, "");
+            } else {
+                table.release(name, id);
+            }
+        }
         clock.advance(0);
-        return removed;
+        return !ids.isEmpty();
     }
 }

@@ -1,13 +1,16 @@
 package dev.holdfast.memory;
 
+import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.Answer;
-import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Names;
 import dev.holdfast.spi.NotSentException;
+import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Store;
-import java.util.Optional;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -15,10 +18,12 @@ import java.util.function.Supplier;
 final class MemoryStore implements Store {
     final MemoryServer server;
 
+    private final String clientId;
     private final Listener listener;
     private volatile boolean reachable = true;
 
-    MemoryStore(MemoryServer server, Listener listener) {
+    MemoryStore(MemoryServer server, String clientId, Listener listener) {
+        this.clientId = clientId;
         this.server = server;
         this.listener = listener;
     }
@@ -44,17 +49,47 @@ final class MemoryStore implements Store {
 
     @Override
     public CompletableFuture<Boolean> release(String name, String id) {
-        return call(() -> server.table.release(name, id, false));
+        return call(() -> server.table.release(name, id));
     }
 
     @Override
-    public CompletableFuture<Boolean> revoke(String name, String id) {
-        return call(() -> server.table.release(name, id, true));
+    public CompletableFuture<Boolean> revoke(String name, String id, String reason) {
+        return call(() -> server.table.revoke(name, id, reason));
     }
 
     @Override
-    public CompletableFuture<Optional<Holder>> holder(String name) {
-        return call(() -> server.table.holder(name));
+    public CompletableFuture<Boolean> recall(String name, String id, long token, String reason) {
+        return call(() -> server.table.recall(name, id, token, reason));
+    }
+
+    @Override
+    public CompletableFuture<Occupancy> inspect(String name, int holders, int places) {
+        return call(() -> server.table.inspect(name, holders, places));
+    }
+
+    @Override
+    public CompletableFuture<Names> names(String cursor, int count) {
+        return call(() -> server.table.names(cursor, count));
+    }
+
+    @Override
+    public CompletableFuture<OptionalLong> mark(String name) {
+        return call(() -> server.table.mark(name));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> raiseMark(String name, String id, long value, long keepMillis) {
+        return call(() -> server.table.raiseMark(name, id, value, keepMillis));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> post(String notice) {
+        return call(() -> server.table.post(clientId, notice));
+    }
+
+    @Override
+    public CompletableFuture<Map<String, String>> notices() {
+        return call(() -> server.table.notices());
     }
 
     @Override
@@ -63,8 +98,13 @@ final class MemoryStore implements Store {
     }
 
     private <T> CompletableFuture<T> call(Supplier<T> operation) {
-        return reachable
-                ? CompletableFuture.completedFuture(operation.get())
-                : CompletableFuture.failedFuture(new NotSentException("a test has cut the link", null));
+        if (!reachable) {
+            return CompletableFuture.failedFuture(new NotSentException("a test has cut the link", null));
+        }
+        try {
+            return CompletableFuture.completedFuture(operation.get());
+        } catch (ConfigurationException refused) {
+            return CompletableFuture.failedFuture(refused);
+        }
     }
 }

@@ -18,6 +18,6 @@ public final class MemoryStoreProvider implements StoreProvider {
         uri.allowOnly(List.of("clock"));
         boolean manual = uri.choice("clock", "real", "manual").orElse("real").equals("manual");
         String name = uri.path().isEmpty() ? uri.hosts() : uri.hosts() + "/" + uri.path();
-        return new MemoryStore(MemoryServer.join(name, manual), listener);
+        return new MemoryStore(MemoryServer.join(name, manual), clientId, listener);
     }
 }

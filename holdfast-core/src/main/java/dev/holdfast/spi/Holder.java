@@ -1,6 +1,7 @@
 package dev.holdfast.spi;
 
 import dev.holdfast.LockHolder;
+import dev.holdfast.LockMode;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -14,8 +15,38 @@ import org.jspecify.annotations.Nullable;
  */
 public record Holder(@Nullable Entry entry, Optional<Duration> remaining) implements LockHolder {
 
-    /** The store's record of one grant. */
-    public record Entry(String id, Claimant claimant, long token, Instant since) {}
+    /**
+     * The store's record of one grant.
+     *
+     * @param spareTokens if not zero, the client may have handed the grant on and has not yet said to whom
+     */
+    public record Entry(String id, Claimant claimant, Share share, long token, int spareTokens, Instant since) {
+
+        /** Returns the id of the lease that has this token on this grant. */
+        public static String leaseId(String grantId, long token) {
+            return grantId + ":" + token;
+        }
+    }
+
+    /** Returns the holder's share. What Holdfast did not put there has the name to itself. */
+    public Share share() {
+        return entry == null ? Share.EXCLUSIVE : entry.share();
+    }
+
+    @Override
+    public LockMode mode() {
+        return share().mode();
+    }
+
+    @Override
+    public int permits() {
+        return share().permits();
+    }
+
+    @Override
+    public Optional<String> leaseId() {
+        return Optional.ofNullable(entry).map(e -> Entry.leaseId(e.id(), e.token()));
+    }
 
     @Override
     public Optional<String> clientName() {

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A request to keep a grant for at least {@code leaseMillis} from now.
  *
- * @param successor who holds the grant, if that has changed since the store was last told
+ * @param successor who holds the grant for good, if it came with spare tokens and the store has not been told
  */
 public record Renewal(
         String name, String id, long leaseMillis, @Nullable Successor successor) {

@@ -4,7 +4,8 @@ import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.engine.Client;
 import dev.holdfast.engine.ClientBuilder;
 import dev.holdfast.spi.Answer;
-import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Names;
+import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Scheduler;
@@ -12,7 +13,8 @@ import dev.holdfast.spi.Store;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
@@ -62,9 +64,11 @@ final class Simulation implements AutoCloseable {
         volatile boolean deaf;
 
         private Listener engine;
+        private String clientId;
 
         private Node(ClientBuilder builder) {
-            client = builder.build((clientId, listener) -> {
+            client = builder.build((id, listener) -> {
+                clientId = id;
                 engine = listener;
                 return this;
             });
@@ -108,26 +112,64 @@ final class Simulation implements AutoCloseable {
 
         @Override
         public CompletableFuture<Boolean> release(String name, String id) {
-            return send("release", () -> table.release(name, id, false));
+            return send("release", () -> table.release(name, id));
         }
 
         @Override
-        public CompletableFuture<Boolean> revoke(String name, String id) {
-            return send("revoke", () -> table.release(name, id, true));
+        public CompletableFuture<Boolean> revoke(String name, String id, String reason) {
+            return send("revoke", () -> table.revoke(name, id, reason));
         }
 
         @Override
-        public CompletableFuture<Optional<Holder>> holder(String name) {
-            return send("holder", () -> table.holder(name));
+        public CompletableFuture<Boolean> recall(String name, String id, long token, String reason) {
+            return send("recall", () -> table.recall(name, id, token, reason));
+        }
+
+        @Override
+        public CompletableFuture<Occupancy> inspect(String name, int holders, int places) {
+            return send("inspect", () -> table.inspect(name, holders, places));
+        }
+
+        @Override
+        public CompletableFuture<Names> names(String cursor, int count) {
+            return send("names", () -> table.names(cursor, count));
+        }
+
+        @Override
+        public CompletableFuture<OptionalLong> mark(String name) {
+            return send("mark", () -> table.mark(name));
+        }
+
+        @Override
+        public CompletableFuture<Boolean> raiseMark(String name, String id, long value, long keepMillis) {
+            return send("raiseMark", () -> table.raiseMark(name, id, value, keepMillis));
+        }
+
+        @Override
+        public CompletableFuture<Boolean> post(String notice) {
+            return send("post", () -> table.post(clientId, notice));
+        }
+
+        @Override
+        public CompletableFuture<Map<String, String>> notices() {
+            return send("notices", () -> table.notices());
         }
 
         @Override
         public void close() {}
 
         @Override
-        public void wake(String name) {
+        public void wake(String name, String id) {
             if (!deaf) {
-                engine.wake(name);
+                engine.wake(name, id);
+            }
+        }
+
+        @Override
+        public void offered(String name, String id, long token) {
+            Duration delay = trips.get().back;
+            if (!deaf && delay != null) {
+                after(delay, () -> engine.offered(name, id, token));
             }
         }
 
@@ -137,8 +179,10 @@ final class Simulation implements AutoCloseable {
         }
 
         @Override
-        public void revoked(String name, String id) {
-            engine.revoked(name, id);
+        public void revoked(String name, String id, long token, String reason) {
+            if (!deaf) {
+                engine.revoked(name, id, token, reason);
+            }
         }
 
         private <T> CompletableFuture<T> send(String verb, Supplier<T> operation) {
@@ -150,9 +194,9 @@ final class Simulation implements AutoCloseable {
             }
             if (trip.there != null) {
                 after(trip.there, () -> {
-                    T result = operation.get();
+                    CompletableFuture<T> result = new CompletableFuture<T>().completeAsync(operation, Runnable::run);
                     if (trip.back != null) {
-                        after(trip.back, () -> reply.complete(result));
+                        after(trip.back, () -> reply.completeAsync(result::join, Runnable::run));
                     }
                 });
             }

@@ -34,6 +34,14 @@ final class Keys {
         return prefix + "waiters:" + suffix;
     }
 
+    String mark(String suffix) {
+        return prefix + "mark:" + suffix;
+    }
+
+    String notices() {
+        return prefix + "notices";
+    }
+
     String counter() {
         return prefix + "token";
     }

@@ -2,92 +2,83 @@ package dev.holdfast.redis;
 
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Place;
+import dev.holdfast.spi.Share;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The text that a grant is stored as: {@code 1 <token> <since> <client>|<host>|<pid>|<thread>|<owner id>}, where 1 is
- * the version of the format. Within a field, {@code %}, {@code |} and control characters are written as {@code %XX}.
- */
+/** Reads the grants and the places that the scripts keep. What cannot be read still holds: it is just not described. */
 final class Records {
-    private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
-    private static final int MAX_THREAD_NAME = 200;
+    private static final long NO_KEY = -2;
+    private static final Pattern GRANT = Pattern.compile(
+            "1 (?<token>\\d{1,18})(?:\\+(?<spare>\\d{1,9}))? (?<since>\\d{1,18}) (?<claimant>.*)", Pattern.DOTALL);
+    private static final Pattern SHARED =
+            Pattern.compile("(?<lapses>\\d{1,18}) (?<share>\\S+) (?<rest>.*)", Pattern.DOTALL);
 
     private Records() {}
 
-    static String encode(Claimant claimant) {
-        Claimant.Origin origin = claimant.origin();
-        String thread = claimant.thread();
-        String ownerId = claimant.ownerId();
-        return escape(origin.clientName()) + "|" + escape(origin.host()) + "|" + origin.pid() + "|"
-                + escape(thread.length() > MAX_THREAD_NAME ? thread.substring(0, MAX_THREAD_NAME) : thread) + "|"
-                + (ownerId == null ? "" : escape(ownerId));
-    }
-
-    /** Decodes the script's {TTL, grant id, record}, of which the last two, or all, may be missing. */
-    static @Nullable Holder holder(List<?> occupant) {
-        if (occupant.isEmpty()) {
-            return null;
-        }
-        long ttl = (Long) occupant.get(0);
-        return new Holder(
-                occupant.size() < 3 ? null : entry((String) occupant.get(1), (String) occupant.get(2)),
-                ttl < 0 ? Optional.empty() : Optional.of(Duration.ofMillis(ttl)));
-    }
-
-    /** What cannot be read, a later version included, still holds the lock: it is just not described. */
-    private static Holder.@Nullable Entry entry(String id, String record) {
-        String[] head = record.split(" ", 4);
-        String[] fields = head[head.length - 1].split("\\|", -1);
-        if (head.length < 4 || !head[0].equals("1") || fields.length < 5) {
-            return null;
-        }
-        try {
-            Claimant.Origin origin =
-                    new Claimant.Origin(unescape(fields[0]), unescape(fields[1]), Long.parseLong(fields[2]));
-            Claimant claimant =
-                    new Claimant(origin, unescape(fields[3]), fields[4].isEmpty() ? null : unescape(fields[4]));
-            return new Holder.Entry(
-                    id, claimant, Long.parseLong(head[1]), Instant.ofEpochMilli(Long.parseLong(head[2])));
-        } catch (NumberFormatException notOurs) {
-            return null;
-        }
-    }
-
-    private static String escape(String text) {
-        int plain = 0;
-        while (plain < text.length() && !needsEscape(text.charAt(plain))) {
-            plain++;
-        }
-        if (plain == text.length()) {
-            return text;
-        }
-        StringBuilder out = new StringBuilder().append(text, 0, plain);
-        for (int i = plain; i < text.length(); i++) {
-            char c = text.charAt(i);
-            if (needsEscape(c)) {
-                out.append('%').append(Character.forDigit(c >> 4, 16)).append(Character.forDigit(c & 15, 16));
-            } else {
-                out.append(c);
+    /** Decodes {TTL, now, fields of the lock...}. */
+    static List<Holder> holders(List<?> reply) {
+        long ttl = (Long) reply.get(0);
+        long now = (Long) reply.get(1);
+        Optional<Duration> left = ttl < 0 ? Optional.empty() : Optional.of(Duration.ofMillis(ttl));
+        List<Holder> holders = new ArrayList<>();
+        boolean anyShared = false;
+        for (int i = 2; i < reply.size(); i += 2) {
+            String field = (String) reply.get(i);
+            String value = (String) reply.get(i + 1);
+            Matcher shared = field.startsWith("+") ? SHARED.matcher(value) : null;
+            if (shared != null && shared.matches()) {
+                anyShared = true;
+                long own = Long.parseLong(shared.group("lapses")) - now;
+                if (own > 0) {
+                    Holder.Entry entry =
+                            entry(field.substring(1), Share.parse(shared.group("share")), shared.group("rest"));
+                    holders.add(new Holder(entry, Optional.of(Duration.ofMillis(own))));
+                }
+            } else if (reply.size() == 4) {
+                holders.add(new Holder(entry(field, Share.EXCLUSIVE, value), left));
             }
         }
-        return out.toString();
+        return holders.isEmpty() && !anyShared && ttl != NO_KEY ? List.of(new Holder(null, left)) : holders;
     }
 
-    private static boolean needsEscape(char c) {
-        return c == '%' || c == '|' || Character.isISOControl(c);
+    /** Decodes the id, the ticket and the record of each place, and leaves out those that have lapsed. */
+    static List<Place> places(List<?> reply, long now) {
+        List<Place> places = new ArrayList<>();
+        for (int i = 0; i < reply.size(); i += 3) {
+            String id = (String) reply.get(i);
+            Instant since = Instant.ofEpochMilli((Long) reply.get(i + 1) / 1000);
+            Matcher place = SHARED.matcher((String) reply.get(i + 2));
+            if (place.matches() && Long.parseLong(place.group("lapses")) > now) {
+                String rest = place.group("rest");
+                Claimant.decode(rest.substring(rest.indexOf(' ') + 1))
+                        .ifPresent(who -> places.add(new Place(id, who, Share.parse(place.group("share")), since)));
+            }
+        }
+        return places;
     }
 
-    private static String unescape(String text) {
-        return text.indexOf('%') < 0
-                ? text
-                : ESCAPE.matcher(text)
-                        .replaceAll(hex ->
-                                Matcher.quoteReplacement(Character.toString(Integer.parseInt(hex.group(1), 16))));
+    private static Holder.@Nullable Entry entry(String id, Share share, String record) {
+        Matcher grant = GRANT.matcher(record);
+        if (!grant.matches()) {
+            return null;
+        }
+        String spare = grant.group("spare");
+        return Claimant.decode(grant.group("claimant"))
+                .map(claimant -> new Holder.Entry(
+                        id,
+                        claimant,
+                        share,
+                        Long.parseLong(grant.group("token")),
+                        spare == null ? 0 : Integer.parseInt(spare),
+                        Instant.ofEpochMilli(Long.parseLong(grant.group("since")))))
+                .orElse(null);
     }
 }

@@ -1,26 +1,29 @@
 package dev.holdfast.redis;
 
+import dev.holdfast.ConfigurationException;
 import dev.holdfast.redis.Operation.Kind;
 import dev.holdfast.spi.Answer;
-import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Names;
+import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.TimerThread;
-import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The store's operations in the terms of {@code locks.lua}. */
+/** The store on Redis. */
 final class RedisStore implements Store {
     /** How often a waiter asks while no wake-up can reach it. */
     private static final long POLL_MILLIS = 100;
 
     private final boolean redisson;
-    private final Keys keys;
+    private final String clientId;
+    private final Operations operations;
     private final Connector connector;
     private final Topology topology;
     private final Subscriber subscriber;
@@ -29,7 +32,8 @@ final class RedisStore implements Store {
 
     private RedisStore(Connector connector, Keys keys, Topology topology, String clientId, Listener listener) {
         this.redisson = connector.settings().redisson();
-        this.keys = keys;
+        this.clientId = clientId;
+        this.operations = new Operations(keys, redisson, connector.settings().replicas() > 0);
         this.connector = connector;
         this.topology = topology;
         this.subscriber = new Subscriber(connector, topology, keys, clientId, listener);
@@ -63,55 +67,63 @@ final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<Answer> acquire(Request request) {
-        Words arguments = new Words(
-                "acquire",
-                request.id(),
-                Long.toString(request.leaseMillis()),
-                Records.encode(request.claimant()),
-                request.queue() ? "1" : "0",
-                Long.toString(request.ticket()),
-                Integer.toString(request.spareTokens()));
-        CompletableFuture<Answer> attempt = submit(
-                Kind.ACQUIRE, new Operation<>(allKeys(request.name()), arguments, reply -> answer(request, reply)));
+        CompletableFuture<Answer> attempt = submit(Kind.ACQUIRE, operations.acquire(request, reply -> {
+            watchRedisson(request.name(), request.id(), request.queue() && Operations.waitsForRedisson(reply));
+            return Operations.answer(request, reply, subscriber.isListening() ? Long.MAX_VALUE : POLL_MILLIS);
+        }));
         return replicated == null ? attempt : replicated.grant(attempt, () -> release(request.name(), request.id()));
     }
 
     @Override
     public CompletableFuture<Boolean> renew(Renewal renewal) {
-        String lease = Long.toString(renewal.leaseMillis());
-        Renewal.Successor next = renewal.successor();
-        Words arguments = next == null
-                ? new Words("renew", renewal.id(), lease)
-                : new Words(
-                        "renew-as",
-                        renewal.id(),
-                        lease,
-                        Long.toString(next.token()),
-                        Long.toString(next.heldMillis()),
-                        Records.encode(next.claimant()));
-        CompletableFuture<Boolean> attempt = submit(
-                Kind.RENEW,
-                new Operation<>(lockKeys(renewal.name()), arguments, renewal.leaseMillis(), RedisStore::isOne));
+        CompletableFuture<Boolean> attempt = submit(Kind.RENEW, operations.renew(renewal));
         return replicated == null ? attempt : replicated.renewal(attempt);
     }
 
     @Override
     public CompletableFuture<Boolean> release(String name, String id) {
         watchRedisson(name, id, false);
-        return submit(Kind.RELEASE, new Operation<>(allKeys(name), new Words("release", id), RedisStore::isOne));
+        return submit(Kind.RELEASE, operations.release(name, id));
     }
 
     @Override
-    public CompletableFuture<Boolean> revoke(String name, String id) {
-        return submit(Kind.RELEASE, new Operation<>(allKeys(name), new Words("revoke", id), RedisStore::isOne));
+    public CompletableFuture<Names> names(String cursor, int count) {
+        return CompletableFuture.failedFuture(new ConfigurationException("Redis cannot be listed yet"));
     }
 
     @Override
-    public CompletableFuture<Optional<Holder>> holder(String name) {
-        return submit(Kind.READ, new Operation<>(lockKeys(name), new Words("holder", ""), reply -> {
-            List<?> parts = (List<?>) reply;
-            return Optional.ofNullable(Records.holder(parts.subList(1, parts.size())));
-        }));
+    public CompletableFuture<Boolean> revoke(String name, String id, String reason) {
+        return submit(Kind.RELEASE, operations.revoke(name, id, reason));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> recall(String name, String id, long token, String reason) {
+        return submit(Kind.READ, operations.recall(name, id, token, reason));
+    }
+
+    @Override
+    public CompletableFuture<Occupancy> inspect(String name, int holders, int places) {
+        return submit(Kind.READ, operations.inspect(name, holders, places));
+    }
+
+    @Override
+    public CompletableFuture<OptionalLong> mark(String name) {
+        return submit(Kind.READ, operations.mark(name));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> raiseMark(String name, String id, long value, long keepMillis) {
+        return submit(Kind.READ, operations.raiseMark(name, id, value, keepMillis));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> post(String notice) {
+        return submit(Kind.READ, operations.post(clientId, notice));
+    }
+
+    @Override
+    public CompletableFuture<Map<String, String>> notices() {
+        return submit(Kind.READ, operations.notices());
     }
 
     @Override
@@ -141,43 +153,9 @@ final class RedisStore implements Store {
         limit.cancel();
     }
 
-    private Answer answer(Request request, Object reply) {
-        if (reply instanceof Long token) {
-            watchRedisson(request.name(), request.id(), false);
-            return new Answer.Granted(token, 0, false);
-        }
-        List<?> parts = (List<?>) reply;
-        boolean granted = parts.get(0).equals("granted");
-        watchRedisson(request.name(), request.id(), !granted && request.queue() && isOne(parts.get(3)));
-        if (granted) {
-            return new Answer.Granted((Long) parts.get(1), Math.toIntExact((Long) parts.get(2)), isOne(parts.get(3)));
-        }
-        long retry = (Long) parts.get(2);
-        return new Answer.Refused(
-                Records.holder(parts.subList(4, parts.size())),
-                (Long) parts.get(1),
-                subscriber.isListening() ? retry : Math.min(retry, POLL_MILLIS));
-    }
-
     private void watchRedisson(String name, String id, boolean wanted) {
         if (redisson) {
             subscriber.watch(name, id, wanted);
         }
-    }
-
-    private Words lockKeys(String name) {
-        String lock = keys.lock(Keys.suffix(name));
-        return redisson ? new Words(lock, name) : new Words(lock);
-    }
-
-    private Words allKeys(String name) {
-        String suffix = Keys.suffix(name);
-        return redisson
-                ? new Words(keys.lock(suffix), name, keys.queue(suffix), keys.waiters(suffix))
-                : new Words(keys.lock(suffix), keys.queue(suffix), keys.waiters(suffix));
-    }
-
-    private static boolean isOne(Object reply) {
-        return (Long) reply == 1;
     }
 }

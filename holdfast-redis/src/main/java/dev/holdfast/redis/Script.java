@@ -17,8 +17,10 @@ import java.util.List;
 
 /** Makes calls of {@code locks.lua}. */
 final class Script {
-    private static final String TEXT =
-            "local function loadContended(...)\n" + load("contended.lua") + "end\n" + load("locks.lua");
+    private static final String TEXT = asFunction("loadShared", "shared.lua")
+            + asFunction("loadAdmin", "admin.lua")
+            + asFunction("loadContended", "contended.lua")
+            + load("locks.lua");
     private static final Words SOURCE = new Words(TEXT);
     private static final Words DIGEST = new Words(Base16.digest(TEXT.getBytes(UTF_8)));
 
@@ -47,6 +49,10 @@ final class Script {
                 withSource ? CommandType.EVAL : CommandType.EVALSHA,
                 new NestedMultiOutput<>(StringCodec.UTF8),
                 Words.join(parts)));
+    }
+
+    private static String asFunction(String function, String file) {
+        return "local function " + function + "(...)\n" + load(file) + "end\n";
     }
 
     private static String load(String name) {

@@ -70,7 +70,7 @@ final class Subscriber implements Subscription.Handler {
         Map<String, String> names = watched.computeIfAbsent(Keys.redissonChannel(name), unused -> new HashMap<>());
         var connection = subscription.connection();
         if (names.put(id, name) == null && connection != null) {
-            subscribeToRedisson(connection, name);
+            subscribeToRedisson(connection, name, id);
         }
     }
 
@@ -86,12 +86,12 @@ final class Subscriber implements Subscription.Handler {
         }
     }
 
-    private void subscribeToRedisson(StatefulRedisPubSubConnection<String, String> connection, String name) {
+    private void subscribeToRedisson(StatefulRedisPubSubConnection<String, String> connection, String name, String id) {
         // The release may have come between the refusal and now.
         var unused = connection
                 .async()
                 .subscribe(Keys.redissonChannel(name), keys.watchChannel(name))
-                .thenRun(() -> listener.wake(name));
+                .thenRun(() -> listener.wake(name, id));
     }
 
     @Override
@@ -99,7 +99,7 @@ final class Subscriber implements Subscription.Handler {
         listener.wakeAll();
         var connection = subscription.connection();
         if (connection != null) {
-            watched.values().forEach(names -> names.values().forEach(name -> subscribeToRedisson(connection, name)));
+            watched.values().forEach(names -> names.forEach((id, name) -> subscribeToRedisson(connection, name, id)));
         }
     }
 
@@ -108,18 +108,12 @@ final class Subscriber implements Subscription.Handler {
         log.warn("Redis refused to subscribe to {}, so waiters will poll. Allow it for prompt wake-ups.", channel);
     }
 
-    /** A message on the client's channel is a verb, a request id and a lock key. */
     @Override
     public void received(String from, String message) {
-        if (!from.equals(channel)) {
-            watched.getOrDefault(from, Map.of()).values().forEach(listener::wake);
-            return;
-        }
-        String[] parts = message.split(" ", 3);
-        if (parts.length == 3 && parts[0].equals("wake")) {
-            listener.wake(keys.nameOf(parts[2]));
-        } else if (parts.length == 3 && parts[0].equals("revoked")) {
-            listener.revoked(keys.nameOf(parts[2]), parts[1]);
+        if (from.equals(channel)) {
+            Messages.deliver(message, keys, listener);
+        } else {
+            watched.getOrDefault(from, Map.of()).forEach((id, name) -> listener.wake(name, id));
         }
     }
 }

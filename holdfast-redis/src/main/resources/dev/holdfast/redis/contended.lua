@@ -1,85 +1,159 @@
--- Queues, wake-ups and Redisson. This file is the body of a function that locks.lua calls when a batch needs it. It
--- returns a function that runs one of the operations below by name, and turns an error into that operation's reply.
+-- Queues, wake-ups and Redisson. It returns a function that runs one of the operations below by name, and turns an
+-- error into that operation's reply.
+--
+-- A share is 'x' (exclusive), 'r' (read) or 'p<permits>/<size>'. What several have taken together is a share too.
 
-local renew = ...
-local call, try = redis.call, redis.pcall
+local renew, stamp, tokens = ...
+local call, try, match = redis.call, redis.pcall, string.match
 local time = call('TIME')
 local micros = time[1] * 1e6 + time[2]
 local millis = math.floor(micros / 1000)
 
 local PLACE_MS, REFRESH_MS, POLL_MS = '1500', 750, 100
+-- How far into a queue one operation looks.
+local WINDOW = 128
 local GAP, GAP_MS = 'redisson', 50
-local prefix, operations = ARGV[1], {}
+local prefix, operations, sharedGrants = ARGV[1], {}
 
 local function digits(number)
   return string.format('%d%08d', number / 1e8, number % 1e8)
 end
 
--- Scripts do not roll back, so a refused message must not fail what came before it.
-local function publish(channel, message)
-  return tonumber(try('PUBLISH', channel, message)) or 0
+-- Returns the sum of two shares, if the second fits beside the first.
+local function plus(taken, share)
+  if not taken or (taken == 'r' and share == 'r') then
+    return share
+  end
+  local used, size = match(taken, '^p(%d+)/(%d+)')
+  local wanted, sizeWanted = match(share, '^p(%d+)/(%d+)')
+  return used and size == sizeWanted and used + wanted <= tonumber(size) and string.format('p%d/%s', used + wanted, size)
 end
 
-local function tell(id, message)
-  local client = string.match(id, '^(.*):')
+local function shared()
+  sharedGrants = sharedGrants or loadShared(millis, digits, plus)
+  return sharedGrants
+end
+
+-- Scripts do not roll back, so a refused message must not fail what came before it.
+local function tell(verb, id, details, lock)
+  local client = match(id, '^(.*):')
   if client then
-    publish(prefix .. 'client:' .. client, message)
+    try('PUBLISH', prefix .. 'client:' .. client, verb .. ' ' .. id .. ' ' .. details .. '\n' .. lock)
   end
 end
 
-local function joinQueue(queue, waiters, id, ticket, placeMs, claimant)
+local function joinQueue(queue, waiters, id, ticket, placeMs, description)
   call('ZADD', queue, 'NX', ticket, id)
-  call('HSET', waiters, id, digits(millis + placeMs) .. ' ' .. claimant)
+  call('HSET', waiters, id, digits(millis + placeMs) .. ' ' .. description)
   call('PEXPIRE', queue, PLACE_MS)
   call('PEXPIRE', waiters, PLACE_MS)
 end
 
 local function leaveQueue(queue, waiters, id)
-  if call('ZREM', queue, id) == 1 then
-    call('HDEL', waiters, id)
-  end
+  return call('ZREM', queue, id) == 1 and call('HDEL', waiters, id)
 end
 
--- Returns the first live waiter and how long its place lasts, and drops the dead ones before it.
-local function firstInQueue(queue, waiters, asker)
+-- Drops the dead waiters at this index, and returns the live one: its id, how long its place lasts, its share, whether
+-- it takes an offer, and its claimant.
+local function placeAt(queue, waiters, index, asker)
+  local at = index == 0 and '0' or index
   while true do
-    local id = call('ZRANGE', queue, '0', '0')[1]
+    local id = call('ZRANGE', queue, at, at)[1]
     if not id or id == asker then
       return id
     end
-    local left = (tonumber(string.match(call('HGET', waiters, id) or '', '^%d+')) or 0) - millis
-    if left > 0 then
-      return id, left
+    local lapses, share, offer, claimant = match(call('HGET', waiters, id) or '', '^(%d+) (%S+) (%d) (.*)')
+    if lapses and lapses - millis > 0 then
+      return id, lapses - millis, share, offer == '1', claimant
     end
     leaveQueue(queue, waiters, id)
   end
 end
 
--- Returns {TTL, grant id, record} for what occupies the lock, {TTL} if that is not ours, or nothing if it is free.
+-- Returns the share of the lock that is taken, when that may change by itself, and up to two of its fields.
 local function occupant(lock, shadow)
-  local fields = try('HGETALL', lock)
-  if fields[1] or fields.err then
-    return {call('PTTL', lock), fields[1], fields[2]}
+  local fields = try('HRANDFIELD', lock, '2', 'WITHVALUES')
+  local summary = fields[3] and call('HGET', lock, 'shared')
+  if summary then
+    local taken, left = shared().read(lock, shadow, summary)
+    if not taken then
+      return occupant(lock, shadow)
+    end
+    return taken, left, fields
+  elseif fields[1] or fields.err then
+    return 'x', call('PTTL', lock), fields
   end
   local ttl = shadow and call('PTTL', shadow) or -2
   if ttl ~= -2 then
-    return {ttl}
+    return 'x', ttl, fields
   end
 end
 
--- Returns nothing, and whether other clients wait, if the request is to be granted. Otherwise it returns the token of a
--- grant that it already has, or {'busy', ticket, retry ms, whether to listen to Redisson, occupant...}.
-function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wait, ticket)
-  local holder, blockedMs, outsider = occupant(lock, shadow)
-  if holder and holder[2] == id then
-    if renew(lock, id, lease) and (not shadow or renew(shadow, id, lease)) then
-      return tonumber(string.match(holder[3], '^1 (%d+)'))
+-- Tells the waiters that now fit. One that takes an offer is granted, for as long as its place would have lasted.
+local function wake(lock, queue, waiters, taken)
+  local index = 0
+  for _ = 1, WINDOW do
+    if taken == 'x' then
+      return
+    end
+    local id, left, share, offer, claimant = placeAt(queue, waiters, index)
+    taken = id and plus(taken, share)
+    if not taken then
+      return
+    end
+    local token, _, record
+    if offer then
+      token, _, record = stamp(tokens, '0', claimant)
+    end
+    if token then
+      leaveQueue(queue, waiters, id)
+      if share == 'x' then
+        call('HSET', lock, id, record)
+        call('PEXPIRE', lock, string.format('%d', left))
+      else
+        shared().add(lock, false, id, left, share, record)
+      end
+      tell('granted', id, digits(token), lock)
+    else
+      tell('wake', id, '', lock)
+      index = index + 1
+    end
+  end
+end
+
+-- Returns 1 if the grant is there and has been lengthened. The last three arguments name who has it now.
+function operations.renew(lock, shadow, id, lease, token, heldMs, claimant)
+  local record = token and '1 ' .. token .. ' ' .. digits(millis - heldMs) .. ' ' .. claimant
+  if renew(lock, id, lease) then
+    if record then
+      call('HSET', lock, id, record)
+    end
+  elseif not shared().keep(lock, id, lease, record) then
+    return 0
+  end
+  return (not shadow or renew(shadow, id, lease)) and 1 or 0
+end
+
+-- Returns nothing, and whether other clients wait, if an exclusive request is to be granted. Otherwise it returns a
+-- grant, {'size', size in use}, or {'busy', ticket, retry ms, whether to listen to Redisson, TTL, now, fields...}.
+function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wait, ticket, _, share, offer, beside)
+  share = share or 'x'
+  local taken, ttl, fields = occupant(lock, shadow)
+  local own = taken and (fields[1] == id and fields[2] or fields[3] and call('HGET', lock, '+' .. id))
+  if own then
+    if operations.renew(lock, shadow, id, lease) == 1 then
+      local token, spare = match(own, '%f[%d]1 (%d+)%+?(%d*)')
+      return {'granted', tonumber(token), tonumber(spare) or 0, 0}
     end
     call('HDEL', lock, id)
-    holder = occupant(lock, shadow)
+    shared().remove(lock, id)
+    taken, ttl, fields = occupant(lock, shadow)
   end
-  if holder then
-    blockedMs, outsider = holder[1] < 0 and REFRESH_MS or holder[1], not holder[2]
+
+  local blockedMs, outsider
+  local joins = taken == 'x' and share == 'r' and beside ~= '' and shared().open(lock, beside)
+  if taken and not joins and not plus(taken, share) then
+    blockedMs, outsider = ttl < 0 and REFRESH_MS or ttl, not fields[1]
     if outsider then
       leaveQueue(queue, waiters, GAP)
       -- Redisson announces its releases; nobody else does.
@@ -87,62 +161,85 @@ function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wai
         blockedMs = math.min(blockedMs, POLL_MS)
       end
     end
-  else
-    local first
-    first, blockedMs = firstInQueue(queue, waiters, id)
-    if not blockedMs or (ticket ~= '0' and tonumber(ticket) < tonumber(call('ZSCORE', queue, first))) then
-      leaveQueue(queue, waiters, id)
-      return nil, call('EXISTS', queue)
+  end
+  local index, ahead = 0, taken
+  while not blockedMs and not joins do
+    local other, left, otherShare = placeAt(queue, waiters, index, id)
+    if not left or (ticket ~= '0' and tonumber(ticket) < tonumber(call('ZSCORE', queue, other))) then
+      break
     end
-    outsider = first == GAP
+    index, ahead = index + 1, plus(ahead, otherShare) or 'x'
+    if index == WINDOW or not plus(ahead, share) then
+      blockedMs, outsider = left, other == GAP
+    end
   end
 
-  if wait == '1' then
-    ticket = ticket == '0' and digits(micros) or ticket
-    joinQueue(queue, waiters, id, ticket, PLACE_MS, claimant)
-  else
-    leaveQueue(queue, waiters, id)
-    ticket = 0
+  if not blockedMs then
+    local queued = leaveQueue(queue, waiters, id)
+    if share == 'x' then
+      return nil, call('EXISTS', queue)
+    end
+    local token, failure, record = stamp(tokens, '0', claimant)
+    if not token then
+      return {'error', failure}
+    end
+    shared().add(lock, shadow, id, tonumber(lease), share, record)
+    -- A release wakes one window of a long queue, and each of those wakes the next that comes into it.
+    local next = queued and call('ZRANGE', queue, WINDOW - 1, WINDOW - 1)[1]
+    if next and share == 'r' then
+      tell('wake', next, '', lock)
+    end
+    return token
   end
-  local listen = shadow and outsider and 1 or 0
-  return {'busy', tonumber(ticket), math.min(blockedMs + 1, REFRESH_MS), listen, unpack(holder or {})}
+
+  local size, sizeInUse = match(share, '/(%d+)'), ahead and match(ahead, '/(%d+)')
+  if size and sizeInUse and size ~= sizeInUse then
+    return {'size', tonumber(sizeInUse)}
+  elseif wait == '1' then
+    -- The clock is read once for a batch, whose requests must keep their order.
+    micros = micros + 1
+    ticket = ticket == '0' and digits(micros) or ticket
+    joinQueue(queue, waiters, id, ticket, PLACE_MS, share .. ' ' .. (offer or '0') .. ' ' .. claimant)
+  elseif leaveQueue(queue, waiters, id) then
+    wake(lock, queue, waiters, taken)
+  end
+  return {'busy', wait == '1' and tonumber(ticket) or 0, math.min(blockedMs + 1, REFRESH_MS),
+      shadow and outsider and 1 or 0, ttl or -2, millis, unpack(fields or {})}
 end
 
 -- Wakes Redisson's waiters, and tells whether there are any. Our own listen on a second channel too.
 local function wakeRedisson(shadow)
   local suffix = string.find(shadow, '{', 1, true) and shadow or '{' .. shadow .. '}'
-  local listeners = publish('redisson_lock__channel:' .. suffix, '0')
-  return listeners > 0 and listeners > publish(prefix .. 'watch:' .. suffix, '')
+  local listeners = tonumber(try('PUBLISH', 'redisson_lock__channel:' .. suffix, '0')) or 0
+  return listeners > 0 and listeners > (tonumber(try('PUBLISH', prefix .. 'watch:' .. suffix, '')) or 0)
 end
 
--- Does what follows the removal of a grant, or the attempt at it.
-function operations.released(lock, shadow, queue, waiters, id, held, revoked)
-  local shadowHeld = shadow and try('HDEL', shadow, id) == 1
+-- Does what follows the removal of an exclusive grant, or the attempt at it.
+function operations.released(lock, shadow, queue, waiters, id, held, reason)
+  local shadowHeld, taken, share = shadow and try('HDEL', shadow, id) == 1
   if not held then
-    leaveQueue(queue, waiters, id)
-  elseif revoked then
-    tell(id, 'revoked ' .. id .. ' ' .. lock)
-  end
-  if held or call('EXISTS', lock) == 0 then
-    local first = firstInQueue(queue, waiters)
-    if first then
-      tell(first, 'wake ' .. first .. ' ' .. lock)
+    share, held = shared().remove(lock, id)
+    if not share then
+      leaveQueue(queue, waiters, id)
     end
+    taken = occupant(lock, false)
+  end
+  if held and reason then
+    tell('revoked', id, '0 ' .. reason, lock)
+  end
+  -- One reader fewer changes nothing for those that wait.
+  if share ~= 'r' or taken ~= 'r' then
+    wake(lock, queue, waiters, taken)
   end
   -- Redisson's waiters cannot queue, so a stand-in keeps the lock free for them for a moment.
-  if shadowHeld and wakeRedisson(shadow) then
-    joinQueue(queue, waiters, GAP, '0', GAP_MS, '')
+  if shadowHeld and not taken and wakeRedisson(shadow) then
+    joinQueue(queue, waiters, GAP, '0', GAP_MS, 'x 0 ')
   end
-  return held and (shadowHeld or not shadow or revoked) and 1 or 0
+  return held and (shadowHeld or not shadow or reason) and 1 or 0
 end
 
-function operations.inspect(lock, shadow)
-  return {'holder', unpack(occupant(lock, shadow) or {})}
-end
-
--- Records who a grant was handed to inside its client.
-function operations.relabel(lock, id, token, heldMs, claimant)
-  call('HSET', lock, id, '1 ' .. token .. ' ' .. digits(millis - heldMs) .. ' ' .. claimant)
+function operations.admin(name, ...)
+  return loadAdmin(millis, digits, tell, shared)[name](...)
 end
 
 return function(name, ...)

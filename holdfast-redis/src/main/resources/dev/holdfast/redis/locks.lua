@@ -3,20 +3,23 @@
 -- KEYS  the token counter, then the keys of each operation
 -- ARGV  the prefix, the mode ('plain' or 'redisson'), then the verb, the id and the arguments of each operation
 --
--- lock     hash with a TTL: grant id -> '1 <token> <since> <claimant>'
+-- lock     hash with a TTL: grant id -> '1 <token>[+<spare tokens>] <since> <claimant>', or as in shared.lua
 -- queue    sorted set: request id, scored by its ticket
--- waiters  hash: request id -> '<lapses> <claimant>'
+-- waiters  hash: request id -> '<lapses> <share> <whether it takes an offer> <claimant>'
 -- shadow   only in Redisson mode: the bare name, held beside the lock in the shape that Redisson respects
 --
 -- Operations, with their keys after the lock (and its shadow), and their arguments after the id:
---   acquire          queue, waiters   lease ms, claimant, whether to queue, ticket, spare tokens wanted
---   release, revoke  queue, waiters
---   renew                             lease ms
---   renew-as                          lease ms, token, ms held, claimant
---   holder
+--   acquire      queue, waiters   lease ms, claimant, whether to queue, ticket, spare tokens wanted
+--   acquire-as   queue, waiters   the same, then the share, whether it takes an offer, and the grant that it joins
+--   release      queue, waiters
+--   revoke       queue, waiters   reason
+--   renew                         lease ms
+--   renew-as                      lease ms, token, ms held, claimant
+--   admin        in place of the id, an operation of admin.lua; then its number of keys, of arguments, and those
 --
 -- This file is the uncontended path, and one flat loop on purpose: Redis builds a script's closures anew on each call,
--- which cost more than the commands did. The rest is in contended.lua, defined before this file as loadContended.
+-- which cost more than the commands did. Each other file is the body of a function that is called only when a batch
+-- needs it: loadContended, loadShared and loadAdmin.
 
 -- Never shortens: a late request must not undo a longer one. GT exists from Redis 7, as does the version number.
 local function renew(key, id, lease)
@@ -30,82 +33,94 @@ local function renew(key, id, lease)
   return true
 end
 
+-- Returns the next token, how many spare ones follow it, and the record of a grant; or nothing and an error.
+-- Tokens are one rising sequence that never runs ahead of the clock, so a server that lost its data resumes above
+-- them. The sequence trails the clock by at most 10 ms, and spare tokens come out of that slack.
+local function stamp(tokens, sparesWanted, claimant)
+  if not tokens.last then
+    local next = redis.pcall('INCR', KEYS[1])
+    if type(next) == 'table' then
+      return nil, next.err
+    end
+    local time = redis.call('TIME')
+    local micros = time[1] * 1e6 + time[2]
+    tokens.time, tokens.micros, tokens.stored = time, micros, next
+    tokens.last = (next == 1 and micros or next < micros - 10000 and micros - 5000 or next) - 1
+  end
+  local token, time = tokens.last + 1, tokens.time
+  local spare = sparesWanted == '0' and 0 or math.max(0, math.min(sparesWanted, tokens.micros - token))
+  tokens.last = token + spare
+  -- In halves, because Lua's own conversion keeps 14 digits, %.0f is slow, and %d may have 32 bits.
+  return token, spare, string.format('1 %d%08d%s %s%03d %s',
+      token / 1e8, token % 1e8, spare == 0 and '' or string.format('+%d', spare), time[1], time[2] / 1000, claimant)
+end
+
 local KEYS, ARGV, call = KEYS, ARGV, redis.call
 local interop = ARGV[2] == 'redisson'
 local replies, count, k, a, last = {0}, 0, 2, 3, #ARGV
-local contended, time, micros, storedToken, lastToken
+local tokens, contended = {last = false, stored = false, time = false, micros = false}
 
+-- Nothing in this loop may raise an error, or the counter would not be stored after it.
 while a <= last do
   local verb, id, lock, shadow, reply = ARGV[a], ARGV[a + 1], KEYS[k], interop and KEYS[k + 1]
-  k = k + (interop and 2 or 1)
+  local more = k + (interop and 2 or 1)
 
-  if verb == 'acquire' then
-    local lease, othersWait = ARGV[a + 2], 0
-    if shadow or ARGV[a + 5] ~= '0' or call('EXISTS', lock, KEYS[k]) > 0 then
-      contended = contended or loadContended(renew)
-      reply, othersWait = contended('admit', lock, shadow, KEYS[k], KEYS[k + 1], unpack(ARGV, a + 1, a + 5))
+  if verb == 'acquire' or verb == 'acquire-as' then
+    local lease, final, othersWait = ARGV[a + 2], a + (verb == 'acquire' and 6 or 9), 0
+    if shadow or ARGV[a + 5] ~= '0' or (verb ~= 'acquire' and ARGV[a + 7] ~= 'x')
+        or call('EXISTS', lock, KEYS[more]) > 0 then
+      contended = contended or loadContended(renew, stamp, tokens)
+      reply, othersWait = contended('admit', lock, shadow, KEYS[more], KEYS[more + 1], unpack(ARGV, a + 1, final))
     end
-
-    -- Nothing from here on may raise an error, or the counter would not be stored after the loop.
-    -- Tokens are one rising sequence that never runs ahead of the clock, so a server that lost its data resumes above
-    -- them. The sequence trails the clock by at most 10 ms, and spare tokens come out of that slack.
-    if not reply and not lastToken then
-      local next = redis.pcall('INCR', KEYS[1])
-      if type(next) == 'table' then
-        reply = {'error', next.err}
-      else
-        time = call('TIME')
-        micros, storedToken = time[1] * 1e6 + time[2], next
-        lastToken = (next == 1 and micros or next < micros - 10000 and micros - 5000 or next) - 1
-      end
-    end
-
     if not reply then
-      local token = lastToken + 1
-      local spare = ARGV[a + 6] == '0' and 0 or math.max(0, math.min(ARGV[a + 6], micros - token))
-      lastToken = token + spare
-      -- In halves, because Lua's own conversion keeps 14 digits, %.0f is slow, and %d may have 32 bits.
-      call('HSET', lock, id,
-          string.format('1 %d%08d %s%03d %s', token / 1e8, token % 1e8, time[1], time[2] / 1000, ARGV[a + 3]))
-      call('PEXPIRE', lock, lease)
-      if shadow then
-        call('HSET', shadow, id, '1')
-        call('PEXPIRE', shadow, lease)
+      local token, spare, record = stamp(tokens, ARGV[a + 6], ARGV[a + 3])
+      if token then
+        call('HSET', lock, id, record)
+        call('PEXPIRE', lock, lease)
+        if shadow then
+          call('HSET', shadow, id, '1')
+          call('PEXPIRE', shadow, lease)
+        end
+        reply = spare == 0 and token or {'granted', token, spare, othersWait}
+      else
+        reply = {'error', spare}
       end
-      reply = spare == 0 and token or {'granted', token, spare, othersWait}
     end
-    k, a = k + 2, a + 7
+    k, a = more + 2, final + 1
 
   elseif verb == 'release' or verb == 'revoke' then
-    local held = redis.pcall('HDEL', lock, id) == 1
-    if held and verb == 'release' and not shadow and call('EXISTS', KEYS[k]) == 0 then
+    local held, reason = redis.pcall('HDEL', lock, id) == 1, verb == 'revoke' and ARGV[a + 2]
+    if held and not reason and not shadow and call('EXISTS', KEYS[more]) == 0 then
       reply = 1
     else
-      contended = contended or loadContended(renew)
-      reply = contended('released', lock, shadow, KEYS[k], KEYS[k + 1], id, held, verb == 'revoke')
+      contended = contended or loadContended(renew, stamp, tokens)
+      reply = contended('released', lock, shadow, KEYS[more], KEYS[more + 1], id, held, reason)
     end
-    k, a = k + 2, a + 2
+    k, a = more + 2, a + (reason and 3 or 2)
 
-  elseif verb == 'holder' then
-    contended = contended or loadContended(renew)
-    reply = contended('inspect', lock, shadow)
-    a = a + 2
+  elseif verb == 'admin' then
+    local nextKey, final = k + ARGV[a + 2], a + 3 + ARGV[a + 3]
+    contended = contended or loadContended(renew, stamp, tokens)
+    reply = contended('admin', id, {unpack(KEYS, k, nextKey - 1)}, unpack(ARGV, a + 4, final))
+    k, a = nextKey, final + 1
 
   else
-    reply = renew(lock, id, ARGV[a + 2]) and (not shadow or renew(shadow, id, ARGV[a + 2])) and 1 or 0
-    if verb == 'renew-as' and reply == 1 then
-      contended = contended or loadContended(renew)
-      contended('relabel', lock, id, unpack(ARGV, a + 3, a + 5))
+    local lease, final = ARGV[a + 2], a + (verb == 'renew' and 2 or 5)
+    if verb == 'renew' and renew(lock, id, lease) then
+      reply = (not shadow or renew(shadow, id, lease)) and 1 or 0
+    else
+      contended = contended or loadContended(renew, stamp, tokens)
+      reply = contended('renew', lock, shadow, unpack(ARGV, a + 1, final))
     end
-    a = a + (verb == 'renew' and 3 or 6)
+    k, a = more, final + 1
   end
 
   count = count + 1
   replies[count] = reply
 end
 
-if lastToken ~= storedToken then
-  call('SET', KEYS[1], string.format('%d%08d', lastToken / 1e8, lastToken % 1e8))
+if tokens.last ~= tokens.stored then
+  call('SET', KEYS[1], string.format('%d%08d', tokens.last / 1e8, tokens.last % 1e8))
 end
 -- A lone number reads the same to the client as a list of one, and costs less.
 return count == 1 and type(replies[1]) == 'number' and replies[1] or replies

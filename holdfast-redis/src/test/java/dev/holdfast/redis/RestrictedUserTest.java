@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 /** The ACL that the configuration page gives is enough, and so is one without pub/sub. */
 class RestrictedUserTest {
     private static final String WITHOUT_CHANNELS = "~holdfast:* resetchannels +ping +select +eval +evalsha +time +incr"
-            + " +set +exists +pttl +pexpire +hset +hget +hgetall +hexists +hdel +zadd +zrem +zrange +zscore";
+            + " +set +exists +pttl +pexpire +hset +hget +hgetall +hrandfield +hlen +get +hexists +hdel +zadd +zrem +zrange +zscore";
 
     @AutoClose
     private final RedisServer redis = RedisServer.start();

@@ -7,6 +7,7 @@ import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
+import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.StoreUri;
 import dev.holdfast.testkit.RedisServer;
@@ -55,7 +56,9 @@ class StoredFormatTest {
                 .isEqualTo(new Holder.Entry(
                         "old:1",
                         new Claimant(new Claimant.Origin("shop", "box", 7), "main", null),
+                        Share.EXCLUSIVE,
                         1798205302827474L,
+                        0,
                         Instant.ofEpochMilli(1798205302827L)));
 
         redis.command("HSET", LOCK, "old:1", "2 whatever");
@@ -160,7 +163,8 @@ class StoredFormatTest {
     }
 
     private CompletableFuture<Answer> acquire(String name, String id, int spareTokens) {
-        return store.acquire(new Request(name, id, 30_000, CLAIMANT, true, 0, spareTokens));
+        return store.acquire(
+                new Request(name, id, 30_000, CLAIMANT, Share.EXCLUSIVE, true, 0, spareTokens, false, null));
     }
 
     private Answer.Granted granted(String id, int spareTokens) {

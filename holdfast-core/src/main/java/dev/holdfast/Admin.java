@@ -1,0 +1,63 @@
+package dev.holdfast;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Shows and steers the locks of all clients of a store. Every method blocks, whatever the interrupt status, and throws
+ * {@link StoreUnavailableException} if the store does not answer.
+ */
+public interface Admin {
+
+    /** Returns the first page of {@link #list(String, int, String)}. */
+    default Page list(String pattern, int limit) {
+        return list(pattern, limit, "");
+    }
+
+    /**
+     * Lists names that are held, in no order. A name that is held throughout is on at least one page. The store is
+     * searched in small steps, so a page may be somewhat longer than {@code limit}, and the last may be empty.
+     *
+     * @param pattern {@code *} stands for any text and {@code ?} for one character; a backslash makes either plain
+     * @param limit 1 to 10,000
+     * @param cursor the previous page's {@link Page#next()}, or empty to begin
+     */
+    Page list(String pattern, int limit, String cursor);
+
+    /** Finds who holds a name and who waits for it. */
+    LockState inspect(String name);
+
+    /**
+     * Ends one lease, and never another. Its holder is told, with {@link LeaseLoss.Reason#REVOKED} and this reason, and
+     * releases it. If that has not happened within a second, the grant is removed from the store.
+     *
+     * @param leaseId from {@link LockHolder#leaseId()} or {@link Lease#id()}
+     * @return false if that lease did not hold the name
+     * @throws IllegalStateException if its client fell silent while it was passing the lock among its own callers, so that
+     *     nobody can tell which lease it is on; {@link #forceRelease} still works
+     */
+    boolean revoke(String name, String leaseId, String reason);
+
+    /**
+     * Like {@link #revoke}, for whoever holds the name now. What Holdfast did not put there is left alone.
+     *
+     * @return how many leases it ended
+     */
+    int forceRelease(String name, String reason);
+
+    /**
+     * Finds the cycles of threads that each hold a lock and have waited over a second for the next one's. Each is
+     * confirmed with its clients, which takes a second or two if there is any.
+     */
+    List<Deadlock> deadlocks();
+
+    /** A part of a listing. */
+    interface Page {
+
+        /** Returns the locks on this page. */
+        List<LockState> locks();
+
+        /** Returns the cursor of the next page, or empty if this is the last. */
+        Optional<String> next();
+    }
+}

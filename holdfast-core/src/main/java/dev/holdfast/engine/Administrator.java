@@ -1,0 +1,127 @@
+package dev.holdfast.engine;
+
+import dev.holdfast.Admin;
+import dev.holdfast.Deadlock;
+import dev.holdfast.LockState;
+import dev.holdfast.spi.Names;
+import dev.holdfast.spi.Occupancy;
+import dev.holdfast.spi.Place;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+
+/** The one implementation of {@link Admin}. */
+final class Administrator implements Admin {
+    private static final int MAX_PAGE = 10_000;
+    /** How many names are looked for, or inspected, in one step. Renewals share the store with them. */
+    private static final int STEP = 250;
+
+    private static final long CONFIRM_STEP = 100 * Terms.MILLI;
+    private static final long CONFIRM_LIMIT = 4000 * Terms.MILLI;
+
+    private final Engine engine;
+
+    Administrator(Engine engine) {
+        this.engine = engine;
+    }
+
+    @Override
+    public Page list(String pattern, int limit, String cursor) {
+        Glob glob = new Glob(Limits.text("A pattern", pattern));
+        Limits.count("The limit", limit, MAX_PAGE);
+        Set<String> names = new LinkedHashSet<>();
+        String next = Limits.present("The cursor", cursor);
+        do {
+            String from = next;
+            // A search that finds little takes longer steps than its page is long.
+            int count = from.equals(cursor) ? Math.min(limit, 4 * STEP) : 4 * STEP;
+            Names found = engine.queries.ask("list the locks", attempt -> engine.store.names(from, count));
+            found.names().stream().filter(glob).forEach(names::add);
+            next = found.cursor();
+        } while (names.size() < limit && !next.isEmpty());
+        return new Listing(held(List.copyOf(names)), Optional.of(next).filter(text -> !text.isEmpty()));
+    }
+
+    @Override
+    public LockState inspect(String name) {
+        Occupancy stored = engine.inspect(Limits.name(name), Snapshot.LIMIT, Snapshot.LIMIT);
+        return Snapshot.of(name, stored, noticedWaiters().getOrDefault(name, List.of()));
+    }
+
+    @Override
+    public boolean revoke(String name, String leaseId, String reason) {
+        return new Revocation(engine, Limits.name(name), Limits.text("A reason", reason))
+                .ofLease(Limits.text("A lease id", leaseId));
+    }
+
+    @Override
+    public int forceRelease(String name, String reason) {
+        return new Revocation(engine, Limits.name(name), Limits.text("A reason", reason)).ofAll();
+    }
+
+    @Override
+    public List<Deadlock> deadlocks() {
+        Suspects suspects = new Suspects();
+        List<Deadlock> confirmed = new ArrayList<>();
+        Pause.until(
+                () -> {
+                    WaitGraph graph = engine.queries.ask("look for deadlocks", attempt -> WaitGraph.read(engine.store));
+                    confirmed.clear();
+                    confirmed.addAll(suspects.confirmedIn(graph));
+                    return confirmed.size() == suspects.count();
+                },
+                CONFIRM_STEP,
+                CONFIRM_LIMIT);
+        return List.copyOf(confirmed);
+    }
+
+    private List<LockState> held(List<String> names) {
+        Map<String, List<Place>> noticed = names.isEmpty() ? Map.of() : noticedWaiters();
+        List<LockState> states = new ArrayList<>();
+        for (int from = 0; from < names.size(); from += STEP) {
+            List<String> step = names.subList(from, Math.min(from + STEP, names.size()));
+            List<Occupancy> found = engine.queries.ask("list the locks", attempt -> inspectAll(step));
+            for (int i = 0; i < step.size(); i++) {
+                if (!found.get(i).holders().isEmpty()) {
+                    states.add(Snapshot.of(step.get(i), found.get(i), noticed.getOrDefault(step.get(i), List.of())));
+                }
+            }
+        }
+        return List.copyOf(states);
+    }
+
+    private CompletableFuture<List<Occupancy>> inspectAll(List<String> names) {
+        List<CompletableFuture<Occupancy>> replies = names.stream()
+                .map(name -> engine.store.inspect(name, Snapshot.LIMIT, Snapshot.LIMIT))
+                .toList();
+        return CompletableFuture.allOf(replies.toArray(CompletableFuture<?>[]::new))
+                .thenApply(done -> replies.stream().map(CompletableFuture::join).toList());
+    }
+
+    /** The notices may be on a shard that is down, which must not hide the locks of the others. */
+    private Map<String, List<Place>> noticedWaiters() {
+        Map<String, String> texts = engine.queries.ask(
+                "read the long waits",
+                attempt -> engine.store
+                        .notices()
+                        .exceptionally(failure -> Map.of())
+                        .applyToEither(after(2 * Engine.ANSWER_WAIT), found -> found));
+        return Notice.decodeAll(texts).stream()
+                .flatMap(notice -> notice.waits().stream())
+                .collect(Collectors.groupingBy(
+                        Notice.Wait::name, Collectors.mapping(Notice.Wait::place, Collectors.toList())));
+    }
+
+    private CompletableFuture<Map<String, String>> after(long delay) {
+        CompletableFuture<Map<String, String>> none = new CompletableFuture<>();
+        engine.scheduler.at(engine.scheduler.now() + delay, () -> none.complete(Map.of()));
+        return none;
+    }
+
+    private record Listing(List<LockState> locks, Optional<String> next) implements Page {}
+}

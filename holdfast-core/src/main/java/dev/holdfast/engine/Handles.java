@@ -1,0 +1,78 @@
+package dev.holdfast.engine;
+
+import dev.holdfast.Leasable;
+import dev.holdfast.Lease;
+import dev.holdfast.engine.Waiter.Ownership;
+import dev.holdfast.spi.Scheduler;
+import dev.holdfast.spi.Text;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The view of a name in which handles own the leases. */
+class Handles implements Leasable {
+    final Acquirer acquirer;
+
+    Handles(Acquirer acquirer) {
+        this.acquirer = acquirer;
+    }
+
+    @Override
+    public String name() {
+        return acquirer.name();
+    }
+
+    @Override
+    public Lease acquire() throws InterruptedException {
+        return acquire(Scheduler.NEVER);
+    }
+
+    @Override
+    public Lease acquire(Duration wait) throws InterruptedException {
+        return acquire(Limits.waitNanos(wait));
+    }
+
+    @Override
+    public Optional<Lease> tryAcquire() {
+        return leaseIfWon(acquirer.awaitUninterruptibly(Ownership.HANDLE, 0));
+    }
+
+    @Override
+    public Optional<Lease> tryAcquire(Duration wait) throws InterruptedException {
+        return leaseIfWon(acquirer.await(Ownership.HANDLE, Limits.waitNanos(wait)));
+    }
+
+    @Override
+    public CompletableFuture<Lease> acquireAsync() {
+        return acquirer.async(Scheduler.NEVER);
+    }
+
+    @Override
+    public CompletableFuture<Lease> acquireAsync(Duration wait) {
+        return acquirer.async(Limits.waitNanos(wait));
+    }
+
+    @Override
+    public <T extends @Nullable Object> CompletableFuture<T> callAsync(
+            Duration wait, Function<? super Lease, ? extends CompletionStage<T>> body) {
+        Limits.present("The body", body);
+        return new AsyncCall<T>(body).start(acquireAsync(wait));
+    }
+
+    @Override
+    public String toString() {
+        return "Leasable[" + Text.quote(name()) + ", "
+                + acquirer.terms().share().mode() + "]";
+    }
+
+    private Lease acquire(long wait) throws InterruptedException {
+        return acquirer.leaseOf(acquirer.await(Ownership.HANDLE, wait), wait);
+    }
+
+    private static Optional<Lease> leaseIfWon(Waiter.Outcome outcome) {
+        return outcome instanceof Waiter.Won won ? Optional.of(won.lease()) : Optional.empty();
+    }
+}

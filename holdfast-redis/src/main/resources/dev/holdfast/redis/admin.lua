@@ -1,0 +1,92 @@
+-- The operations that neither grant nor release. Each takes a table of its keys, and then its arguments.
+--
+-- mark     string with a TTL: a number that outlives the lock's grants
+-- notices  hash: client id -> '<lapses> <text>'
+
+local millis, digits, tell, shared = ...
+local call, try = redis.call, redis.pcall
+local NOTICE_MS = 3000
+local operations = {}
+
+local function isHeld(lock, id)
+  return try('HEXISTS', lock, id) == 1 or shared().has(lock, id)
+end
+
+-- Keys: lock, shadow if any. Returns {'holders', TTL, now, fields...}, with a TTL of -2 if it is free.
+function operations.holders(keys, count)
+  local ttl, fields = call('PTTL', keys[1]), try('HRANDFIELD', keys[1], count, 'WITHVALUES')
+  if ttl == -2 and keys[2] then
+    ttl = call('PTTL', keys[2])
+  end
+  local reply = {'holders', ttl, millis}
+  for i = 1, #fields do
+    reply[i + 3] = fields[i]
+  end
+  return reply
+end
+
+-- Keys: lock, queue, waiters, shadow if any. Returns {'queue', the reply above, then id, ticket and record of each}.
+function operations.inspect(keys, holders, lastPlace)
+  local reply = {'queue', operations.holders({keys[1], keys[4]}, holders)}
+  local places = call('ZRANGE', keys[2], '0', lastPlace, 'WITHSCORES')
+  for i = 1, #places, 2 do
+    local n = #reply
+    reply[n + 1], reply[n + 2], reply[n + 3] = places[i], tonumber(places[i + 1]), call('HGET', keys[3], places[i]) or ''
+  end
+  return reply
+end
+
+-- Keys: lock.
+function operations.recall(keys, id, token, reason)
+  if not isHeld(keys[1], id) then
+    return 0
+  end
+  tell('revoked', id, token .. ' ' .. reason, keys[1])
+  return 1
+end
+
+-- Keys: mark. Returns -1 if there is none.
+function operations.mark(keys)
+  return tonumber(call('GET', keys[1]) or '-1')
+end
+
+-- Keys: lock, mark.
+function operations.raise(keys, id, value, keepMs)
+  if not isHeld(keys[1], id) then
+    return 0
+  end
+  local old = call('GET', keys[2])
+  call('SET', keys[2], old and tonumber(old) > tonumber(value) and old or value, 'PX', keepMs)
+  return 1
+end
+
+-- Keys: notices.
+function operations.post(keys, client, text)
+  if text == '' then
+    call('HDEL', keys[1], client)
+  else
+    call('HSET', keys[1], client, digits(millis + NOTICE_MS) .. ' ' .. text)
+    call('PEXPIRE', keys[1], NOTICE_MS)
+    -- Dead clients leave theirs, and nobody may ever read them.
+    local other = call('HRANDFIELD', keys[1], '1', 'WITHVALUES')
+    if (tonumber(string.match(other[2], '^%d+')) or 0) <= millis then
+      call('HDEL', keys[1], other[1])
+    end
+  end
+  return 1
+end
+
+-- Keys: notices. Returns {'notices', then client id and text of each}.
+function operations.notices(keys)
+  local reply, fields = {'notices'}, call('HGETALL', keys[1])
+  for i = 1, #fields, 2 do
+    local lapses, text = string.match(fields[i + 1], '^(%d+) (.*)')
+    if lapses and tonumber(lapses) > millis then
+      local n = #reply
+      reply[n + 1], reply[n + 2] = fields[i], text
+    end
+  end
+  return reply
+end
+
+return operations
