@@ -1,0 +1,29 @@
+package dev.holdfast.spring;
+
+import dev.holdfast.Lease;
+
+/** Gives a {@link WithLock} or {@link RunOnce} method its lease. */
+public final class CurrentLease {
+
+    private CurrentLease() {}
+
+    /**
+     * Returns the lease of the innermost annotated method that is running on this thread. A method that returns a stage,
+     * a {@code Mono} or a {@code Flux} calls this before it returns; its operators also find the lease in Reactor's
+     * context, under {@code Lease.class}.
+     *
+     * <p>With several locks, {@link Lease#token(String)} gives the token of each, and {@link Lease#token()} that of the
+     * first name in sorted order. The annotation ends the lease, so its {@code close} methods throw {@link
+     * IllegalMonitorStateException}.
+     *
+     * @throws IllegalStateException if there is no such method
+     */
+    public static Lease get() {
+        Scope scope = Scope.current();
+        if (scope == null) {
+            throw new IllegalStateException("No @WithLock or @RunOnce method is running on this thread. Call the method"
+                    + " from another bean, not through \"this\", and get the lease before going to another thread.");
+        }
+        return scope.lease();
+    }
+}

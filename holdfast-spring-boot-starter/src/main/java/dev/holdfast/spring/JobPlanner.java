@@ -1,0 +1,102 @@
+package dev.holdfast.spring;
+
+import dev.holdfast.LockOptions;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.config.EmbeddedValueResolver;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.format.annotation.DurationFormat;
+import org.springframework.format.datetime.standard.DurationFormatterUtils;
+import org.springframework.scheduling.TaskScheduler;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.scheduling.support.CronExpression;
+import org.springframework.util.StringUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Reads {@link RunOnce}, and {@link Scheduled} as Spring does. */
+record JobPlanner(Attributes attributes, ConfigurableBeanFactory beans) {
+
+    Plan plan(Site site, List<MergedAnnotation<RunOnce>> annotations) {
+        RunOnce once = annotations.get(0).synthesize();
+        String name = attributes.name(once.name().isEmpty() ? site.toString() : once.name());
+        LockOptions options = attributes.options(once.leaseTime(), once.maxHoldTime());
+        List<MergedAnnotation<Scheduled>> schedules = site.annotations(Scheduled.class);
+        if (schedules.isEmpty()) {
+            throw new IllegalArgumentException("It takes its ticks from @Scheduled. Add that, or use @WithLock.");
+        }
+        Supplier<Clock> clock = SingletonSupplier.of(this::clock);
+        List<Ticks> ticks = schedules.stream()
+                .flatMap(schedule -> ticksOf(schedule.synthesize(), clock).stream())
+                .toList();
+        return Plan.of(
+                site,
+                (holdfast, arguments) -> List.of(new JobRun(
+                        holdfast.getJob(name, options),
+                        latest(ticks, clock.get().instant()))),
+                Duration.ZERO,
+                true);
+    }
+
+    /** With every schedule turned off, a call can only be by hand, and is a tick of its own. */
+    private static Instant latest(List<Ticks> schedules, Instant now) {
+        return schedules.stream()
+                .map(ticks -> ticks.due(now))
+                .max(Comparator.naturalOrder())
+                .orElse(now);
+    }
+
+    private Clock clock() {
+        TaskScheduler scheduler = beans.getBeanProvider(TaskScheduler.class).getIfUnique();
+        return scheduler == null ? Clock.systemDefaultZone() : scheduler.getClock();
+    }
+
+    private Optional<Ticks> ticksOf(Scheduled schedule, Supplier<Clock> clock) {
+        String cron = resolve(schedule.cron());
+        if (cron.equals(Scheduled.CRON_DISABLED)) {
+            return Optional.empty();
+        }
+        if (!cron.isEmpty()) {
+            String zone = resolve(schedule.zone());
+            ZoneId given = zone.isEmpty()
+                    ? null
+                    : StringUtils.parseTimeZoneString(zone).toZoneId();
+            return Optional.of(new Ticks.Cron(
+                    CronExpression.parse(cron),
+                    () -> given == null ? clock.get().getZone() : given));
+        }
+        return Optional.of(period(schedule, schedule.fixedRate(), schedule.fixedRateString())
+                .<Ticks>map(Ticks.Rate::new)
+                .or(() -> period(schedule, schedule.fixedDelay(), schedule.fixedDelayString())
+                        .map(Ticks.Delay::new))
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "Its @Scheduled has no ticks. Give a cron, a fixed rate or a fixed delay.")));
+    }
+
+    private Optional<Long> period(Scheduled schedule, long number, String attribute) {
+        String text = resolve(attribute);
+        if (text.isEmpty() && number < 0) {
+            return Optional.empty();
+        }
+        DurationFormat.Unit unit =
+                DurationFormat.Unit.fromChronoUnit(schedule.timeUnit().toChronoUnit());
+        long millis = text.isEmpty()
+                ? schedule.timeUnit().toMillis(number)
+                : DurationFormatterUtils.detectAndParse(text, unit).toMillis();
+        if (millis < 1) {
+            throw new IllegalArgumentException("The period of its @Scheduled is too short. Give at least 1 ms.");
+        }
+        return Optional.of(millis);
+    }
+
+    private String resolve(String attribute) {
+        String resolved = new EmbeddedValueResolver(beans).resolveStringValue(attribute);
+        return resolved == null ? "" : resolved;
+    }
+}

@@ -1,0 +1,91 @@
+package dev.holdfast.spring;
+
+import dev.holdfast.engine.Limits;
+import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
+import java.math.BigDecimal;
+import java.util.Calendar;
+import java.util.Collection;
+import java.util.Date;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** Builds lock names as {@link WithLock} does, so that other code can take the same lock or ask for its token. */
+public final class LockNames {
+    private static final int LONGEST_NUMBER = 1024;
+
+    private LockNames() {}
+
+    /**
+     * Joins a name and key parts with colons: {@code of("stock", "A1")} is {@code stock:A1}. In a part, {@code %} and
+     * {@code :} become {@code %25} and {@code %3A}, so different parts never give the same name. An enum stands for its
+     * name, a record for its components, and anything else for its {@code toString()}.
+     *
+     * @throws IllegalArgumentException if a part is null or has no text that is the same in every process, or if the
+     *     result is too long for a lock name
+     */
+    public static String of(String name, @Nullable Object... parts) {
+        StringBuilder joined = new StringBuilder(Limits.name(name));
+        for (Object part : Limits.present("The array of key parts", parts)) {
+            append(joined, part);
+        }
+        return Limits.name(joined.toString());
+    }
+
+    static void append(StringBuilder name, @Nullable Object part) {
+        if (part == null) {
+            throw new IllegalArgumentException("A key part is null. Give a value.");
+        }
+        checkType(part.getClass());
+        if (part instanceof Record) {
+            for (RecordComponent component : part.getClass().getRecordComponents()) {
+                Method accessor = component.getAccessor();
+                ReflectionUtils.makeAccessible(accessor);
+                append(name, ReflectionUtils.invokeMethod(accessor, part));
+            }
+        } else {
+            name.append(':').append(textOf(part).replace("%", "%25").replace(":", "%3A"));
+        }
+    }
+
+    /** Refuses a class whose objects cannot be key parts. */
+    static void checkType(Class<?> type) {
+        if (type.isArray() || Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type)) {
+            throw refusal(type, "which holds several values. Use \"each\" for one lock per element.");
+        }
+        if (type == Optional.class) {
+            throw refusal(type, "which may be empty. Use its value.");
+        }
+        if (Date.class.isAssignableFrom(type) || Calendar.class.isAssignableFrom(type)) {
+            throw refusal(type, "whose text depends on the time zone. Use a java.time type.");
+        }
+        if (ClassUtils.getMethod(type, "toString").getDeclaringClass() == Object.class) {
+            throw refusal(type, "which has no toString() of its own. Use its id.");
+        }
+    }
+
+    private static String textOf(Object part) {
+        if (part instanceof Enum<?> constant) {
+            return constant.name();
+        }
+        if (part instanceof BigDecimal number && Math.abs((long) number.scale()) <= LONGEST_NUMBER) {
+            return number.stripTrailingZeros().toPlainString();
+        }
+        String text = part.toString();
+        if (text == null || (!(part instanceof CharSequence) && text.contains(identityOf(part)))) {
+            throw refusal(part.getClass(), "whose toString() does not give a value. Use its id.");
+        }
+        return text;
+    }
+
+    private static String identityOf(Object part) {
+        return "@" + Integer.toHexString(System.identityHashCode(part));
+    }
+
+    private static IllegalArgumentException refusal(Class<?> type, String why) {
+        return new IllegalArgumentException("A key part is a " + type.getTypeName() + ", " + why);
+    }
+}

@@ -1,0 +1,66 @@
+package dev.holdfast.spring;
+
+import dev.holdfast.Holdfast;
+import dev.holdfast.LockMode;
+import dev.holdfast.LockOptions;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.core.annotation.MergedAnnotation;
+
+/** Reads {@link WithLock}. */
+record LockPlanner(Attributes attributes, ConfigurableBeanFactory beans) {
+    private static final Duration DEFAULT_WAIT = Duration.ofSeconds(5);
+
+    Plan plan(Site site, List<MergedAnnotation<WithLock>> annotations) {
+        List<WithLock> all =
+                annotations.stream().map(MergedAnnotation::synthesize).toList();
+        Parameters parameters = new Parameters(
+                site, annotations.get(0).getSource() instanceof Method annotated ? annotated : site.method());
+        List<Rule> rules = all.stream().map(lock -> ruleOf(lock, parameters)).toList();
+        boolean skips = all.stream().anyMatch(WithLock::skipIfBusy);
+        return Plan.of(site, (holdfast, arguments) -> wants(rules, holdfast, arguments), waitOf(all, skips), skips);
+    }
+
+    private Rule ruleOf(WithLock lock, Parameters parameters) {
+        if (lock.mode() == LockMode.PERMITS) {
+            throw new IllegalArgumentException("The mode is PERMITS. Give EXCLUSIVE or READ, or use getSemaphore.");
+        }
+        List<String> parts = Arrays.stream(lock.key()).map(attributes::text).toList();
+        Key key = new Key(attributes.name(lock.name()), parts, attributes.text(lock.each()), parameters, beans);
+        LockOptions options = attributes.options(lock.leaseTime(), lock.maxHoldTime());
+        return new Rule(key, lock.mode(), options.withFairness(lock.fair()));
+    }
+
+    private Duration waitOf(List<WithLock> all, boolean skips) {
+        List<Duration> waits = all.stream()
+                .flatMap(lock -> attributes.time("waitFor", lock.waitFor()).stream())
+                .distinct()
+                .toList();
+        if (waits.size() > 1) {
+            throw new IllegalArgumentException("The locks of a method share one wait. Give waitFor only once.");
+        }
+        return waits.isEmpty() ? (skips ? Duration.ZERO : DEFAULT_WAIT) : waits.get(0);
+    }
+
+    /** Every call takes its locks in the order of their names, as a multi-lock does, so no two can deadlock. */
+    private static List<Want> wants(List<Rule> rules, Holdfast holdfast, @Nullable Object[] arguments) {
+        Map<String, Want.Lock> wants = new TreeMap<>();
+        for (Rule rule : rules) {
+            for (String name : rule.key.names(arguments)) {
+                wants.merge(
+                        name,
+                        new Want.Lock(holdfast, name, rule.mode, rule.options),
+                        (first, second) -> first.mode() == LockMode.READ ? second : first);
+            }
+        }
+        return List.copyOf(wants.values());
+    }
+
+    private record Rule(Key key, LockMode mode, LockOptions options) {}
+}

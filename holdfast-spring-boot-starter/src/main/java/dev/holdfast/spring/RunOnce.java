@@ -1,0 +1,31 @@
+package dev.holdfast.spring;
+
+import dev.holdfast.Job;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Beside {@code @Scheduled}: one instance runs the method for each tick, as a {@link Job}, and the others skip it. Runs
+ * never overlap, and a run that fails is not repeated.
+ *
+ * <p>The tick of a cron schedule is the time for which the run was due. A fixed rate or delay cuts time into periods
+ * from 1970 on, and each period is a tick. {@link CurrentLease} gives the method its lease, which is checked just before
+ * a commit. Every attribute may contain {@code ${…}} placeholders.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+public @interface RunOnce {
+
+    /** The name of the job. The default, {@code com.example.Reports.send}, changes when the method is renamed. */
+    String name() default "";
+
+    /** How long the lease outlives a dead instance; the client's by default. It is renewed all the same. */
+    String leaseTime() default "";
+
+    /** After how long the lease ends even though the run has not; the client's by default. */
+    String maxHoldTime() default "";
+}

@@ -1,0 +1,44 @@
+package dev.holdfast.spring;
+
+import dev.holdfast.DistributedLock;
+import dev.holdfast.DistributedReadWriteLock;
+import dev.holdfast.Holdfast;
+import dev.holdfast.Lease;
+import dev.holdfast.LockMode;
+import dev.holdfast.LockOptions;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/** One lease that a call needs. */
+interface Want {
+
+    /** Fails with {@code LockTimeoutException} if busy. Cancelling the future leaves nothing held. */
+    CompletableFuture<Lease> acquireAsync(Duration wait);
+
+    /** A side of a read-write lock. */
+    record Lock(Holdfast holdfast, String name, LockMode mode, LockOptions options) implements Want {
+
+        @Override
+        public CompletableFuture<Lease> acquireAsync(Duration wait) {
+            return mode == LockMode.READ
+                    ? holdfast.getReadWriteLock(name, options).readSide().acquireAsync(wait)
+                    : holdfast.getMutex(name, options).acquireAsync(wait);
+        }
+
+        DistributedLock ofThread() {
+            return mode == LockMode.READ
+                    ? holdfast.getReadWriteLock(name, options).readLock()
+                    : holdfast.getLock(name, options);
+        }
+
+        boolean isBlockedByCurrentThread() {
+            DistributedReadWriteLock sides = holdfast.getReadWriteLock(name);
+            return sides.writeLock().isHeldByCurrentThread()
+                    || (mode != LockMode.READ && sides.readLock().isHeldByCurrentThread());
+        }
+
+        boolean isSameLock(Lock other) {
+            return holdfast.equals(other.holdfast) && name.equals(other.name);
+        }
+    }
+}
