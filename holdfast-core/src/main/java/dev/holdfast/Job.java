@@ -1,29 +1,70 @@
 package dev.holdfast;
 
+import dev.holdfast.engine.Ticks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 
-/** A task that every instance schedules, and that one of them runs for each tick. Runs never overlap. */
+/**
+ * A task that every instance schedules, and that one of them runs for each tick. A run holds the lock of the job's
+ * name, so runs do not overlap while its lease is valid.
+ *
+ * <p>A tick runs <b>at most once</b>. The store records it before the task starts, so a crash, an exception or a lost
+ * lease uses the tick up, and the next tick runs as usual. Ticks only go forward: once one has started, no earlier one
+ * will.
+ */
 public interface Job {
+
+    /**
+     * Returns the start of the period that {@code time} falls in, counting periods from 1970-01-01T00:00Z.
+     *
+     * @throws IllegalArgumentException unless the period is a whole number of milliseconds, from 1 ms to 365 days
+     */
+    static Instant tickAt(Instant time, Duration period) {
+        return Ticks.startOfPeriod(time, period);
+    }
 
     /** Returns the name of this job. */
     String name();
 
     /**
-     * Runs the task on this thread, unless this tick or a later one has been started, or a run is under way.
+     * Returns a view whose runs the store remembers for this long: 1 s to 365 days, and 7 days by default. A call that
+     * comes after the record has expired runs its tick again.
+     */
+    Job rememberingFor(Duration time);
+
+    /**
+     * Runs the task on this thread, unless this tick or a later one has been started, or a run is under way. It does
+     * not wait for a run. It does wait, whatever the interrupt status, for an instance that holds the lock without
+     * running, which takes a round trip, or one lease if that instance dies just then.
      *
-     * @param tick the time for which the run was scheduled, which is the same on every instance
+     * @param tick the time for which the run was scheduled, which is the same on every instance: from 1970 to 2199,
+     *     and read to the millisecond
+     * @throws E what the task threw, with any loss attached as suppressed
+     * @throws LeaseLostException if the lease was lost before the task ended
+     * @throws StoreUnavailableException if the store did not answer. The task has not run; the tick may be used up, and
+     *     calling again is safe
+     * @throws IllegalStateException if the client is closed
      */
     <E extends Exception> Outcome run(Instant tick, Leasable.Action<E> task) throws E;
 
-    /** Like {@link #run(Instant, Leasable.Action)}, but waits up to {@code wait} for a run that is under way. */
+    /**
+     * Like {@link #run(Instant, Leasable.Action)}, but waits up to {@code wait} for a run that is under way, and
+     * decides within a second more. Once the tick is being recorded, which may take three seconds in an outage, an
+     * interrupt no longer stops the call: the task runs with the interrupt status set.
+     *
+     * @throws LockTimeoutException if the time is up and the lock is held by an instance that has stalled without
+     *     running anything
+     */
     <E extends Exception> Outcome run(Instant tick, Duration wait, Leasable.Action<E> task)
             throws E, InterruptedException;
 
-    /** Like {@link #run(Instant, Duration, Leasable.Action)}, without blocking. The run lasts as long as the stage. */
+    /**
+     * Like {@link #run(Instant, Duration, Leasable.Action)}, without blocking. The task starts on a callback thread,
+     * and the run lasts as long as its stage. Cancelling the future withdraws a call that still waits.
+     */
     CompletableFuture<Outcome> runAsync(
             Instant tick, Duration wait, Function<? super Lease, ? extends CompletionStage<?>> task);
 
@@ -31,9 +72,12 @@ public interface Job {
     enum Outcome {
         /** This call ran the task. */
         RAN,
-        /** This tick, or a later one, has had its run. */
+        /** This tick has had its run, whether or not that succeeded, or a later tick has started. */
         ALREADY_DONE,
-        /** A run is under way, for this tick or another. */
+        /**
+         * A run is under way, for this tick or an earlier one. A run that has crashed counts until its lease lapses,
+         * and so does whoever holds the name as a plain lock.
+         */
         RUNNING_ELSEWHERE
     }
 }

@@ -91,17 +91,18 @@ public final class Client implements Holdfast {
                 .sorted()
                 .map(name -> acquirer(name, options))
                 .toList();
-        throw new UnsupportedOperationException("No multi-lock yet for " + all);
+        return new AllOf(all);
     }
 
     @Override
     public Election getElection(String name, LockOptions options) {
-        throw new UnsupportedOperationException("No election yet");
+        return new Race(
+                acquirer(name, Limits.present("The options object", options).withFairness(true)));
     }
 
     @Override
     public Job getJob(String name, LockOptions options) {
-        throw new UnsupportedOperationException("No job yet");
+        return new OncePerTick(acquirer(name, options));
     }
 
     @Override

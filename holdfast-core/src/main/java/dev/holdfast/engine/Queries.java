@@ -5,15 +5,15 @@ import dev.holdfast.spi.NotSentException;
 import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Text;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Calls that block on one store operation, and repeat it after a failure for a few seconds. */
+/** Calls that make one store operation, and repeat it after a failure for a few seconds. */
 final class Queries {
-    private static final long LIMIT = 3000 * Terms.MILLI;
+    static final long LIMIT = 3000 * Terms.MILLI;
 
     private final Scheduler scheduler;
     private final Set<Query<?>> open = ConcurrentHashMap.newKeySet();
@@ -30,25 +30,25 @@ final class Queries {
 
     /** The same, for an action that is not on one lock. */
     <T> T ask(String action, IntFunction<CompletableFuture<T>> operation) {
-        Query<T> query = new Query<>(operation);
-        open.add(query);
-        Scheduler.Timer limit = scheduler.at(scheduler.now() + LIMIT, query::giveUp);
+        return resultOf(start(action, LIMIT, operation));
+    }
+
+    /** Like {@link #ask}, without blocking, for up to {@code limit} nanoseconds. It completes on any thread. */
+    <T> CompletableFuture<T> start(String verb, String name, long limit, IntFunction<CompletableFuture<T>> operation) {
+        return start(verb + " lock " + Text.quote(name), limit, operation);
+    }
+
+    /** Blocks for a result whatever the interrupt status, and throws a failure as the caller's own. */
+    static <T> T resultOf(CompletableFuture<T> future) {
         try {
-            if (closed) {
-                query.giveUp();
+            return future.join();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof RuntimeException error) {
+                // It was made on another thread, whose stack tells the caller nothing.
+                error.fillInStackTrace();
+                throw error;
             }
-            query.attempt(0);
-            return query.result.join();
-        } catch (CancellationException e) {
-            if (closed) {
-                throw new IllegalStateException("Could not " + action + ": the Holdfast client is closed");
-            }
-            throw query.lastFailure instanceof IllegalArgumentException wrong
-                    ? wrong
-                    : Errors.storeFailure(action, query.lastFailure);
-        } finally {
-            limit.cancel();
-            open.remove(query);
+            throw e;
         }
     }
 
@@ -56,6 +56,31 @@ final class Queries {
     void close() {
         closed = true;
         open.forEach(Query::giveUp);
+    }
+
+    private <T> CompletableFuture<T> start(String action, long limit, IntFunction<CompletableFuture<T>> operation) {
+        Query<T> query = new Query<>(operation);
+        open.add(query);
+        Scheduler.Timer timer = scheduler.at(scheduler.now() + limit, query::giveUp);
+        if (closed) {
+            query.giveUp();
+        }
+        query.attempt(0);
+        return query.result.handle((value, givenUp) -> {
+            timer.cancel();
+            open.remove(query);
+            if (givenUp != null) {
+                throw error(action, query.lastFailure);
+            }
+            return value;
+        });
+    }
+
+    private RuntimeException error(String action, @Nullable Throwable lastFailure) {
+        if (closed) {
+            return new IllegalStateException("Could not " + action + ": the Holdfast client is closed");
+        }
+        return lastFailure instanceof IllegalArgumentException wrong ? wrong : Errors.storeFailure(action, lastFailure);
     }
 
     private final class Query<T> {

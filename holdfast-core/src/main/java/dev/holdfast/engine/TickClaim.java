@@ -1,0 +1,172 @@
+package dev.holdfast.engine;
+
+import dev.holdfast.Job.Outcome;
+import dev.holdfast.LeaseLoss;
+import dev.holdfast.LeaseLostException;
+import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Scheduler;
+import dev.holdfast.spi.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One call's attempt to become the runner of a tick: take the lock, read the record, and raise it.
+ *
+ * <p>A busy lock does not prove a run, because its holder may be about to find that it came too late. Giving way to
+ * such a holder would leave a newer tick unrun. So each claim names its tick as its owner id, the record names its
+ * runner, and a claim that is refused asks again until the two agree.
+ */
+final class TickClaim extends Quest<TickClaim.Verdict> {
+    private static final Logger log = LoggerFactory.getLogger(TickClaim.class);
+
+    private static final String OWNER_PREFIX = "job tick ";
+    /** How long after its wait a claim lets a holder that has a tick to run show that it has started. */
+    private static final long START_WAIT = 500 * Terms.MILLI;
+
+    private final long tick;
+    private final long memoryMillis;
+    private final boolean timed;
+    private final @Nullable Thread owner;
+
+    private int refusals;
+
+    /** With no {@code wait}, the claim waits for no run, but has no time limit either. */
+    TickClaim(Acquirer job, long tick, long memoryMillis, @Nullable Duration wait, @Nullable Thread caller) {
+        super(job.on(job.terms().ownedBy(OWNER_PREFIX + tick)), wait == null ? 0 : Limits.waitNanos(wait));
+        this.tick = tick;
+        this.memoryMillis = memoryMillis;
+        timed = wait != null;
+        owner = job.terms().interruptOnLoss() ? caller : null;
+    }
+
+    @Override
+    void begin() {
+        if (timed) {
+            watchTheTime();
+        }
+        // Most calls come after the run, and end here without touching the lock.
+        unlessSettled(record -> take(timeLeft()));
+    }
+
+    private void take(long patience) {
+        ask(
+                first,
+                patience,
+                lease -> {
+                    ifTimeRunsOut(null);
+                    unlessSettled(record -> claim(lease, record));
+                },
+                holder -> unlessSettled(record -> refused(holder, record)));
+    }
+
+    private void unlessSettled(Consumer<RunRecord> next) {
+        String name = first.name();
+        then(engine.queries.start("inspect", name, Queries.LIMIT, attempt -> engine.store.mark(name)), mark -> {
+            RunRecord record = RunRecord.of(mark);
+            if (record.settles(tick)) {
+                end(Outcome.ALREADY_DONE);
+            } else {
+                next.accept(record);
+            }
+        });
+    }
+
+    private void claim(HeldLease lease, RunRecord last) {
+        if (!last.isOver()) {
+            engine.callbacks.run(() -> log.warn(
+                    "The run of job {} for {} left no record of its end. It may have crashed, and is not repeated.",
+                    Text.quote(first.name()),
+                    Instant.ofEpochMilli(last.tick())));
+        }
+        if (last.tick() == tick) {
+            ifTimeRunsOut(() -> succeedWithoutRun(Outcome.ALREADY_DONE));
+            then(recordEnd(lease), written -> end(Outcome.ALREADY_DONE));
+            return;
+        }
+        commit();
+        then(write(lease, RunRecord.started(tick, lease.token()), Queries.LIMIT), written -> {
+            if (written) {
+                succeed(new Verdict(
+                        Outcome.RAN, CompoundLease.of(held, Scheduler.NEVER, owner, () -> recordEnd(lease))));
+            } else {
+                lease.lose(LeaseLoss.Reason.GONE_FROM_STORE);
+                fail(new LeaseLostException(new Loss(lease.name(), lease.token(), LeaseLoss.Reason.GONE_FROM_STORE)));
+            }
+        });
+    }
+
+    private void refused(@Nullable Holder holder, RunRecord record) {
+        Role role = roleOf(holder, record);
+        // A clock that stands still would never end the wait for a start.
+        boolean waitedEnough = !scheduler().runsByItself() || scheduler().now() - START_WAIT >= until;
+        if (role == Role.RUNNING || (role == Role.STARTING && waitedEnough)) {
+            end(Outcome.RUNNING_ELSEWHERE);
+            return;
+        }
+        ifTimeRunsOut(
+                role == Role.STARTING
+                        ? () -> succeedWithoutRun(Outcome.RUNNING_ELSEWHERE)
+                        : () -> fail(Errors.timeout(first.name(), wait, holder)));
+        take(Engine.backOff(refusals++));
+    }
+
+    /** The record was read after the holder was seen. */
+    private static Role roleOf(@Nullable Holder holder, RunRecord record) {
+        if (holder == null) {
+            return Role.LEAVING;
+        }
+        Holder.Entry entry = holder.entry();
+        if (entry == null) {
+            return record.isOver() ? Role.STARTING : Role.RUNNING;
+        }
+        String ownerId = entry.claimant().ownerId();
+        if (ownerId == null || !ownerId.matches(OWNER_PREFIX + "[0-9]{1,13}")) {
+            return Role.RUNNING;
+        }
+        long itsTick = Long.parseLong(ownerId.substring(OWNER_PREFIX.length()));
+        if (itsTick > record.tick()) {
+            return Role.STARTING;
+        }
+        return record.equals(RunRecord.started(itsTick, entry.token())) ? Role.RUNNING : Role.LEAVING;
+    }
+
+    /** A failure costs only a warning from the next claim: the tick is used up either way. */
+    private CompletableFuture<Boolean> recordEnd(HeldLease lease) {
+        return write(lease, RunRecord.over(tick), Engine.ANSWER_WAIT).exceptionally(failure -> false);
+    }
+
+    private CompletableFuture<Boolean> write(HeldLease lease, RunRecord record, long limit) {
+        String grantId = engine.idOf(lease.grant.serial);
+        return engine.queries.start(
+                "record the run under",
+                lease.name(),
+                limit,
+                attempt -> engine.store.raiseMark(lease.name(), grantId, record.mark(), memoryMillis));
+    }
+
+    private void end(Outcome outcome) {
+        letGoAndThen(() -> succeedWithoutRun(outcome));
+    }
+
+    private void succeedWithoutRun(Outcome outcome) {
+        var unused = letGo();
+        succeed(new Verdict(outcome, null));
+    }
+
+    /** How a claim ended. With a lease, the tick is recorded and the task is owed its run. */
+    record Verdict(Outcome outcome, @Nullable CompoundLease lease) {}
+
+    /** What the holder of a job's lock is doing. */
+    private enum Role {
+        /** It has a tick that has not been started, or has run for so long that its record has expired. */
+        STARTING,
+        RUNNING,
+        /** It has finished, or has nothing to run. */
+        LEAVING
+    }
+}
