@@ -4,12 +4,13 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
 import dev.holdfast.LockOptions;
-import dev.holdfast.Mutex;
 import dev.holdfast.engine.ClientBuilder;
 import dev.holdfast.memory.Simulation.Node;
 import dev.holdfast.memory.Simulation.Trip;
+import dev.holdfast.spi.Holder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,11 +28,16 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Three real engines take, cancel and release at random, while their requests are delayed, lost and reordered. */
 class RandomScheduleTest {
     private static final Duration LEASE = ofSeconds(2);
-    private static final List<String> NAMES = List.of("x", "y");
+    private static final List<String> NAMES = List.of("x", "y", "z");
+    private static final int PERMITS = 3;
+    /** The weights of the valid leases on a name add up to no more than this. */
+    private static final int WHOLE = 3000;
+
     private static final List<LockOptions> OPTIONS = List.of(
             LockOptions.defaults(),
             LockOptions.defaults(),
             LockOptions.defaults(),
+            LockOptions.defaults().withFairness(true),
             LockOptions.defaults().withFixedLease(ofMillis(300)),
             LockOptions.defaults().withMaxHoldTime(ofMillis(200)));
 
@@ -44,6 +50,7 @@ class RandomScheduleTest {
     private final List<Call> calls = new ArrayList<>();
     private final List<Held> held = new ArrayList<>();
     private final Map<String, Long> lastTokens = new HashMap<>();
+    private final Map<String, Long> lastExclusiveTokens = new HashMap<>();
     private int grants;
 
     static IntStream seeds() {
@@ -80,13 +87,24 @@ class RandomScheduleTest {
         Node node = pick(nodes, random);
         int roll = random.nextInt(100);
         if (roll < 30) {
-            Mutex mutex = node.client.getMutex(pick(NAMES, random), pick(OPTIONS, random));
+            String name = pick(NAMES, random);
+            // One name has only exclusive holders, one readers too, and one permits.
+            int permits = 1 + random.nextInt(2);
+            LockOptions options = pick(OPTIONS, random);
+            boolean shared = !name.equals("x") && random.nextInt(4) > 0;
+            Leasable mutex = !shared
+                    ? node.client.getMutex(name, options)
+                    : name.equals("y")
+                            ? node.client.getReadWriteLock(name, options).readSide()
+                            : node.client.getSemaphore(name, PERMITS, options).permits(permits);
+            int weight = !shared ? WHOLE : name.equals("y") ? 1 : permits * WHOLE / PERMITS;
             Duration wait = ofMillis(random.nextBoolean() ? 0 : random.nextInt(1500));
             calls.add(
                     roll < 10
-                            ? new Call(mutex.acquireAsync(), Long.MAX_VALUE)
+                            ? new Call(mutex.acquireAsync(), weight, Long.MAX_VALUE)
                             : new Call(
                                     mutex.acquireAsync(wait),
+                                    weight,
                                     world.clock.now() + wait.plusSeconds(1).toNanos()));
         } else if (roll < 36 && !calls.isEmpty()) {
             pick(calls, random).result.cancel(false);
@@ -104,12 +122,12 @@ class RandomScheduleTest {
     }
 
     private void check() {
-        List<Lease> won = new ArrayList<>();
+        List<Call> won = new ArrayList<>();
         for (Call call : List.copyOf(calls)) {
             if (call.result.isDone()) {
                 calls.remove(call);
                 if (!call.result.isCompletedExceptionally()) {
-                    won.add(call.result.join());
+                    won.add(call);
                 }
             } else {
                 assertThat(world.clock.now()).as("a timed call's end").isLessThan(call.dueBy);
@@ -119,27 +137,39 @@ class RandomScheduleTest {
         world.advance(Duration.ZERO);
 
         for (String name : NAMES) {
-            List<Lease> valid = held.stream()
-                    .map(Held::lease)
-                    .filter(lease -> lease.name().equals(name) && lease.isValid())
+            List<Held> valid = held.stream()
+                    .filter(each -> each.lease.name().equals(name) && each.lease.isValid())
                     .toList();
-            assertThat(valid).hasSizeLessThan(2);
-            for (Lease lease : valid) {
-                assertThat(lease.token()).isGreaterThanOrEqualTo(lastTokens.getOrDefault(name, 0L));
-                lastTokens.put(name, lease.token());
-                assertThat(world.table.holder(name).orElseThrow().remaining().orElseThrow())
-                        .isGreaterThan(lease.remaining());
+            assertThat(valid.stream().mapToInt(Held::weight).sum()).isLessThanOrEqualTo(WHOLE);
+            List<Holder> stored =
+                    world.table.inspect(name, Integer.MAX_VALUE, 0).holders();
+            for (Held each : valid) {
+                Lease lease = each.lease;
+                // Holders that can overlap may hear of their grants in any order.
+                assertThat(lease.token())
+                        .isGreaterThanOrEqualTo(
+                                (each.weight == WHOLE ? lastTokens : lastExclusiveTokens).getOrDefault(name, 0L));
+                lastTokens.merge(name, lease.token(), Math::max);
+                if (each.weight == WHOLE) {
+                    lastExclusiveTokens.put(name, lease.token());
+                }
+                assertThat(stored)
+                        .filteredOn(
+                                holder -> lease.id().startsWith(holder.entry().id() + ":"))
+                        .singleElement()
+                        .matches(holder -> holder.remaining().orElseThrow().compareTo(lease.remaining()) > 0);
             }
         }
         assertThat(held).allMatch(each -> each.losses.get() == (each.lease.isValid() ? 0 : 1), "told once of a loss");
     }
 
-    private void track(Lease lease) {
+    private void track(Call call) {
+        Lease lease = call.result.join();
         grants++;
         assertThat(lease.token()).isNotEqualTo(lastTokens.get(lease.name()));
         AtomicInteger losses = new AtomicInteger();
         lease.onLost(loss -> losses.incrementAndGet());
-        held.add(new Held(lease, losses));
+        held.add(new Held(lease, call.weight, losses));
     }
 
     private void releaseAll() {
@@ -168,7 +198,7 @@ class RandomScheduleTest {
         return items.get(random.nextInt(items.size()));
     }
 
-    private record Call(CompletableFuture<Lease> result, long dueBy) {}
+    private record Call(CompletableFuture<Lease> result, int weight, long dueBy) {}
 
-    private record Held(Lease lease, AtomicInteger losses) {}
+    private record Held(Lease lease, int weight, AtomicInteger losses) {}
 }

@@ -64,6 +64,12 @@ public abstract class StoreContract {
     class Exclusion extends ExclusionContract {}
 
     @Nested
+    class Administration extends AdminContract {}
+
+    @Nested
+    class Deadlocks extends DeadlockContract {}
+
+    @Nested
     class Names extends NameContract {}
 
     @Nested
