@@ -78,6 +78,7 @@ final class Candidacy implements Election.Candidate {
     }
 
     @Override
+    @SuppressWarnings("CollectionUndefinedEquality") // Identity is meant.
     public CompletableFuture<Lease> awaitLeadershipAsync() {
         CompletableFuture<Lease> elected = new CompletableFuture<>();
         awaiting.add(elected);
