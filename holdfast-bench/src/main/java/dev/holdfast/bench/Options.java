@@ -27,8 +27,10 @@ final class Options {
 
               --quick            about 3 minutes, and flatters Holdfast: the same as --warmup 5s --window 1s
                                  --repeats 2 --no-delay --workloads solo,spread,hot,relay
-              --subjects A,B     holdfast, redisson, redisson-fair, redisson-fenced, spring-spin, spring-pubsub, floor
-              --workloads A,B    solo, spread, hot, relay, held, scale (or half of it: scale-locks, scale-handoff)
+              --subjects A,B     holdfast, holdfast-fair, redisson, redisson-fair, redisson-fenced, spring-spin,
+                                 spring-pubsub, floor, holdfast-shared, redisson-shared
+              --workloads A,B    solo, spread, hot, relay, read-write, semaphore, held, scale (or half of it:
+                                 scale-locks, scale-handoff)
               --warmup TIME      for each JVM, such as 10s or 500ms (60s)
               --window TIME      of one measurement (3s); two thirds of it with the added round trip
               --repeats N        windows of each case (3)
@@ -45,7 +47,8 @@ final class Options {
     private static final List<String> COMPARED =
             Workload.COMPARED.stream().map(Workload::id).toList();
     private static final List<String> WORKLOADS = Stream.concat(
-                    COMPARED.stream(), Stream.of("held", "scale", "scale-locks", "scale-handoff"))
+                    COMPARED.stream(),
+                    Stream.of("read-write", "semaphore", "held", "scale", "scale-locks", "scale-handoff"))
             .toList();
 
     enum Delay {

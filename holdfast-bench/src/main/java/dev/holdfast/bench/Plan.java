@@ -83,7 +83,7 @@ final class Plan {
             List<Subject> order = new ArrayList<>(options.subjects);
             Collections.rotate(order, -(repeat - 1) * Math.max(1, order.size() / options.repeats));
             for (boolean delayed : List.of(false, true)) {
-                for (Workload workload : Workload.COMPARED) {
+                for (Workload workload : Workload.values()) {
                     for (Subject subject : order) {
                         Case which = new Case(subject, workload, delayed);
                         if (includes(which)) {
@@ -97,11 +97,13 @@ final class Plan {
 
     private boolean includes(Case which) {
         boolean contended = which.workload().isContended();
-        if (!options.wants(which.workload().id())
-                || (contended && !which.subject().canWait())) {
+        if (!options.wants(which.workload().id()) || !runs(which.subject(), which.workload())) {
             return false;
         }
-        if (!which.delayed() || options.delay == Options.Delay.ALL) {
+        if (!which.delayed() || which.subject().shares()) {
+            return !which.delayed();
+        }
+        if (options.delay == Options.Delay.ALL) {
             return true;
         }
         // To save time, a variant is delayed only where it behaves unlike its plain sibling.
@@ -112,6 +114,15 @@ final class Plan {
                     case SPRING_PUBSUB -> contended;
                     default -> true;
                 };
+    }
+
+    private static boolean runs(Subject subject, Workload workload) {
+        if (subject == Subject.HOLDFAST_FAIR) {
+            // Where a lock is free, it is the plain one.
+            return workload == Workload.RELAY;
+        }
+        return (subject.shares() ? Workload.SHARED : Workload.COMPARED).contains(workload)
+                && (subject.canWait() || !workload.isContended());
     }
 
     private void addHandOffs() {
@@ -163,7 +174,7 @@ final class Plan {
     private static Workload warms(Step step) {
         if (step instanceof Cycles cycles) {
             Workload workload = cycles.which().workload();
-            return Workload.COMPARED.contains(workload) ? workload : Workload.RELAY;
+            return Workload.HAND_OFFS.contains(workload) ? Workload.RELAY : workload;
         }
         return Workload.SPREAD;
     }

@@ -5,18 +5,22 @@ import dev.holdfast.bench.result.Sample;
 import dev.holdfast.bench.subject.HoldfastClient;
 import dev.holdfast.bench.subject.LockClient;
 import dev.holdfast.bench.subject.NamedLock;
+import dev.holdfast.bench.subject.SharingClient;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.ReadWriteLock;
 import java.util.function.DoubleSupplier;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** One window of one workload: connect, lead in, measure, let the waits in progress end, and close. */
 public final class CycleRun {
     private static final Duration DRAIN_LIMIT = Duration.ofSeconds(10);
+    private static final int PERMITS = 8;
+    private static final int CYCLES_PER_WRITE = 10;
 
     private final Window window = new Window();
     private final CriticalSection section = new CriticalSection();
@@ -91,19 +95,36 @@ public final class CycleRun {
             HoldfastClient holdfast = (HoldfastClient) client;
             return List.of(new AsyncWorker(window, holdfast.getMutex(name), workload.workersPerClient, section::run));
         }
-        List<Worker> workers = new ArrayList<>();
-        for (int i = 0; i < workload.workersPerClient; i++) {
-            if (workload.isContended()) {
-                NamedLock lock = workload.style == Workload.Style.ONE_MUTEX
-                        ? ((HoldfastClient) client).getMutexAsLock(name)
-                        : client.getLock(name);
-                workers.add(new ThreadWorker(window, cycle -> lock, section::run));
+        return IntStream.range(0, workload.workersPerClient)
+                .mapToObj(i -> worker(client, name + ":" + clientIndex + ":" + i + ":", i))
+                .toList();
+    }
+
+    private Worker worker(LockClient client, String ownPrefix, int index) {
+        return switch (workload.style) {
+            case NEW_NAMES -> new ThreadWorker(window, cycle -> client.getLock(ownPrefix + cycle), cycle -> {});
+            case READ_MOSTLY -> readingMostly(((SharingClient) client).getReadWriteLock(name), index);
+            case PERMITS -> among(PERMITS, ((SharingClient) client).getPermit(name, PERMITS));
+            case ONE_MUTEX -> among(1, ((HoldfastClient) client).getMutexAsLock(name));
+            default -> among(1, client.getLock(name));
+        };
+    }
+
+    private Worker among(int allowed, NamedLock lock) {
+        return new ThreadWorker(window, cycle -> lock, cycle -> section.runAmong(allowed));
+    }
+
+    private Worker readingMostly(ReadWriteLock lock, int offset) {
+        NamedLock read = NamedLock.of(lock.readLock());
+        NamedLock write = NamedLock.of(lock.writeLock());
+        LongPredicate writes = cycle -> (cycle + offset) % CYCLES_PER_WRITE == 0;
+        return new ThreadWorker(window, cycle -> writes.test(cycle) ? write : read, cycle -> {
+            if (writes.test(cycle)) {
+                section.run();
             } else {
-                String prefix = name + ":" + clientIndex + ":" + i + ":";
-                workers.add(new ThreadWorker(window, cycle -> client.getLock(prefix + cycle), () -> {}));
+                section.runAsReader();
             }
-        }
-        return workers;
+        });
     }
 
     private static long compileMillis() {

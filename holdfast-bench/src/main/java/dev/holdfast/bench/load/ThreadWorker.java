@@ -3,6 +3,7 @@ package dev.holdfast.bench.load;
 import dev.holdfast.bench.load.Window.Phase;
 import dev.holdfast.bench.subject.NamedLock;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 
 /** One thread that locks, works and unlocks. */
@@ -11,10 +12,10 @@ final class ThreadWorker implements Worker {
     private final Thread thread = new Thread(this::loop, "bench-worker");
     private final Window window;
     private final LongFunction<NamedLock> lockOfCycle;
-    private final Runnable work;
+    private final LongConsumer work;
     private volatile long cycleStart = System.nanoTime();
 
-    ThreadWorker(Window window, LongFunction<NamedLock> lockOfCycle, Runnable work) {
+    ThreadWorker(Window window, LongFunction<NamedLock> lockOfCycle, LongConsumer work) {
         this.window = window;
         this.lockOfCycle = lockOfCycle;
         this.work = work;
@@ -42,7 +43,7 @@ final class ThreadWorker implements Worker {
         long wait = System.nanoTime() - start;
         Phase phase = window.phase();
         // No finally: a failure ends the run, and an error from unlock must not hide a broken exclusion.
-        work.run();
+        work.accept(number);
         lock.unlock();
         tally.granted(phase, wait);
     }

@@ -8,6 +8,8 @@ public enum Workload {
     SPREAD("spread", 1, 64, Style.NEW_NAMES, "64 threads, all names different"),
     HOT("hot", 4, 16, Style.ONE_NAME, "4 clients x 16 threads, one name, 20 µs of work"),
     RELAY("relay", 16, 1, Style.ONE_NAME, "16 clients x 1 thread, one name, 20 µs of work"),
+    READ_WRITE("read-write", 4, 16, Style.READ_MOSTLY, "4 clients x 16 threads, one name, 9 reads to a write"),
+    SEMAPHORE("semaphore", 4, 16, Style.PERMITS, "4 clients x 16 threads, 8 permits"),
     FEW_CLIENTS("16 clients", 16, 1, Style.ONE_MUTEX, "16 clients x 1 thread"),
     MANY_CLIENTS("160 clients", 160, 1, Style.ONE_MUTEX, "160 clients x 1 thread"),
     FEW_WAITERS("16 waiters", 1, 16, Style.ONE_NAME_ASYNC, "1 client x 16 asynchronous waiters"),
@@ -15,6 +17,9 @@ public enum Workload {
 
     /** Those on which the subjects are compared. */
     public static final List<Workload> COMPARED = List.of(SOLO, SPREAD, HOT, RELAY);
+
+    /** Those in which a name has several holders. */
+    public static final List<Workload> SHARED = List.of(READ_WRITE, SEMAPHORE);
 
     /** Those that show whether a hand-off costs more as the queue grows. */
     public static final List<Workload> HAND_OFFS = List.of(FEW_CLIENTS, MANY_CLIENTS, FEW_WAITERS, MANY_WAITERS);
@@ -24,7 +29,9 @@ public enum Workload {
         ONE_NAME,
         /** A mutex, which no caller keeps between its holds: every cycle is a hand-off. */
         ONE_MUTEX,
-        ONE_NAME_ASYNC
+        ONE_NAME_ASYNC,
+        READ_MOSTLY,
+        PERMITS
     }
 
     private final String id;

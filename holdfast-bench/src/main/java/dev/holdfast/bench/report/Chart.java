@@ -112,7 +112,7 @@ public final class Chart {
     private void bar(Case which, double scale, int left, int top) {
         Series series = results.series(which).orElseThrow();
         String paint = switch (which.subject()) {
-            case HOLDFAST -> "ours";
+            case HOLDFAST, HOLDFAST_FAIR -> "ours";
             case FLOOR -> "floor";
             default -> "peer";
         };

@@ -21,7 +21,8 @@ final class PeerWins {
         List<Win> wins = new ArrayList<>();
         for (Case which : results.cases()) {
             Series theirs = results.series(which).orElseThrow();
-            results.series(which.of(HOLDFAST)).ifPresent(ours -> compare(which, theirs, ours, wins));
+            results.series(which.of(which.subject().counterpart()))
+                    .ifPresent(ours -> compare(which, theirs, ours, wins));
         }
         for (Held held : results.holdings()) {
             Holding theirs = held.holding();

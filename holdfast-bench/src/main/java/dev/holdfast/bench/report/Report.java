@@ -41,6 +41,7 @@ public final class Report {
                         facts(),
                         cycles("Cycles on loopback", Workload.COMPARED, false),
                         cycles("Cycles with 1 ms of added round trip", Workload.COMPARED, true),
+                        cycles("Several holders", Workload.SHARED, false),
                         cycles("Hand-offs as the queue grows", Workload.HAND_OFFS, false),
                         holdings(),
                         peerWins(),

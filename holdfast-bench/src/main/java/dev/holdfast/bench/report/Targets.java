@@ -5,7 +5,9 @@ import static dev.holdfast.bench.load.Workload.FEW_WAITERS;
 import static dev.holdfast.bench.load.Workload.HOT;
 import static dev.holdfast.bench.load.Workload.MANY_CLIENTS;
 import static dev.holdfast.bench.load.Workload.MANY_WAITERS;
+import static dev.holdfast.bench.load.Workload.READ_WRITE;
 import static dev.holdfast.bench.load.Workload.RELAY;
+import static dev.holdfast.bench.load.Workload.SEMAPHORE;
 import static dev.holdfast.bench.load.Workload.SOLO;
 import static dev.holdfast.bench.load.Workload.SPREAD;
 import static dev.holdfast.bench.report.Verdict.Bound.AT_LEAST;
@@ -14,7 +16,10 @@ import static dev.holdfast.bench.report.Verdict.Bound.OVER;
 import static dev.holdfast.bench.report.Verdict.Bound.UNDER;
 import static dev.holdfast.bench.subject.Subject.FLOOR;
 import static dev.holdfast.bench.subject.Subject.HOLDFAST;
+import static dev.holdfast.bench.subject.Subject.HOLDFAST_FAIR;
 import static dev.holdfast.bench.subject.Subject.REDISSON;
+import static dev.holdfast.bench.subject.Subject.REDISSON_FAIR;
+import static dev.holdfast.bench.subject.Subject.REDISSON_SHARED;
 import static dev.holdfast.bench.subject.Subject.SPRING_SPIN;
 
 import dev.holdfast.bench.load.Workload;
@@ -58,6 +63,9 @@ final class Targets {
                 against(RELAY, Measure.RATE, REDISSON, AT_LEAST, 8),
                 against(RELAY, Measure.RATE, SPRING_SPIN, OVER, 1),
                 against(RELAY, Measure.P99, REDISSON, UNDER, 1.0 / 10),
+                against(RELAY, Measure.RATE, HOLDFAST_FAIR, REDISSON_FAIR, AT_LEAST, 4),
+                against(READ_WRITE, Measure.RATE, REDISSON_SHARED, OVER, 1),
+                against(SEMAPHORE, Measure.RATE, REDISSON_SHARED, OVER, 1),
                 noneLost("held", "lost of 100,000", held),
                 new Verdict("held", "heap per lock", UNDER, 600, Unit.BYTES, held.map(Holding::bytesPerLock)),
                 noneLost("scale", "lost of 100,000", small),
@@ -69,8 +77,13 @@ final class Targets {
     }
 
     private Verdict against(Workload workload, Measure measure, Subject peer, Bound bound, double limit) {
-        Optional<Double> ratio = ratio(figure(measure, HOLDFAST, workload), figure(measure, peer, workload));
-        return new Verdict(workload.id(), measure.label + " against " + peer.label(), bound, limit, Unit.RATIO, ratio);
+        return against(workload, measure, peer.counterpart(), peer, bound, limit);
+    }
+
+    private Verdict against(Workload workload, Measure measure, Subject ours, Subject peer, Bound bound, double limit) {
+        Optional<Double> ratio = ratio(figure(measure, ours, workload), figure(measure, peer, workload));
+        String target = (ours == HOLDFAST_FAIR ? "fair " : "") + measure.label + " against " + peer.label();
+        return new Verdict(workload.id(), target, bound, limit, Unit.RATIO, ratio);
     }
 
     private static Verdict noneLost(String workload, String target, Optional<Holding> holding) {

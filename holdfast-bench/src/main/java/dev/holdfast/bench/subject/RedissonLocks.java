@@ -2,16 +2,18 @@ package dev.holdfast.bench.subject;
 
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.locks.ReadWriteLock;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.redisson.Redisson;
 import org.redisson.api.RFencedLock;
 import org.redisson.api.RLock;
+import org.redisson.api.RSemaphore;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 
 /** Redisson's locks, taken with no lease time so that its watchdog renews them. */
-final class RedissonLocks implements LockClient, Keeper<RLock> {
+final class RedissonLocks implements SharingClient, Keeper<RLock> {
     private final RedissonClient redisson;
     private final BiFunction<RedissonClient, String, NamedLock> kind;
 
@@ -29,11 +31,11 @@ final class RedissonLocks implements LockClient, Keeper<RLock> {
     }
 
     private static RedissonLocks plain(Config config) {
-        return new RedissonLocks(config, (redisson, name) -> adapt(redisson.getLock(name)));
+        return new RedissonLocks(config, (redisson, name) -> NamedLock.of(redisson.getLock(name)));
     }
 
     static RedissonLocks fair(String uri) {
-        return new RedissonLocks(config(uri), (redisson, name) -> adapt(redisson.getFairLock(name)));
+        return new RedissonLocks(config(uri), (redisson, name) -> NamedLock.of(redisson.getFairLock(name)));
     }
 
     static RedissonLocks fenced(String uri) {
@@ -46,6 +48,19 @@ final class RedissonLocks implements LockClient, Keeper<RLock> {
     @Override
     public NamedLock getLock(String name) {
         return kind.apply(redisson, name);
+    }
+
+    @Override
+    public ReadWriteLock getReadWriteLock(String name) {
+        return redisson.getReadWriteLock(name);
+    }
+
+    /** Its plain semaphore, which is the quicker of its two: a permit has no lease, and a crash leaks it. */
+    @Override
+    public NamedLock getPermit(String name, int size) {
+        RSemaphore semaphore = redisson.getSemaphore(name);
+        semaphore.trySetPermits(size);
+        return NamedLock.of(() -> acquire(semaphore), semaphore::release);
     }
 
     @Override
@@ -66,8 +81,13 @@ final class RedissonLocks implements LockClient, Keeper<RLock> {
         redisson.shutdown();
     }
 
-    private static NamedLock adapt(RLock lock) {
-        return NamedLock.of(lock::lock, lock::unlock);
+    private static void acquire(RSemaphore semaphore) {
+        try {
+            semaphore.acquire();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("Nothing interrupts a worker", e);
+        }
     }
 
     private static Config config(String uri) {

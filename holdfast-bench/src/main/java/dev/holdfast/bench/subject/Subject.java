@@ -1,16 +1,20 @@
 package dev.holdfast.bench.subject;
 
+import dev.holdfast.LockOptions;
 import java.time.Duration;
 
 /** A lock under measurement, on its default settings. */
 public enum Subject {
     HOLDFAST("holdfast", "Holdfast"),
+    HOLDFAST_FAIR("holdfast-fair", "Holdfast fair"),
     REDISSON("redisson", "Redisson"),
     REDISSON_FAIR("redisson-fair", "Redisson fair"),
     REDISSON_FENCED("redisson-fenced", "Redisson fenced"),
     SPRING_SPIN("spring-spin", "Spring spin"),
     SPRING_PUBSUB("spring-pubsub", "Spring pub/sub"),
-    FLOOR("floor", "Floor");
+    FLOOR("floor", "Floor"),
+    HOLDFAST_SHARED("holdfast-shared", "Holdfast shared"),
+    REDISSON_SHARED("redisson-shared", "Redisson shared");
 
     private final String id;
     private final String label;
@@ -34,6 +38,16 @@ public enum Subject {
         return this != FLOOR;
     }
 
+    /** Tells whether it stands for a library's read-write lock and semaphore, in place of its lock. */
+    public boolean shares() {
+        return this == HOLDFAST_SHARED || this == REDISSON_SHARED;
+    }
+
+    /** Returns the kind of Holdfast that it is compared with, which for those is themselves. */
+    public Subject counterpart() {
+        return shares() ? HOLDFAST_SHARED : this == HOLDFAST_FAIR ? this : HOLDFAST;
+    }
+
     /** Tells whether it has a {@link #keeper}. */
     public boolean canKeep() {
         return this == HOLDFAST || this == REDISSON;
@@ -41,8 +55,9 @@ public enum Subject {
 
     public LockClient connect(String uri) {
         return switch (this) {
-            case HOLDFAST -> new HoldfastClient(uri);
-            case REDISSON -> RedissonLocks.plain(uri);
+            case HOLDFAST, HOLDFAST_SHARED -> new HoldfastClient(uri, LockOptions.defaults());
+            case HOLDFAST_FAIR -> new HoldfastClient(uri, LockOptions.defaults().withFairness(true));
+            case REDISSON, REDISSON_SHARED -> RedissonLocks.plain(uri);
             case REDISSON_FAIR -> RedissonLocks.fair(uri);
             case REDISSON_FENCED -> RedissonLocks.fenced(uri);
             case SPRING_SPIN -> SpringLocks.spin(uri);
