@@ -168,7 +168,7 @@ class JobTimingTest {
 
     @Test
     void aPlainHolderOfTheNameCountsAsARun() {
-        a.client.getMutex("x").tryAcquire().orElseThrow();
+        assertThat(a.client.getMutex("x").tryAcquire()).isPresent();
 
         assertThat(run(b, NOON, ZERO)).isCompletedWithValue(RUNNING_ELSEWHERE);
     }
