@@ -39,7 +39,7 @@ final class Call {
                 new Command<>(type, new NestedMultiOutput<>(StringCodec.UTF8), Words.join(arguments)));
     }
 
-    AsyncCommand<String, String, List<Object>> encode(Encoder script, boolean withSource) {
+    AsyncCommand<String, String, List<Object>> encode(Script script, boolean withSource) {
         Operation<?> first = operations.get(0);
         return first.command == null
                 ? script.call(operations, withSource)

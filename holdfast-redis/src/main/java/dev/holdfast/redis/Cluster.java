@@ -27,7 +27,7 @@ final class Cluster implements Topology, Node.Observer {
     private static final long POLL_MILLIS = 5000;
 
     private final Connector connector;
-    private final Encoder script;
+    private final Script script;
     private final EventExecutor ioThread;
     private final Poller poller;
     private final Redirects redirects;
@@ -44,7 +44,7 @@ final class Cluster implements Topology, Node.Observer {
     private int publisher;
     private boolean closed;
 
-    private Cluster(Connector connector, Encoder script) {
+    private Cluster(Connector connector, Script script) {
         this.connector = connector;
         this.script = script;
         this.ioThread = connector.ioThread();
@@ -53,7 +53,7 @@ final class Cluster implements Topology, Node.Observer {
     }
 
     static Cluster open(Connector connector, Keys keys) {
-        Cluster cluster = new Cluster(connector, new Encoder(connector.settings(), keys, true));
+        Cluster cluster = new Cluster(connector, new Script(connector.settings(), keys, true));
         SlotMap map = Race.first(
                 connector.settings().seeds().stream().map(cluster::askOnce).toList());
         Race.join(CompletableFuture.runAsync(

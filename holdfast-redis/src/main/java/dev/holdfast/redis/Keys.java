@@ -46,6 +46,11 @@ final class Keys {
         return prefix + "token";
     }
 
+    /** Returns the counter for the names of one slot, on a server where no script may reach beyond that. */
+    String counter(int slot) {
+        return prefix + "token:{" + Slots.tag(slot) + "}";
+    }
+
     String clientChannel(String clientId) {
         return prefix + "client:" + clientId;
     }
@@ -81,21 +86,6 @@ final class Keys {
         if (open >= 0 && close > open + 1) {
             return name.substring(open + 1, close);
         }
-        return Integer.toString(SlotTags.SMALLEST[SlotHash.getSlot(name.getBytes(UTF_8))]);
-    }
-
-    /** For each slot, the smallest positive number that hashes to it. Built only if a name needs it. */
-    private static final class SlotTags {
-        static final int[] SMALLEST = new int[SlotHash.SLOT_COUNT];
-
-        static {
-            for (int tag = 1, missing = SMALLEST.length; missing > 0; tag++) {
-                int slot = SlotHash.getSlot(Integer.toString(tag));
-                if (SMALLEST[slot] == 0) {
-                    SMALLEST[slot] = tag;
-                    missing--;
-                }
-            }
-        }
+        return Slots.tag(SlotHash.getSlot(name.getBytes(UTF_8)));
     }
 }

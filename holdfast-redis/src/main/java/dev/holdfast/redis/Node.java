@@ -43,7 +43,7 @@ final class Node {
             Failures failures,
             Supplier<CompletableFuture<StatefulRedisConnection<String, String>>> dialler,
             Connector connector,
-            Encoder script,
+            Script script,
             int replicas,
             Observer observer) {
         this.address = address;
@@ -56,7 +56,7 @@ final class Node {
         pipelines = Stream.of(main, grants, renewals).distinct().toList();
     }
 
-    static Node master(Address address, Connector connector, Encoder script, Observer observer) {
+    static Node master(Address address, Connector connector, Script script, Observer observer) {
         return new Node(
                 address,
                 connector.failures(address),
@@ -68,7 +68,7 @@ final class Node {
     }
 
     /** Returns a Sentinel, which takes only plain commands. */
-    static Node sentinel(Address address, Connector connector, Encoder script) {
+    static Node sentinel(Address address, Connector connector, Script script) {
         return new Node(
                 address,
                 connector.sentinelFailures(address),

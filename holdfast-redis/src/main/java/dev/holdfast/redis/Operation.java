@@ -19,7 +19,7 @@ final class Operation<T> {
         ACQUIRE,
         RENEW,
         RELEASE,
-        READ
+        OTHER
     }
 
     private final Words keys;
@@ -29,7 +29,7 @@ final class Operation<T> {
     private final CompletableFuture<T> result = new CompletableFuture<>();
 
     // Set before it is submitted, and from then on only by the I/O thread.
-    Kind kind = Kind.READ;
+    Kind kind = Kind.OTHER;
     /** Present if this is a plain command. */
     @Nullable
     CommandType command;

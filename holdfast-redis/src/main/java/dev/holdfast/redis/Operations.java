@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The store's operations in the terms of the scripts. The first key of each decides where it runs. */
 final class Operations {
@@ -105,10 +106,8 @@ final class Operations {
     }
 
     Operation<Occupancy> inspect(String name, int holders, int places) {
-        // Beyond the summary, a few more than wanted, because some of them may have lapsed.
-        String fields = Long.toString(holders + 16L);
         if (places == 0) {
-            return admin("holders", lockKeys(name), reply -> new Occupancy(holders(reply, holders), List.of()), fields);
+            return holders(lockKeys(name), holders);
         }
         String suffix = Keys.suffix(name);
         Words all =
@@ -116,9 +115,43 @@ final class Operations {
         Function<Object, Occupancy> decoder = reply -> {
             List<?> parts = (List<?>) reply;
             long now = (Long) ((List<?>) parts.get(1)).get(2);
-            return new Occupancy(holders(parts.get(1), holders), Records.places(parts.subList(2, parts.size()), now));
+            return new Occupancy(
+                    readHolders(parts.get(1), holders), Records.places(parts.subList(2, parts.size()), now));
         };
-        return admin("inspect", all, decoder, fields, Integer.toString(places - 1));
+        return admin("inspect", all, decoder, fieldsFor(holders), Integer.toString(places - 1));
+    }
+
+    Operation<Occupancy> holders(Words lockKeys, int limit) {
+        return admin(
+                "holders", lockKeys, reply -> new Occupancy(readHolders(reply, limit), List.of()), fieldsFor(limit));
+    }
+
+    /** Renews a lock without its shadow, or a shadow alone. */
+    Operation<Boolean> renewKey(String key, Renewal renewal) {
+        String lease = Long.toString(renewal.leaseMillis());
+        Renewal.Successor next = renewal.successor();
+        return next == null
+                ? admin("renew", new Words(key), Operations::isOne, renewal.id(), lease)
+                : admin(
+                        "renew",
+                        new Words(key),
+                        Operations::isOne,
+                        renewal.id(),
+                        lease,
+                        Long.toString(next.token()),
+                        Long.toString(next.heldMillis()),
+                        next.claimant().encode());
+    }
+
+    /** Removes a grant and touches no other key. */
+    Operation<Boolean> drop(String lockKey, String id, @Nullable String reason) {
+        return reason == null
+                ? admin("drop", new Words(lockKey), Operations::isOne, id)
+                : admin("drop", new Words(lockKey), Operations::isOne, id, Fields.escape(reason));
+    }
+
+    Operation<Boolean> dropShadow(String name, String id) {
+        return admin("dropShadow", new Words(name), Operations::isOne, id);
     }
 
     Operation<OptionalLong> mark(String name) {
@@ -155,11 +188,16 @@ final class Operations {
                 keys, new Words(Stream.concat(head, Stream.of(arguments)).toArray(String[]::new)), decoder);
     }
 
-    private static List<Holder> holders(Object reply, int limit) {
+    private static List<Holder> readHolders(Object reply, int limit) {
         List<?> parts = (List<?>) reply;
         return Records.holders(parts.subList(1, parts.size())).stream()
                 .limit(limit)
                 .toList();
+    }
+
+    /** Beyond the summary, a few more than wanted, because some of them may have lapsed. */
+    private static String fieldsFor(int holders) {
+        return Long.toString(holders + 16L);
     }
 
     private String lock(String name) {

@@ -37,7 +37,7 @@ final class Pipeline {
 
     private final Node node;
     private final EventExecutor ioThread;
-    private final Encoder script;
+    private final Script script;
     private final Failures failures;
     private final Duration timeout;
     private final @Nullable Confirmations confirmations;
@@ -57,7 +57,7 @@ final class Pipeline {
     private boolean watching;
     private long silentSince;
 
-    Pipeline(Node node, Connector connector, Encoder script, @Nullable Confirmations confirmations) {
+    Pipeline(Node node, Connector connector, Script script, @Nullable Confirmations confirmations) {
         this.node = node;
         this.ioThread = connector.ioThread();
         this.script = script;

@@ -65,7 +65,7 @@ final class Redirects {
         } else if (System.nanoTime() - detour.since < LIMIT_NANOS) {
             var unused = ioThread.schedule(() -> cluster.resend(operation, importer), PAUSE_MILLIS, MILLISECONDS);
         } else {
-            String what = "is migrating slot " + operation.keys().slot() + ", and grants no lock in it until that ends."
+            String what = "is migrating slot " + operation.keys().slot() + ", and cannot serve this until that ends."
                     + " If it is stuck, run redis-cli --cluster fix.";
             operation.fail(Failures.notSent(from.failures().unavailable(what, null)));
         }

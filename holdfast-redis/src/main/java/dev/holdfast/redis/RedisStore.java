@@ -1,6 +1,5 @@
 package dev.holdfast.redis;
 
-import dev.holdfast.ConfigurationException;
 import dev.holdfast.redis.Operation.Kind;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Names;
@@ -22,12 +21,17 @@ final class RedisStore implements Store {
     private static final long POLL_MILLIS = 100;
 
     private final boolean redisson;
+    /** In a cluster its releases go out on channels that move with their slots, so waiters poll instead. */
+    private final boolean hearsRedisson;
+
     private final String clientId;
     private final Operations operations;
     private final Connector connector;
     private final Topology topology;
     private final Subscriber subscriber;
     private final @Nullable Replicated replicated;
+    private final @Nullable KeyByKey keyByKey;
+    private final NameScan scan;
     private final TimerThread timers = new TimerThread();
 
     private RedisStore(Connector connector, Keys keys, Topology topology, String clientId, Listener listener) {
@@ -38,6 +42,10 @@ final class RedisStore implements Store {
         this.topology = topology;
         this.subscriber = new Subscriber(connector, topology, keys, clientId, listener);
         this.replicated = connector.settings().replicas() > 0 ? new Replicated() : null;
+        boolean cluster = connector.settings().layout() == RedisSettings.Layout.CLUSTER;
+        this.keyByKey = cluster ? new KeyByKey(topology, operations, keys, redisson) : null;
+        this.hearsRedisson = redisson && !cluster;
+        this.scan = new NameScan(topology, keys);
     }
 
     /** Connects, and blocks until a master has run the script. */
@@ -68,62 +76,71 @@ final class RedisStore implements Store {
     @Override
     public CompletableFuture<Answer> acquire(Request request) {
         CompletableFuture<Answer> attempt = submit(Kind.ACQUIRE, operations.acquire(request, reply -> {
-            watchRedisson(request.name(), request.id(), request.queue() && Operations.waitsForRedisson(reply));
-            return Operations.answer(request, reply, subscriber.isListening() ? Long.MAX_VALUE : POLL_MILLIS);
+            boolean behindRedisson = Operations.waitsForRedisson(reply);
+            watchRedisson(request.name(), request.id(), request.queue() && behindRedisson);
+            boolean willBeWoken = subscriber.isListening() && (hearsRedisson || !behindRedisson);
+            return Operations.answer(request, reply, willBeWoken ? Long.MAX_VALUE : POLL_MILLIS);
         }));
         return replicated == null ? attempt : replicated.grant(attempt, () -> release(request.name(), request.id()));
     }
 
     @Override
     public CompletableFuture<Boolean> renew(Renewal renewal) {
-        CompletableFuture<Boolean> attempt = submit(Kind.RENEW, operations.renew(renewal));
-        return replicated == null ? attempt : replicated.renewal(attempt);
+        Operation<Boolean> operation = operations.renew(renewal);
+        if (keyByKey != null && redisson) {
+            operation.keyByKey = () -> keyByKey.renew(renewal);
+        }
+        return confirmed(operation);
     }
 
     @Override
     public CompletableFuture<Boolean> release(String name, String id) {
         watchRedisson(name, id, false);
-        return submit(Kind.RELEASE, operations.release(name, id));
+        return remove(operations.release(name, id), name, id, null);
     }
 
     @Override
     public CompletableFuture<Names> names(String cursor, int count) {
-        return CompletableFuture.failedFuture(new ConfigurationException("Redis cannot be listed yet"));
+        return scan.step(cursor, count);
     }
 
     @Override
     public CompletableFuture<Boolean> revoke(String name, String id, String reason) {
-        return submit(Kind.RELEASE, operations.revoke(name, id, reason));
+        return remove(operations.revoke(name, id, reason), name, id, reason);
     }
 
     @Override
     public CompletableFuture<Boolean> recall(String name, String id, long token, String reason) {
-        return submit(Kind.READ, operations.recall(name, id, token, reason));
+        return submit(Kind.OTHER, operations.recall(name, id, token, reason));
     }
 
     @Override
     public CompletableFuture<Occupancy> inspect(String name, int holders, int places) {
-        return submit(Kind.READ, operations.inspect(name, holders, places));
+        Operation<Occupancy> operation = operations.inspect(name, holders, places);
+        if (keyByKey != null) {
+            operation.keyByKey = () -> keyByKey.inspect(name, holders);
+        }
+        return submit(Kind.OTHER, operation);
     }
 
     @Override
     public CompletableFuture<OptionalLong> mark(String name) {
-        return submit(Kind.READ, operations.mark(name));
+        return submit(Kind.OTHER, operations.mark(name));
     }
 
     @Override
     public CompletableFuture<Boolean> raiseMark(String name, String id, long value, long keepMillis) {
-        return submit(Kind.READ, operations.raiseMark(name, id, value, keepMillis));
+        return confirmed(operations.raiseMark(name, id, value, keepMillis));
     }
 
     @Override
     public CompletableFuture<Boolean> post(String notice) {
-        return submit(Kind.READ, operations.post(clientId, notice));
+        return submit(Kind.OTHER, operations.post(clientId, notice));
     }
 
     @Override
     public CompletableFuture<Map<String, String>> notices() {
-        return submit(Kind.READ, operations.notices());
+        return submit(Kind.OTHER, operations.notices());
     }
 
     @Override
@@ -137,6 +154,20 @@ final class RedisStore implements Store {
                 })
                 .awaitUninterruptibly(1, TimeUnit.SECONDS);
         connector.close();
+    }
+
+    /** Sends a write that a failover must not lose, if replicas are to confirm. */
+    private CompletableFuture<Boolean> confirmed(Operation<Boolean> operation) {
+        CompletableFuture<Boolean> attempt = submit(Kind.RENEW, operation);
+        return replicated == null ? attempt : replicated.renewal(attempt);
+    }
+
+    private CompletableFuture<Boolean> remove(
+            Operation<Boolean> operation, String name, String id, @Nullable String reason) {
+        if (keyByKey != null) {
+            operation.keyByKey = () -> keyByKey.release(name, id, reason);
+        }
+        return submit(Kind.RELEASE, operation);
     }
 
     private <T> CompletableFuture<T> submit(Kind kind, Operation<T> operation) {
@@ -154,7 +185,7 @@ final class RedisStore implements Store {
     }
 
     private void watchRedisson(String name, String id, boolean wanted) {
-        if (redisson) {
+        if (hearsRedisson) {
             subscriber.watch(name, id, wanted);
         }
     }

@@ -24,12 +24,22 @@ final class Script {
     private static final Words SOURCE = new Words(TEXT);
     private static final Words DIGEST = new Words(Base16.digest(TEXT.getBytes(UTF_8)));
 
+    private final Keys keys;
     private final String counter;
+    private final boolean sharded;
     private final Words settings;
 
-    Script(RedisSettings redis, Keys keys) {
-        counter = keys.counter();
-        settings = new Words(redis.prefix(), redis.redisson() ? "redisson" : "plain");
+    Script(RedisSettings redis, Keys keys, boolean sharded) {
+        this.keys = keys;
+        this.counter = keys.counter();
+        this.sharded = sharded;
+        String interop = redis.layout() == RedisSettings.Layout.CLUSTER ? "redisson-cluster" : "redisson";
+        this.settings = new Words(redis.prefix(), redis.redisson() ? interop : "plain");
+    }
+
+    /** Tells whether one call may touch only one slot. */
+    boolean isSharded() {
+        return sharded;
     }
 
     /** Returns one call for all these operations. Sending the source also caches it, so SCRIPT is never needed. */
@@ -41,7 +51,7 @@ final class Script {
         List<Words> parts = new ArrayList<>(3 + 2 * operations.size());
         parts.add(withSource ? SOURCE : DIGEST);
         // The counter goes first, so that a proxy that routes by the first key sends every call to one server.
-        parts.add(new Words(Integer.toString(keyCount), counter));
+        parts.add(new Words(Integer.toString(keyCount), sharded ? counterInSlot(operations) : counter));
         operations.forEach(operation -> parts.add(operation.keys()));
         parts.add(settings);
         operations.forEach(operation -> parts.add(operation.arguments()));
@@ -49,6 +59,17 @@ final class Script {
                 withSource ? CommandType.EVAL : CommandType.EVALSHA,
                 new NestedMultiOutput<>(StringCodec.UTF8),
                 Words.join(parts)));
+    }
+
+    /** A call that draws no token names its first key twice, and so stays one that a migrating slot accepts. */
+    private String counterInSlot(List<Operation<?>> operations) {
+        Words first = operations.get(0).keys();
+        for (Operation<?> operation : operations) {
+            if (operation.kind == Operation.Kind.ACQUIRE || operation.kind == Operation.Kind.RELEASE) {
+                return keys.counter(first.slot());
+            }
+        }
+        return first.first();
     }
 
     private static String asFunction(String function, String file) {

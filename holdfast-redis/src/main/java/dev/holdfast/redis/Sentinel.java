@@ -24,7 +24,7 @@ final class Sentinel implements Subscription.Handler {
 
     private int asking;
 
-    Sentinel(Address address, Connector connector, Encoder script, Consumer<View> onView) {
+    Sentinel(Address address, Connector connector, Script script, Consumer<View> onView) {
         this.name = connector.settings().master();
         this.node = Node.sentinel(address, connector, script);
         this.subscription =

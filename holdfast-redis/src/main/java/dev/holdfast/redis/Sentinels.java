@@ -26,7 +26,7 @@ final class Sentinels implements Topology, Node.Observer {
     private static final long FRESH_NANOS = SECONDS.toNanos(5);
 
     private final Connector connector;
-    private final Encoder script;
+    private final Script script;
     private final EventExecutor ioThread;
     private final List<Sentinel> sentinels;
     private final Poller poller;
@@ -39,7 +39,7 @@ final class Sentinels implements Topology, Node.Observer {
     private long epochSeenAt;
     private boolean closed;
 
-    private Sentinels(Connector connector, Encoder script) {
+    private Sentinels(Connector connector, Script script) {
         this.connector = connector;
         this.script = script;
         this.ioThread = connector.ioThread();
@@ -50,7 +50,7 @@ final class Sentinels implements Topology, Node.Observer {
     }
 
     static Sentinels open(Connector connector, Keys keys) {
-        Sentinels topology = new Sentinels(connector, new Encoder(connector.settings(), keys, false));
+        Sentinels topology = new Sentinels(connector, new Script(connector.settings(), keys, false));
         topology.start();
         return topology;
     }

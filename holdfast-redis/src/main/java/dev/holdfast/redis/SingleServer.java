@@ -31,7 +31,7 @@ final class SingleServer implements Topology {
         } catch (CompletionException e) {
             throw connector.failures(address).ofConnect(e);
         }
-        Encoder script = new Encoder(settings, keys, sharded);
+        Script script = new Script(settings, keys, sharded);
         Node node = Node.master(address, connector, script, new Node.Observer() {});
         return new SingleServer(node.start(first), sharded);
     }

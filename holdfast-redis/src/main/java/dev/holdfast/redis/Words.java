@@ -6,7 +6,7 @@ import io.lettuce.core.cluster.SlotHash;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.protocol.CommandArgs;
 import io.netty.buffer.ByteBuf;
-import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -36,7 +36,7 @@ final class Words {
 
     /** Returns the first word, which there must be. */
     String first() {
-        return UTF_8.decode(firstBytes()).toString();
+        return new String(firstBytes(), UTF_8);
     }
 
     /** Returns the cluster slot of the first word. */
@@ -64,13 +64,13 @@ final class Words {
         };
     }
 
-    private ByteBuffer firstBytes() {
+    private byte[] firstBytes() {
         int length = 0;
         int at = 1;
         while (bytes[at] != '\r') {
             length = length * 10 + bytes[at++] - '0';
         }
-        return ByteBuffer.wrap(bytes, at + 2, length).slice();
+        return Arrays.copyOfRange(bytes, at + 2, at + 2 + length);
     }
 
     private static int utf8Length(String word) {

@@ -1,9 +1,9 @@
--- The operations that neither grant nor release. Each takes a table of its keys, and then its arguments.
+-- The operations that are rarely needed. Each takes a table of its keys, and then its arguments.
 --
 -- mark     string with a TTL: a number that outlives the lock's grants
 -- notices  hash: client id -> '<lapses> <text>'
 
-local millis, digits, tell, shared = ...
+local millis, digits, tell, shared, renew, wakeRedisson = ...
 local call, try = redis.call, redis.pcall
 local NOTICE_MS = 3000
 local operations = {}
@@ -42,6 +42,31 @@ function operations.recall(keys, id, token, reason)
     return 0
   end
   tell('revoked', id, token .. ' ' .. reason, keys[1])
+  return 1
+end
+
+-- The next three take one key each, which a migrating slot requires. Once a key is gone there, it may not be touched.
+
+-- Keys: lock or shadow.
+function operations.renew(keys, ...)
+  return renew(keys[1], false, ...)
+end
+
+-- Keys: lock.
+function operations.drop(keys, id, reason)
+  local held = try('HDEL', keys[1], id) == 1 or select(2, shared().remove(keys[1], id))
+  if held and reason then
+    tell('revoked', id, '0 ' .. reason, keys[1])
+  end
+  return held and 1 or 0
+end
+
+-- Keys: shadow.
+function operations.dropShadow(keys, id)
+  if try('HDEL', keys[1], id) ~= 1 then
+    return 0
+  end
+  wakeRedisson(keys[1])
   return 1
 end
 

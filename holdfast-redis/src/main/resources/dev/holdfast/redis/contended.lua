@@ -210,7 +210,12 @@ end
 -- Wakes Redisson's waiters, and tells whether there are any. Our own listen on a second channel too.
 local function wakeRedisson(shadow)
   local suffix = string.find(shadow, '{', 1, true) and shadow or '{' .. shadow .. '}'
-  local listeners = tonumber(try('PUBLISH', 'redisson_lock__channel:' .. suffix, '0')) or 0
+  local channel = 'redisson_lock__channel:' .. suffix
+  local listeners = tonumber(try('PUBLISH', channel, '0')) or 0
+  -- In a cluster it uses sharded channels where Redis has them, and ours do not listen.
+  if ARGV[2] == 'redisson-cluster' then
+    return listeners + (tonumber(try('SPUBLISH', channel, '0')) or 0) > 0
+  end
   return listeners > 0 and listeners > (tonumber(try('PUBLISH', prefix .. 'watch:' .. suffix, '')) or 0)
 end
 
@@ -239,7 +244,7 @@ function operations.released(lock, shadow, queue, waiters, id, held, reason)
 end
 
 function operations.admin(name, ...)
-  return loadAdmin(millis, digits, tell, shared)[name](...)
+  return loadAdmin(millis, digits, tell, shared, operations.renew, wakeRedisson)[name](...)
 end
 
 return function(name, ...)

@@ -1,7 +1,7 @@
 -- Runs a batch of lock operations and returns one reply for each. Every operation is safe to repeat.
 --
--- KEYS  the token counter, then the keys of each operation
--- ARGV  the prefix, the mode ('plain' or 'redisson'), then the verb, the id and the arguments of each operation
+-- KEYS  the token counter (any key, if no operation acquires, releases or revokes), then the keys of each operation
+-- ARGV  the prefix, the mode ('plain', 'redisson' or 'redisson-cluster'), then each operation's verb, id and arguments
 --
 -- lock     hash with a TTL: grant id -> '1 <token>[+<spare tokens>] <since> <claimant>', or as in shared.lua
 -- queue    sorted set: request id, scored by its ticket
@@ -22,13 +22,13 @@
 -- needs it: loadContended, loadShared and loadAdmin.
 
 -- Never shortens: a late request must not undo a longer one. GT exists from Redis 7, as does the version number.
+-- It always writes, because WAIT vouches only for what its own connection has written.
 local function renew(key, id, lease)
   if redis.pcall('HEXISTS', key, id) ~= 1 then
     return false
-  elseif rawget(redis, 'REDIS_VERSION_NUM') then
-    redis.call('PEXPIRE', key, lease, 'GT')
-  elseif redis.call('PTTL', key) < tonumber(lease) then
-    redis.call('PEXPIRE', key, lease)
+  elseif not rawget(redis, 'REDIS_VERSION_NUM') or redis.call('PEXPIRE', key, lease, 'GT') == 0 then
+    local left = redis.call('PTTL', key)
+    redis.call('PEXPIRE', key, left < tonumber(lease) and lease or string.format('%.0f', left))
   end
   return true
 end
@@ -56,7 +56,7 @@ local function stamp(tokens, sparesWanted, claimant)
 end
 
 local KEYS, ARGV, call = KEYS, ARGV, redis.call
-local interop = ARGV[2] == 'redisson'
+local interop = ARGV[2] ~= 'plain'
 local replies, count, k, a, last = {0}, 0, 2, 3, #ARGV
 local tokens, contended = {last = false, stored = false, time = false, micros = false}
 

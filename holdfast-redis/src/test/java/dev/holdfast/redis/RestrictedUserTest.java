@@ -2,11 +2,12 @@ package dev.holdfast.redis;
 
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
+import dev.holdfast.redis.topology.Acl;
 import dev.holdfast.testkit.RedisServer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -16,22 +17,37 @@ import org.junit.jupiter.api.Test;
 
 /** The ACL that the configuration page gives is enough, and so is one without pub/sub. */
 class RestrictedUserTest {
-    private static final String WITHOUT_CHANNELS = "~holdfast:* resetchannels +ping +select +eval +evalsha +time +incr"
-            + " +set +exists +pttl +pexpire +hset +hget +hgetall +hrandfield +hlen +get +hexists +hdel +zadd +zrem +zrange +zscore";
-
     @AutoClose
     private final RedisServer redis = RedisServer.start();
 
     @Test
     void theSmallestAclIsNeverRefusedAnything() {
-        passALockAs(WITHOUT_CHANNELS + " &holdfast:* +subscribe +publish +info");
+        passALockAs(Acl.smallest());
 
         assertThat(redis.command("ACL", "LOG")).isEqualTo(List.of());
     }
 
     @Test
+    void theAdminViewNeedsOnlyScanBeside() {
+        String uri = uriAs(Acl.smallest() + " " + Acl.toAddFor("Listing"));
+        try (Holdfast holdfast = Holdfast.connect(uri)) {
+            holdfast.getMutex("x").tryAcquire().orElseThrow();
+
+            assertThat(holdfast.admin().list("*", 10).locks()).hasSize(1);
+            assertThat(holdfast.admin().deadlocks()).isEmpty();
+            assertThat(holdfast.admin().forceRelease("x", "test")).isOne();
+            assertThat(redis.command("ACL", "LOG")).isEqualTo(List.of());
+
+            redis.command("ACL", "SETUSER", "app", "-scan");
+            assertThatThrownBy(() -> holdfast.admin().list("*", 10))
+                    .isInstanceOf(ConfigurationException.class)
+                    .hasMessageContaining("refused SCAN");
+        }
+    }
+
+    @Test
     void withoutPubSubWaitersPoll() {
-        passALockAs(WITHOUT_CHANNELS);
+        passALockAs(Acl.smallest() + " resetchannels -subscribe -publish -info");
     }
 
     @Test
@@ -57,19 +73,15 @@ class RestrictedUserTest {
     }
 
     private void passALockAs(String rules) {
-        redis.command(("ACL SETUSER app on >pw " + rules).split(" ", -1));
-        String uri = redis.uri().replace("://", "://app:pw@");
+        String uri = uriAs(rules);
         try (Holdfast a = Holdfast.connect(uri);
                 Holdfast b = Holdfast.connect(uri)) {
-            Lease held = a.getMutex("x").tryAcquire().orElseThrow();
-            CompletableFuture<Lease> waiting = b.getMutex("x").acquireAsync();
-            await().until(() -> redis.keys().contains("holdfast:queue:{x}"));
-
-            held.extend(ofSeconds(40));
-            held.close();
-
-            assertThat(waiting).succeedsWithin(ofSeconds(2)).matches(next -> next.token() > held.token());
-            waiting.join().close();
+            Acl.exercise(a, b);
         }
+    }
+
+    private String uriAs(String rules) {
+        redis.command(("ACL SETUSER app on >pw " + rules).split(" ", -1));
+        return redis.uri().replace("://", "://app:pw@") + "/1";
     }
 }

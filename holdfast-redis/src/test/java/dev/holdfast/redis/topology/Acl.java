@@ -35,8 +35,14 @@ public final class Acl {
                 .orElseThrow();
     }
 
-    /** Passes a lock from one client to the other. */
+    /** Passes a lock, and then permits, from one client to the other. */
     public static void exercise(Holdfast a, Holdfast b) {
+        Lease permits = resultOf(a.getSemaphore("permits", 3).permits(2).acquireAsync());
+        permits.extend(ofSeconds(40));
+        assertThat(b.getSemaphore("permits", 3).permits(2).tryAcquire()).isEmpty();
+        resultOf(b.getSemaphore("permits", 3).acquireAsync()).close();
+        permits.close();
+
         Lease held = resultOf(a.getMutex("x").acquireAsync());
         CompletableFuture<Lease> waiting = queueUp(b.getMutex("x"));
         held.extend(ofSeconds(40));

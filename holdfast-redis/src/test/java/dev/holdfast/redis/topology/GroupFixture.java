@@ -39,7 +39,7 @@ record GroupFixture(RedisGroup group) implements StoreFixture {
     @Override
     public List<String> lockResidue() {
         return group.keys().stream()
-                .filter(key -> !key.startsWith("holdfast:token"))
+                .filter(key -> !key.matches("(?s)holdfast:(token|mark:).*"))
                 .toList();
     }
 

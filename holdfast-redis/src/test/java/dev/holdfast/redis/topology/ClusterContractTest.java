@@ -1,0 +1,26 @@
+package dev.holdfast.redis.topology;
+
+import dev.holdfast.testkit.RedisCluster;
+import dev.holdfast.testkit.contract.StoreContract;
+import dev.holdfast.testkit.contract.StoreFixture;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+
+class ClusterContractTest extends StoreContract {
+    private static RedisCluster cluster;
+
+    @BeforeAll
+    static void startCluster() {
+        cluster = RedisCluster.start();
+    }
+
+    @AfterAll
+    static void stopCluster() {
+        cluster.close();
+    }
+
+    @Override
+    protected StoreFixture store() {
+        return new GroupFixture(cluster);
+    }
+}
