@@ -50,7 +50,7 @@ class ReportTest {
         rates(HOLDFAST, RELAY, 2_000);
         rates(SPRING_SPIN, RELAY, 2_000);
 
-        assertThat(verdicts("relay")).containsExactly("- not measured", "1x MISSED", "- not measured");
+        assertThat(verdicts("relay")).containsExactly("- not measured", "1x MISSED", "- not measured", "- not measured");
     }
 
     @Test
