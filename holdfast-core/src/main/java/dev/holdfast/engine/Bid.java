@@ -56,7 +56,7 @@ final class Bid {
         Attempt attempt = awaitingOffer;
         if (attempt != null && gate.scheduler().now() - attempt.sentAt < OFFER_AGE) {
             cancelTimer();
-            win(attempt, new Answer.Granted(token, 0, false), PLACE);
+            win(attempt, new Answer.Granted(token, 0, false), grantOf(attempt, PLACE));
         } else {
             wake();
         }
@@ -104,8 +104,9 @@ final class Bid {
     private void answered(Attempt attempt, Answer answer) {
         inFlight = false;
         if (answer instanceof Answer.Granted granted) {
-            if (gate.scheduler().now() < Terms.deadline(attempt.sentAt, attempt.waiter.terms.lease())) {
-                win(attempt, granted, attempt.waiter.terms.lease());
+            Grant grant = grantOf(attempt, attempt.waiter.terms.lease());
+            if (gate.scheduler().now() < grant.deadline()) {
+                win(attempt, granted, grant);
             } else {
                 failed(attempt, new StoreUnavailableException("the grant arrived after its lease had run out"));
             }
@@ -126,9 +127,13 @@ final class Bid {
         }
     }
 
-    private void win(Attempt attempt, Answer.Granted granted, long length) {
+    private Grant grantOf(Attempt attempt, long length) {
+        return new Grant(gate, serial, attempt.request.id(), attempt.waiter.terms, attempt.sentAt, length);
+    }
+
+    private void win(Attempt attempt, Answer.Granted granted, Grant grant) {
         line.storeAnswered();
-        gate.won(new Grant(gate, serial, attempt.waiter.terms, attempt.sentAt, length), granted, attempt.waiter);
+        gate.won(grant, granted, attempt.waiter);
     }
 
     /** Only a thread that locks in a loop gains enough from skipping the claim, and its holds are usually short. */

@@ -12,8 +12,10 @@ import dev.holdfast.spi.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.ServiceLoader;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Collects a client's settings, finds its store and connects. */
@@ -82,7 +84,7 @@ public final class ClientBuilder implements Holdfast.Builder {
         }
         StoreUri address = new StoreUri(uri);
         StoreProvider chosen = provider != null ? provider : providerFor(address.scheme());
-        return build((clientId, listener) -> chosen.open(address, clientId, listener));
+        return build((clientId, listener) -> chosen.open(address, clientId, leaseTime, listener));
     }
 
     /** Builds a client on the store that {@code opener} makes from a client id and a listener. */
@@ -110,6 +112,10 @@ public final class ClientBuilder implements Holdfast.Builder {
         String fix = "Use one of: " + String.join(", ", known);
         throw StoreUri.malformed(
                 "no store on the class path has the scheme " + Text.quote(scheme),
-                known.contains("redis") ? fix : fix + ". For Redis, add the dependency dev.holdfast:holdfast-redis");
+                Stream.of("Redis", "ZooKeeper")
+                        .filter(store -> !known.contains(store.toLowerCase(Locale.ROOT)))
+                        .map(store -> ". For " + store + ", add the dependency dev.holdfast:holdfast-"
+                                + store.toLowerCase(Locale.ROOT))
+                        .reduce(fix, String::concat));
     }
 }

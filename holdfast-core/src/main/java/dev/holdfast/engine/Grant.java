@@ -40,18 +40,21 @@ final class Grant implements Runnable {
 
     private volatile long deadline;
     private long renewAt;
+    /** The end of a term for which the store has not vouched in full, or zero. */
+    private long owedUntil;
+
     private int failures;
     private boolean stopped;
     private long timerAt = Scheduler.NEVER;
     private Scheduler.@Nullable Timer timer;
 
-    /** Takes a grant that the store keeps for {@code length}. If that is less than the lease, it is renewed soon. */
-    Grant(Gate gate, long serial, Terms terms, long sentAt, long length) {
+    /** Takes a grant that was made for {@code length}. If that is less than the lease, it is renewed soon. */
+    Grant(Gate gate, long serial, String id, Terms terms, long sentAt, long length) {
         this.gate = gate;
         this.serial = serial;
         this.terms = terms;
-        deadline = Terms.deadline(sentAt, length);
         renewAt = length < terms.lease() ? now() + RECORD_LAG : terms.renewalAfter(sentAt);
+        deadline = countOn(id, sentAt, length);
     }
 
     long now() {
@@ -109,10 +112,11 @@ final class Grant implements Runnable {
             return;
         }
         long sentAt = now();
+        String id = gate.engine.idOf(serial);
         gate.await(
-                renew(length),
+                renew(id, length),
                 held -> {
-                    answered(held, sentAt, length);
+                    answered(id, held, sentAt, length);
                     done.complete(held);
                 },
                 done::completeExceptionally);
@@ -150,10 +154,12 @@ final class Grant implements Runnable {
         }
         long now = now();
         if (now >= renewAt) {
-            if (terms.renewed()) {
+            long length = Math.max(terms.renewed() ? terms.lease() : 0, owedUntil - now);
+            if (length > 0) {
                 // Usually the next regular renewal, so that a prompt answer need not move the timer.
                 renewAt = Math.min(terms.renewalAfter(now), now + Math.max((deadline - now) / 3 * 2, MIN_RETRY));
-                gate.await(renew(terms.lease()), held -> answered(held, now, terms.lease()), this::renewalFailed);
+                String id = gate.engine.idOf(serial);
+                gate.await(renew(id, length), held -> answered(id, held, now, length), this::renewalFailed);
             } else {
                 renewAt = now + terms.interval();
             }
@@ -161,18 +167,17 @@ final class Grant implements Runnable {
         setTimer();
     }
 
-    private CompletableFuture<Boolean> renew(long length) {
+    private CompletableFuture<Boolean> renew(String id, long length) {
         // The store is about to name this holder for good, and a next one did not ask for an extended grant.
         turn = null;
         HeldLease held = lease();
         Renewal.Successor successor = recorded
                 ? null
                 : new Renewal.Successor(held.claimant, held.token(), (now() - held.since) / Terms.MILLI);
-        return gate.engine.store.renew(
-                new Renewal(gate.name, gate.engine.idOf(serial), Terms.millis(length), successor));
+        return gate.engine.store.renew(new Renewal(gate.name, id, Terms.millis(length), successor));
     }
 
-    private void answered(boolean held, long sentAt, long length) {
+    private void answered(String id, boolean held, long sentAt, long length) {
         if (stopped) {
             return;
         }
@@ -182,12 +187,25 @@ final class Grant implements Runnable {
         } else if (lease().isValid()) {
             failures = 0;
             recorded |= sentAt > lease().since;
-            deadline = Math.max(deadline, Terms.deadline(sentAt, length));
             if (length >= terms.lease() && recorded) {
                 renewAt = terms.renewalAfter(sentAt);
             }
+            deadline = Math.max(deadline, countOn(id, sentAt, length));
             setTimer();
         }
+    }
+
+    /** Returns the deadline that an answer supports. If the store vouches for less than was asked, it is asked again. */
+    private long countOn(String id, long sentAt, long length) {
+        long asked = sentAt + length;
+        long sure = Math.min(asked, gate.engine.store.keptUntil(id)) - sentAt;
+        if (sure < length) {
+            owedUntil = Math.max(owedUntil, asked);
+            renewAt = Math.min(renewAt, sentAt + Math.max(sure / 3, MIN_RETRY));
+        } else if (asked >= owedUntil) {
+            owedUntil = 0;
+        }
+        return Terms.deadline(sentAt, sure);
     }
 
     private void renewalFailed(Throwable failure) {

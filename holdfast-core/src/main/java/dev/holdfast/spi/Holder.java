@@ -82,7 +82,8 @@ public record Holder(@Nullable Entry entry, Optional<Duration> remaining) implem
 
     @Override
     public String toString() {
-        String left = remaining.map(time -> Text.of(time) + " left").orElse("no expiry");
+        String left =
+                remaining.map(time -> Text.of(time) + " left").orElse(entry == null ? "no expiry" : "for its session");
         if (entry == null) {
             return "something other than Holdfast (" + left + ")";
         }

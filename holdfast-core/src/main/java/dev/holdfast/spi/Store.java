@@ -41,6 +41,14 @@ public interface Store extends AutoCloseable {
     /** Lengthens a grant, and never shortens or re-creates one. False means that the store does not have it. */
     CompletableFuture<Boolean> renew(Renewal renewal);
 
+    /**
+     * Returns until when, on the {@link #scheduler()}'s clock, the store vouches for a grant that it has just made or
+     * renewed. If that is sooner than was asked for, the engine counts on no more, and renews to make up the rest.
+     */
+    default long keptUntil(String id) {
+        return Scheduler.NEVER;
+    }
+
     /** Removes the grant or the place that has this id, and wakes those that now fit. True means it was a grant. */
     CompletableFuture<Boolean> release(String name, String id);
 

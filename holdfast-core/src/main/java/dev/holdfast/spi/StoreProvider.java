@@ -1,5 +1,6 @@
 package dev.holdfast.spi;
 
+import java.time.Duration;
 import java.util.List;
 
 /** Opens stores of one kind. Found through {@link java.util.ServiceLoader}. */
@@ -12,7 +13,8 @@ public interface StoreProvider {
      * Connects, and blocks until the store has answered.
      *
      * @param clientId letters and digits; the id of each of the client's requests is this, a colon and a number
+     * @param leaseTime the client's, for a store whose grants all last as long as one session
      * @throws dev.holdfast.HoldfastException if the URI is wrong, or the store refuses or cannot be reached
      */
-    Store open(StoreUri uri, String clientId, Store.Listener listener);
+    Store open(StoreUri uri, String clientId, Duration leaseTime, Store.Listener listener);
 }

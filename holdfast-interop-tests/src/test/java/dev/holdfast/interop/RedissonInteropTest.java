@@ -17,6 +17,7 @@ import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.StoreUri;
 import dev.holdfast.testkit.RedisServer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -118,8 +119,8 @@ class RedissonInteropTest {
             }
         };
         Claimant claimant = new Claimant(new Claimant.Origin("test", "here", 1), "main", null);
-        try (Store store =
-                new RedisStoreProvider().open(new StoreUri(redis.uri() + "?interop=redisson"), "c", listener)) {
+        try (Store store = new RedisStoreProvider()
+                .open(new StoreUri(redis.uri() + "?interop=redisson"), "c", Duration.ofSeconds(30), listener)) {
             redisson.getLock(name).lock();
             store.acquire(new Request(name, "c:1", 30_000, claimant, true, 0, 0))
                     .join();

@@ -3,6 +3,7 @@ package dev.holdfast.redis;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.StoreProvider;
 import dev.holdfast.spi.StoreUri;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.BiFunction;
 
@@ -25,7 +26,7 @@ public final class RedisStoreProvider implements StoreProvider {
     }
 
     @Override
-    public Store open(StoreUri uri, String clientId, Store.Listener listener) {
+    public Store open(StoreUri uri, String clientId, Duration leaseTime, Store.Listener listener) {
         RedisSettings settings = RedisSettings.of(uri);
         return RedisStore.open(settings, access.apply(uri, settings), clientId, listener);
     }

@@ -11,6 +11,7 @@ import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.StoreUri;
 import dev.holdfast.testkit.RedisServer;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -31,8 +32,8 @@ class StoredFormatTest {
     private static final RedisServer redis = RedisServer.start();
 
     @AutoClose
-    private final Store store =
-            new RedisStoreProvider().open(new StoreUri(redis.uri() + "?prefix=app:"), "c", new Store.Listener() {});
+    private final Store store = new RedisStoreProvider()
+            .open(new StoreUri(redis.uri() + "?prefix=app:"), "c", Duration.ofSeconds(30), new Store.Listener() {});
 
     @BeforeEach
     void empty() {
