@@ -37,7 +37,7 @@ abstract class AfterLossContract extends Topic {
 
             LockHolder holder = a.getMutex(name).holder().orElseThrow();
             assertThat(holder.token()).hasValue(next.token());
-            assertThat(holder.remaining().orElseThrow()).isGreaterThan(SHORT_LEASE);
+            assertTimeLeft(holder, SHORT_LEASE.plusMillis(1), DEFAULT_LEASE);
         }
     }
 

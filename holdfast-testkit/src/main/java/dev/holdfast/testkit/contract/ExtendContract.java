@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.LockOptions;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** Asking the store to keep a lease for longer. */
@@ -63,8 +64,8 @@ abstract class ExtendContract extends Topic {
     }
 
     private void assertBothSidesCountOnAMinute(Lease lease) {
-        assertThat(lease.remaining()).isBetween(ofSeconds(50), ofSeconds(60));
-        assertThat(b.getMutex(name).holder().orElseThrow().remaining().orElseThrow())
-                .isBetween(ofSeconds(50), ofSeconds(60));
+        Duration assured = assured(ofSeconds(60));
+        assertThat(lease.remaining()).isBetween(assured.minusSeconds(10), assured);
+        assertTimeLeft(b.getMutex(name).holder().orElseThrow(), ofSeconds(50), ofSeconds(60));
     }
 }

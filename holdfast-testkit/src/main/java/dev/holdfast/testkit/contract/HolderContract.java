@@ -41,7 +41,8 @@ abstract class HolderContract extends Topic {
         try (Lease lease = take(a)) {
             for (Holdfast client : List.of(a, b)) {
                 assertThatThrownBy(() -> client.getMutex(name).acquire(ofMillis(20)))
-                        .hasMessageContainingAll(name, "client-a", " left")
+                        .hasMessageContainingAll(
+                                name, "client-a", store.keepsBySession() && client == b ? "its session" : " left")
                         .isInstanceOfSatisfying(
                                 LockTimeoutException.class,
                                 e -> assertDescribes(lease, e.holder().orElseThrow()));
@@ -86,7 +87,7 @@ abstract class HolderContract extends Topic {
         }
     }
 
-    private static void assertDescribes(Lease lease, LockHolder holder) {
+    private void assertDescribes(Lease lease, LockHolder holder) {
         Instant now = Instant.now();
         assertThat(holder.clientName()).hasValue("client-a");
         assertThat(holder.host().orElseThrow()).isNotBlank();
@@ -94,6 +95,10 @@ abstract class HolderContract extends Topic {
         assertThat(holder.thread()).hasValue(Thread.currentThread().getName());
         assertThat(holder.token()).hasValue(lease.token());
         assertThat(holder.since().orElseThrow()).isBetween(now.minusSeconds(10), now.plusSeconds(1));
+        if (store.keepsBySession() && holder.remaining().isEmpty()) {
+            // Only the holder's own client knows.
+            return;
+        }
         assertThat(holder.remaining().orElseThrow()).isBetween(ofSeconds(20), ofSeconds(30));
     }
 }

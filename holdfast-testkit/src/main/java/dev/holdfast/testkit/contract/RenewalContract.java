@@ -12,6 +12,7 @@ import dev.holdfast.DistributedLock;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
+import dev.holdfast.LockHolder;
 import dev.holdfast.LockOptions;
 import java.time.Duration;
 import java.util.List;
@@ -42,9 +43,9 @@ abstract class RenewalContract extends Topic {
     @Test
     void aHolderNeverCountsOnMoreTimeThanTheStoreGives() {
         try (Lease lease = take(a, fixed(ofSeconds(10)))) {
-            Duration inStore =
-                    b.getMutex(name).holder().orElseThrow().remaining().orElseThrow();
-            assertThat(lease.remaining()).isLessThan(inStore);
+            LockHolder holder = b.getMutex(name).holder().orElseThrow();
+            assertThat(lease.remaining()).isLessThan(ofSeconds(10));
+            assertTimeLeft(holder, lease.remaining().plusNanos(1), ofSeconds(10));
         }
     }
 
@@ -76,7 +77,8 @@ abstract class RenewalContract extends Topic {
         held.close();
 
         for (int i = 0; i < lengths.size(); i++) {
-            assertThat(resultOf(remaining.get(i))).isBetween(lengths.get(i).minusSeconds(5), lengths.get(i));
+            Duration assured = assured(lengths.get(i));
+            assertThat(resultOf(remaining.get(i))).isBetween(assured.minusSeconds(5), assured);
         }
     }
 }

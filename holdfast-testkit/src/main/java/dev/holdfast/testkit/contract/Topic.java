@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
+import dev.holdfast.LockHolder;
 import dev.holdfast.LockOptions;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
  * so that a grant which is left behind cannot lapse unnoticed.
  */
 abstract class Topic {
+    static final Duration DEFAULT_LEASE = ofSeconds(30);
     static final Duration SHORT_LEASE = ofSeconds(1);
     static final LockOptions SHORT = LockOptions.defaults().withLeaseTime(SHORT_LEASE);
 
@@ -53,6 +55,20 @@ abstract class Topic {
 
     Lease take(Holdfast client, LockOptions options) {
         return client.getMutex(name, options).tryAcquire().orElseThrow(() -> new AssertionError(name + " is busy"));
+    }
+
+    /** Returns how much of a lease of this length a holder can count on at once. */
+    Duration assured(Duration length) {
+        return store.keepsBySession() && length.compareTo(DEFAULT_LEASE) > 0 ? DEFAULT_LEASE : length;
+    }
+
+    /** Checks the time that the store gives a holder, or that it gives none if it keeps grants by session. */
+    void assertTimeLeft(LockHolder holder, Duration least, Duration most) {
+        if (store.keepsBySession()) {
+            assertThat(holder.remaining()).isEmpty();
+        } else {
+            assertThat(holder.remaining().orElseThrow()).isBetween(least, most);
+        }
     }
 
     void assertBusyFor(Holdfast client) {

@@ -1,0 +1,99 @@
+package dev.holdfast.zookeeper;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.Op;
+
+/**
+ * The marks of jobs: permanent nodes with the data {@code 1,<value>,<milliseconds to keep>}. ZooKeeper's own TTL nodes
+ * are off by default, so clients judge a mark's age, by the leader's clock, and delete those that are too old.
+ */
+final class Marks {
+    private static final Pattern SHAPE = Pattern.compile(Layout.FORMAT + ",(\\d{1,18}),(\\d{1,18})");
+    private static final int SWEEP_LIMIT = 1000;
+
+    private final Calls calls;
+
+    Marks(Calls calls) {
+        this.calls = calls;
+    }
+
+    CompletableFuture<OptionalLong> read(String name) {
+        return Tree.time(calls)
+                .thenCompose(now -> calls.read(calls.layout.mark(name)).thenApply(node -> valueOf(node, now)));
+    }
+
+    /** Raises a mark, in one transaction with a check that the holder's node is there. */
+    CompletableFuture<Boolean> raise(String name, String holder, long value, long keepMillis) {
+        String path = calls.layout.mark(name);
+        return Tree.time(calls)
+                .thenCompose(now -> calls.read(path).thenCompose(node -> {
+                    long highest = Math.max(value, valueOf(node, now).orElse(value));
+                    byte[] data =
+                            Layout.join(Layout.FORMAT, highest, keepMillis).getBytes(UTF_8);
+                    Op change = node.isPresent()
+                            ? Op.setData(path, data, node.get().stat().getVersion())
+                            : calls.create(path, data, CreateMode.PERSISTENT);
+                    return calls.write(Op.check(holder, -1), change)
+                            .thenCompose(written -> written.ok()
+                                    ? completedFuture(true)
+                                    : calls.exists(holder)
+                                            .thenCompose(held -> held
+                                                    ? Tree.makeParent(calls, path)
+                                                            .thenCompose(made -> raise(name, holder, value, keepMillis))
+                                                    : completedFuture(false)));
+                }));
+    }
+
+    /** Deletes the expired marks of one bucket, chosen at random so that clients share the work. */
+    CompletableFuture<Boolean> sweep() {
+        return calls.children(calls.layout.marks()).thenCompose(buckets -> {
+            if (buckets.isEmpty()) {
+                return completedFuture(true);
+            }
+            return sweep(calls.layout.marks() + "/"
+                    + buckets.get(ThreadLocalRandom.current().nextInt(buckets.size())));
+        });
+    }
+
+    private CompletableFuture<Boolean> sweep(String bucket) {
+        return Tree.time(calls)
+                .thenCompose(now -> calls.children(bucket).thenCompose(found -> {
+                    List<String> marks = new ArrayList<>(found);
+                    Collections.shuffle(marks);
+                    return Calls.all(
+                                    marks.subList(0, Math.min(marks.size(), SWEEP_LIMIT)),
+                                    mark -> expire(bucket + "/" + mark, now))
+                            .thenApply(all -> true);
+                }));
+    }
+
+    private CompletableFuture<Boolean> expire(String path, long now) {
+        return calls.read(path).thenCompose(node -> {
+            if (node.isEmpty()
+                    || !SHAPE.matcher(node.get().text()).matches()
+                    || valueOf(node, now).isPresent()) {
+                return completedFuture(false);
+            }
+            return calls.write(Op.delete(path, node.get().stat().getVersion())).thenApply(Calls.Written::ok);
+        });
+    }
+
+    private static OptionalLong valueOf(Optional<Calls.Node> node, long now) {
+        Matcher parts = SHAPE.matcher(node.map(Calls.Node::text).orElse(""));
+        return parts.matches() && now - node.orElseThrow().stat().getMtime() < Long.parseLong(parts.group(2))
+                ? OptionalLong.of(Long.parseLong(parts.group(1)))
+                : OptionalLong.empty();
+    }
+}

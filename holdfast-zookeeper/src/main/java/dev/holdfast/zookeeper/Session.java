@@ -1,0 +1,145 @@
+package dev.holdfast.zookeeper;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.holdfast.ConfigurationException;
+import dev.holdfast.spi.Scheduler;
+import dev.holdfast.spi.Store;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.Watcher.Event.KeeperState;
+import org.apache.zookeeper.ZooKeeper;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One ZooKeeper session, with its heartbeat. Its claims end with it: no later session takes them over. */
+final class Session {
+    private static final Logger log = LoggerFactory.getLogger(Session.class);
+
+    private static final long SECOND = 1_000_000_000L;
+    /** For this long without a connection, calls wait in ZooKeeper's client instead of failing at once. */
+    private static final long GRACE = 2 * SECOND;
+
+    private static final int BEATS_PER_TIMEOUT = 16;
+
+    final ZooKeeper handle;
+    final Calls calls;
+    final Claims claims;
+    final Tenure tenure = new Tenure();
+    final Servers servers;
+    /** Completes when the session first hears its mail. */
+    final CompletableFuture<Boolean> ready = new CompletableFuture<>();
+
+    private final Settings settings;
+    private final Scheduler clock;
+    private final Store.Listener listener;
+    private final Mail mail;
+
+    private volatile long unreachableFrom;
+    private volatile boolean beating;
+    private int silentBeats;
+
+    Session(Settings settings, Scheduler clock, String clientId, Store.Listener listener, Watcher curator)
+            throws IOException {
+        this.settings = settings;
+        this.clock = clock;
+        this.listener = listener;
+        unreachableFrom = clock.now() + GRACE;
+        servers = new Servers(settings.hosts, clock);
+        // The handle's threads start in its constructor.
+        CompletableFuture<Session> built = new CompletableFuture<>();
+        Watcher watcher = event -> {
+            built.join().changed(event.getState());
+            curator.process(event);
+        };
+        handle =
+                new ZooKeeper(settings.hosts, settings.sessionMillis, watcher, false, servers, settings.clientConfig());
+        settings.authenticate(handle);
+        calls = new Calls(handle, settings, tenure, clock);
+        claims = new Claims(calls, listener);
+        mail = new Mail(calls, clientId, listener);
+        built.complete(this);
+    }
+
+    boolean isOutOfReach() {
+        return clock.now() >= unreachableFrom;
+    }
+
+    private void changed(KeeperState state) {
+        switch (state) {
+            case SyncConnected -> connected();
+            case Disconnected, Expired, AuthFailed -> {
+                if (state == KeeperState.AuthFailed) {
+                    ready.completeExceptionally(Failures.of(Code.AUTHFAILED, settings.layout));
+                }
+                if (unreachableFrom == Scheduler.NEVER) {
+                    unreachableFrom = clock.now() + GRACE;
+                    // So that waiters count the outage, and can tell it from a busy lock.
+                    listener.wakeAll();
+                }
+            }
+            default -> {}
+        }
+    }
+
+    private void connected() {
+        tenure.connected(servers.takeConnection(), MILLISECONDS.toNanos(handle.getSessionTimeout()));
+        unreachableFrom = Scheduler.NEVER;
+        if (ready.isDone()) {
+            claims.suspectStrays();
+        }
+        var unused = mail.listen().whenComplete((listening, failure) -> {
+            if (failure == null && ready.complete(true)) {
+                clock.at(clock.now(), this::beat);
+            } else if (failure instanceof ConfigurationException) {
+                ready.completeExceptionally(failure);
+            }
+        });
+        listener.wakeAll();
+    }
+
+    private void beat() {
+        if (!handle.getState().isAlive()) {
+            return;
+        }
+        long timeout = MILLISECONDS.toNanos(handle.getSessionTimeout());
+        long period = Math.max(Math.min(timeout / BEATS_PER_TIMEOUT, 2 * SECOND), SECOND / 100);
+        clock.at(clock.now() + period, this::beat);
+        boolean connected = unreachableFrom == Scheduler.NEVER;
+        // Counted in beats, so that a pause of this process is not taken for the server's silence.
+        silentBeats = calls.heardAnything() || !connected ? 0 : silentBeats + 1;
+        if (silentBeats > Math.max(2, SECOND / period)) {
+            // The client itself would wait for two thirds of the time-out, which is longer than a lease can.
+            silentBeats = 0;
+            reconnect();
+        } else if (connected && !beating) {
+            sendBeat();
+            claims.tidyIfDue();
+        }
+    }
+
+    private void sendBeat() {
+        beating = true;
+        long sentAt = clock.now();
+        var unused = calls.sync(() -> tenure.leaderAnswered(sentAt, clock.now()))
+                .whenComplete((inTime, failure) -> {
+                    beating = false;
+                    if (failure == null && !inTime) {
+                        clock.at(clock.now(), this::reconnect);
+                    }
+                });
+    }
+
+    private void reconnect() {
+        log.debug("Dropping the connection to ZooKeeper, to keep the session alive on another");
+        try {
+            handle.updateServerList(settings.hosts);
+        } catch (IOException e) {
+            log.debug("The connection had ended already", e);
+        }
+        // The client notices only when it has something to send.
+        var unused = calls.sync();
+    }
+}

@@ -1,0 +1,199 @@
+package dev.holdfast.zookeeper;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.holdfast.ConfigurationException;
+import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.Finding;
+import dev.holdfast.spi.Names;
+import dev.holdfast.spi.NotSentException;
+import dev.holdfast.spi.Occupancy;
+import dev.holdfast.spi.Renewal;
+import dev.holdfast.spi.Request;
+import dev.holdfast.spi.Scheduler;
+import dev.holdfast.spi.Store;
+import dev.holdfast.spi.Text;
+import dev.holdfast.spi.TimerThread;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.ZooKeeper;
+
+/** Locks in ZooKeeper. It sends each operation to the present session, and bounds the wait for its answer. */
+final class ZooKeeperStore implements Store {
+    private static final long SWEEP_PERIOD = TimeUnit.MINUTES.toNanos(1);
+
+    private final Settings settings;
+    private final String clientId;
+    private final TimerThread timer = new TimerThread();
+    private final Link link;
+
+    private ZooKeeperStore(Settings settings, String clientId, Listener listener) {
+        this.settings = settings;
+        this.clientId = clientId;
+        link = new Link(settings, timer, clientId, listener);
+    }
+
+    static ZooKeeperStore open(Settings settings, String clientId, Listener listener) {
+        ZooKeeperStore store = new ZooKeeperStore(settings, clientId, listener);
+        store.timer.start();
+        try {
+            store.link
+                    .start()
+                    .thenCompose(session -> store.bounded(session.ready.thenCompose(ready -> store.prepare(session))))
+                    .join();
+        } catch (CompletionException e) {
+            store.close();
+            Throwable cause = Failures.unwrap(e);
+            String message = "Cannot connect to ZooKeeper at " + settings.hosts + ": " + cause.getMessage();
+            throw cause instanceof ConfigurationException
+                    ? new ConfigurationException(message, cause)
+                    : new StoreUnavailableException(
+                            message + ". Check the addresses, that a majority of the servers is up, and "
+                                    + (settings.tls.enabled
+                                            ? "the certificates of both sides."
+                                            : "whether they need TLS."),
+                            cause);
+        }
+        store.sweepLater();
+        return store;
+    }
+
+    @Override
+    public Scheduler scheduler() {
+        return timer;
+    }
+
+    @Override
+    public CompletableFuture<Answer> acquire(Request request) {
+        return send(session -> session.claims.acquire(request));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> renew(Renewal renewal) {
+        return send(session -> session.claims.renew(renewal));
+    }
+
+    @Override
+    public long keptUntil(String id) {
+        Session session = link.session();
+        return session.claims.heldNode(id).isPresent() ? session.tenure.keptUntil() : 0;
+    }
+
+    /** The claim is given up even without a connection, so that its node goes as soon as there is one. */
+    @Override
+    public CompletableFuture<Boolean> release(String name, String id) {
+        CompletableFuture<Boolean> released = link.session().claims.release(name, id);
+        return send(session -> released);
+    }
+
+    @Override
+    public CompletableFuture<Boolean> revoke(String name, String id, String reason) {
+        return send(session -> new Oversight(session.calls).revoke(name, id, reason));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> recall(String name, String id, long token, String reason) {
+        return send(session -> new Oversight(session.calls).recall(name, id, token, reason));
+    }
+
+    @Override
+    public CompletableFuture<Occupancy> inspect(String name, int holders, int places) {
+        return send(session -> new Oversight(session.calls).inspect(name, holders, places));
+    }
+
+    @Override
+    public CompletableFuture<Names> names(String cursor, int count) {
+        return send(session -> new Oversight(session.calls).names(cursor, count));
+    }
+
+    @Override
+    public CompletableFuture<OptionalLong> mark(String name) {
+        return send(session -> new Marks(session.calls).read(name));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> raiseMark(String name, String id, long value, long keepMillis) {
+        return send(session -> session.claims
+                .heldNode(id)
+                .map(holder -> new Marks(session.calls).raise(name, holder, value, keepMillis))
+                .orElse(completedFuture(false)));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> post(String notice) {
+        return send(session -> new Notices(session.calls).post(clientId, notice));
+    }
+
+    @Override
+    public CompletableFuture<Map<String, String>> notices() {
+        return send(session -> new Notices(session.calls).read());
+    }
+
+    @Override
+    public CompletableFuture<List<Finding>> examine() {
+        return send(session -> new Examiner(settings, session).examine());
+    }
+
+    @Override
+    public void close() {
+        link.close();
+        timer.close();
+    }
+
+    CompletableFuture<Boolean> sweepMarks() {
+        return send(session -> new Marks(session.calls).sweep());
+    }
+
+    private void sweepLater() {
+        timer.at(timer.now() + SWEEP_PERIOD, () -> {
+            var unused = sweepMarks();
+            sweepLater();
+        });
+    }
+
+    /** Nothing else repeats this, and a connection may be lost just after it was made. */
+    private CompletableFuture<Boolean> prepare(Session session) {
+        return Tree.prepare(session.calls)
+                .exceptionallyCompose(failure -> Failures.unwrap(failure) instanceof StoreUnavailableException
+                                && session.handle.getState().isAlive()
+                                && !session.isOutOfReach()
+                        ? prepare(session)
+                        : failedFuture(failure));
+    }
+
+    private <T> CompletableFuture<T> send(Function<Session, CompletableFuture<T>> operation) {
+        Session session = link.session();
+        if (session.handle.getState() == ZooKeeper.States.AUTH_FAILED) {
+            return failedFuture(Failures.of(Code.AUTHFAILED, settings.layout));
+        }
+        if (session.isOutOfReach()) {
+            return failedFuture(new NotSentException("no ZooKeeper server of " + settings.hosts + " is serving", null));
+        }
+        return bounded(operation.apply(session));
+    }
+
+    private <T> CompletableFuture<T> bounded(CompletableFuture<T> reply) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        Scheduler.Timer limit = timer.at(
+                timer.now() + settings.timeout.toNanos(),
+                () -> result.completeExceptionally(
+                        new StoreUnavailableException("ZooKeeper did not answer within " + Text.of(settings.timeout))));
+        var unused = reply.whenComplete((value, failure) -> {
+            limit.cancel();
+            if (failure == null) {
+                result.complete(value);
+            } else {
+                result.completeExceptionally(Failures.unwrap(failure));
+            }
+        });
+        return result;
+    }
+}

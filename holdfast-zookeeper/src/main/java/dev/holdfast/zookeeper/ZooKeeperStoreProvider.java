@@ -1,0 +1,21 @@
+package dev.holdfast.zookeeper;
+
+import dev.holdfast.spi.Store;
+import dev.holdfast.spi.StoreProvider;
+import dev.holdfast.spi.StoreUri;
+import java.time.Duration;
+import java.util.List;
+
+/** Opens {@code zookeeper://} URIs. */
+public final class ZooKeeperStoreProvider implements StoreProvider {
+
+    @Override
+    public List<String> schemes() {
+        return List.of("zookeeper");
+    }
+
+    @Override
+    public Store open(StoreUri uri, String clientId, Duration leaseTime, Store.Listener listener) {
+        return ZooKeeperStore.open(new Settings(uri, leaseTime), clientId, listener);
+    }
+}

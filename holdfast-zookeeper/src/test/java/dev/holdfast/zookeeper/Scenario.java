@@ -1,0 +1,56 @@
+package dev.holdfast.zookeeper;
+
+import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static java.time.Duration.ofSeconds;
+
+import dev.holdfast.Holdfast;
+import dev.holdfast.Lease;
+import dev.holdfast.LeaseLoss.Reason;
+import dev.holdfast.engine.Client;
+import dev.holdfast.spi.Store;
+import dev.holdfast.testkit.FaultProxy;
+import dev.holdfast.testkit.ZooKeeperEnsemble;
+import dev.holdfast.testkit.contract.Clients;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+
+/** A test with a name of its own, a client that is never disturbed, and a proxy through which others can connect. */
+abstract class Scenario {
+    /** The shortest session that a client asks for. */
+    static final Duration SESSION = ofSeconds(4);
+
+    final ZooKeeperFixture zooKeeper = ZooKeeperFixture.SHARED;
+    final String name = "order:" + UUID.randomUUID();
+    final Clients clients = new Clients(zooKeeper);
+    final FaultProxy proxy = FaultProxy.opaque(zooKeeper.port());
+    final Holdfast other = clients.connect();
+
+    @AfterEach
+    void leavesNothingBehind() {
+        try (proxy) {
+            proxy.heal();
+            clients.close();
+        }
+    }
+
+    Holdfast throughProxy(Duration leaseTime) {
+        return clients.connect(
+                builder -> builder.uri(ZooKeeperEnsemble.uriOf(proxy.port())).leaseTime(leaseTime));
+    }
+
+    Lease take(Holdfast client) {
+        return resultOf(client.getMutex(name).acquireAsync());
+    }
+
+    static Store storeOf(Holdfast client) {
+        return ((Client) client).store();
+    }
+
+    static CompletableFuture<Reason> lossOf(Lease lease) {
+        CompletableFuture<Reason> loss = new CompletableFuture<>();
+        lease.onLost(news -> loss.complete(news.reason()));
+        return loss;
+    }
+}
