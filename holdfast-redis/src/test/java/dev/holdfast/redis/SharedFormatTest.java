@@ -16,6 +16,7 @@ import dev.holdfast.spi.Store;
 import dev.holdfast.spi.StoreProvider;
 import dev.holdfast.spi.StoreUri;
 import dev.holdfast.testkit.RedisServer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -155,6 +156,6 @@ class SharedFormatTest {
     }
 
     private static Store open(StoreProvider provider, String uri) {
-        return provider.open(new StoreUri(uri), "c", new Store.Listener() {});
+        return provider.open(new StoreUri(uri), "c", Duration.ofSeconds(30), new Store.Listener() {});
     }
 }
