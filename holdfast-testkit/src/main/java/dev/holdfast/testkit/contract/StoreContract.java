@@ -73,5 +73,26 @@ public abstract class StoreContract {
     class Names extends NameContract {}
 
     @Nested
+    class EveryKind extends LeasableContract {}
+
+    @Nested
+    class FairLocks extends FairContract {}
+
+    @Nested
+    class ReadWriteLocks extends ReadWriteContract {}
+
+    @Nested
+    class Semaphores extends SemaphoreContract {}
+
+    @Nested
+    class MultiLocks extends MultiLockContract {}
+
+    @Nested
+    class Elections extends ElectionContract {}
+
+    @Nested
+    class Jobs extends JobContract {}
+
+    @Nested
     class Closing extends CloseContract {}
 }
