@@ -52,7 +52,8 @@ final class Hold {
 
     /** Joins the users if this is the lock that is wanted. A thread's lock sees to its own re-entry. */
     boolean reenter(Want.Lock wanted) {
-        if (isOwnedByThread() || !(want instanceof Want.Lock held) || !held.isSameLock(wanted) || users.get() == 0) {
+        Want.Lock held = want.lock();
+        if (isOwnedByThread() || !held.isSameLock(wanted) || users.get() == 0) {
             return false;
         }
         if (held.mode() == LockMode.READ && wanted.mode() != LockMode.READ) {

@@ -1,5 +1,6 @@
 package dev.holdfast.spring;
 
+import dev.holdfast.LockMode;
 import dev.holdfast.LockOptions;
 import java.time.Clock;
 import java.time.Duration;
@@ -22,6 +23,8 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** Reads {@link RunOnce}, and {@link Scheduled} as Spring does. */
 record JobPlanner(Attributes attributes, ConfigurableBeanFactory beans) {
+    private static final Duration MARGIN = Duration.ofDays(7);
+    private static final Duration LONGEST_MEMORY = Duration.ofDays(365);
 
     Plan plan(Site site, List<MergedAnnotation<RunOnce>> annotations) {
         RunOnce once = annotations.get(0).synthesize();
@@ -35,13 +38,18 @@ record JobPlanner(Attributes attributes, ConfigurableBeanFactory beans) {
         List<Ticks> ticks = schedules.stream()
                 .flatMap(schedule -> ticksOf(schedule.synthesize(), clock).stream())
                 .toList();
-        return Plan.of(
-                site,
-                (holdfast, arguments) -> List.of(new JobRun(
-                        holdfast.getJob(name, options),
-                        latest(ticks, clock.get().instant()))),
-                Duration.ZERO,
-                true);
+        Duration memory = memoryFor(ticks);
+        Plan.Wants run = (holdfast, arguments) -> {
+            Want.Lock lock = new Want.Lock(holdfast, name, LockMode.EXCLUSIVE, options);
+            return List.of(new JobRun(lock, latest(ticks, clock.get().instant()), memory));
+        };
+        return Plan.of(site, run, Duration.ZERO, true);
+    }
+
+    /** A tick must be remembered until the last instance has come for it, however late or skewed that one is. */
+    private static Duration memoryFor(List<Ticks> schedules) {
+        long spread = schedules.stream().mapToLong(Ticks::period).max().orElse(0);
+        return Duration.ofMillis(Math.min(spread + MARGIN.toMillis(), LONGEST_MEMORY.toMillis()));
     }
 
     /** With every schedule turned off, a call can only be by hand, and is a tick of its own. */
@@ -54,7 +62,7 @@ record JobPlanner(Attributes attributes, ConfigurableBeanFactory beans) {
 
     private Clock clock() {
         TaskScheduler scheduler = beans.getBeanProvider(TaskScheduler.class).getIfUnique();
-        return scheduler == null ? Clock.systemDefaultZone() : scheduler.getClock();
+        return scheduler == null ? Clock.system(ZoneId.systemDefault()) : scheduler.getClock();
     }
 
     private Optional<Ticks> ticksOf(Scheduled schedule, Supplier<Clock> clock) {
@@ -89,8 +97,8 @@ record JobPlanner(Attributes attributes, ConfigurableBeanFactory beans) {
         long millis = text.isEmpty()
                 ? schedule.timeUnit().toMillis(number)
                 : DurationFormatterUtils.detectAndParse(text, unit).toMillis();
-        if (millis < 1) {
-            throw new IllegalArgumentException("The period of its @Scheduled is too short. Give at least 1 ms.");
+        if (millis < 1 || millis > LONGEST_MEMORY.toMillis()) {
+            throw new IllegalArgumentException("The period of its @Scheduled is out of range. Give 1 ms to 365 days.");
         }
         return Optional.of(millis);
     }

@@ -11,8 +11,12 @@ import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The run of a job for one tick, as a lease: closing the lease ends the run. */
-record JobRun(Job job, Instant tick) implements Want {
+/**
+ * The run of a job for one tick, as a lease: closing the lease ends the run.
+ *
+ * @param memory how long the store must remember the tick
+ */
+record JobRun(Want.Lock lock, Instant tick, Duration memory) implements Want {
     private static final Logger log = LoggerFactory.getLogger(RunOnce.class);
 
     @Override
@@ -20,25 +24,35 @@ record JobRun(Job job, Instant tick) implements Want {
         CompletableFuture<Lease> granted = new CompletableFuture<>();
         CompletableFuture<Void> finished = new CompletableFuture<>();
         CompletableFuture<Void> released = new CompletableFuture<>();
-        var unused = job.runAsync(tick, wait, lease -> {
-                    Lease run = new JointLease(List.of(lease), () -> {
-                        finished.complete(null);
-                        return released;
-                    });
-                    return granted.complete(run) ? finished : CompletableFuture.completedFuture(null);
-                })
-                .whenComplete((outcome, failure) -> {
-                    if (failure != null) {
-                        granted.completeExceptionally(Failures.unwrap(failure));
-                        released.completeExceptionally(Failures.unwrap(failure));
-                    } else if (outcome == Job.Outcome.RAN) {
-                        released.complete(null);
-                    } else {
-                        String news = "Job " + Text.quote(job.name()) + " is skipped for " + tick + ": " + outcome;
-                        log.debug("{}", news);
-                        granted.completeExceptionally(new LockTimeoutException(news, job.name(), null));
-                    }
-                });
+        Job job = lock.holdfast().getJob(lock.name(), lock.options()).rememberingFor(memory);
+        CompletableFuture<Job.Outcome> run = job.runAsync(tick, wait, lease -> {
+            Lease ofRun = new JointLease(List.of(lease), () -> {
+                finished.complete(null);
+                return released;
+            });
+            return granted.complete(ofRun) ? finished : CompletableFuture.completedFuture(null);
+        });
+        var unusedWithdrawal = granted.whenComplete((lease, failure) -> {
+            if (failure != null) {
+                run.cancel(false);
+            }
+        });
+        var unusedReport = run.whenComplete((outcome, failure) -> {
+            if (failure != null) {
+                granted.completeExceptionally(Failures.unwrap(failure));
+                released.completeExceptionally(Failures.unwrap(failure));
+            } else if (outcome == Job.Outcome.RAN) {
+                released.complete(null);
+            } else {
+                granted.completeExceptionally(skipped(outcome));
+            }
+        });
         return granted;
+    }
+
+    private LockTimeoutException skipped(Job.Outcome outcome) {
+        String news = "Job " + Text.quote(lock.name()) + " is skipped for " + tick + ": " + outcome;
+        log.debug("{}", news);
+        return new LockTimeoutException(news, lock.name(), null);
     }
 }

@@ -17,7 +17,7 @@ final class ThreadTransactions {
     private static final ThreadLocal<ThreadTransactions> CURRENT = new ThreadLocal<>();
 
     /** For each transaction, the holds of the calls that it has overlapped. */
-    private final Map<Object, Set<Hold>> open = new IdentityHashMap<>(2);
+    private final IdentityHashMap<Object, Set<Hold>> open = new IdentityHashMap<>(2);
     /** By lease id, so that a loop of calls on one lock keeps one hold. */
     private final Map<String, Hold> kept = new LinkedHashMap<>();
 

@@ -1,5 +1,6 @@
 package dev.holdfast.spring;
 
+import dev.holdfast.Job;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -17,8 +18,11 @@ interface Ticks {
     /** Returns the tick of a run that starts now. */
     Instant due(Instant now);
 
+    /** Returns the milliseconds over which punctual instances come for one tick. */
+    long period();
+
     private static Instant startOfPeriod(long millis, long period) {
-        return Instant.ofEpochMilli(millis - Math.floorMod(millis, period));
+        return Job.tickAt(Instant.ofEpochMilli(millis), Duration.ofMillis(period));
     }
 
     /** The latest time that matches. Spring makes up for no others, however late a run starts. */
@@ -38,6 +42,11 @@ interface Ticks {
             boolean isNext = early.compareTo(MOST_EARLY) <= 0
                     && early.compareTo(Duration.between(last, next).dividedBy(10)) <= 0;
             return isNext ? next : last;
+        }
+
+        @Override
+        public long period() {
+            return 0;
         }
 
         /** An expression only looks ahead, so this searches for the last second from which it sees the past. */
@@ -79,6 +88,11 @@ interface Ticks {
 
         Rate(long period) {
             this.period = period;
+        }
+
+        @Override
+        public long period() {
+            return period;
         }
 
         @Override

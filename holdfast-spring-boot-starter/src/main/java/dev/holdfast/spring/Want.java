@@ -12,11 +12,19 @@ import java.util.concurrent.CompletableFuture;
 /** One lease that a call needs. */
 interface Want {
 
+    /** Returns the lock that the lease is on. */
+    Lock lock();
+
     /** Fails with {@code LockTimeoutException} if busy. Cancelling the future leaves nothing held. */
     CompletableFuture<Lease> acquireAsync(Duration wait);
 
     /** A side of a read-write lock. */
     record Lock(Holdfast holdfast, String name, LockMode mode, LockOptions options) implements Want {
+
+        @Override
+        public Lock lock() {
+            return this;
+        }
 
         @Override
         public CompletableFuture<Lease> acquireAsync(Duration wait) {

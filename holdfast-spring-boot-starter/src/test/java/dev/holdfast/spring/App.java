@@ -43,6 +43,11 @@ final class App implements AutoCloseable {
         return this;
     }
 
+    App with(ClassLoader loader) {
+        context.setClassLoader(loader);
+        return this;
+    }
+
     App start(Class<?>... beans) {
         context.registerBean(Holdfast.class, () -> holdfast);
         context.register(beans);

@@ -134,7 +134,7 @@ class ReactiveTest {
         Random random = new Random(6);
         for (int i = 0; i < 500; i++) {
             Disposable subscription = feed.many(Flux.never()).subscribe();
-            LockSupport.parkNanos(random.nextInt(3) * random.nextInt(50_000));
+            LockSupport.parkNanos(random.nextInt(3) * random.nextLong(50_000));
             subscription.dispose();
         }
         assertThat(feed.many(Flux.just(1)).blockLast(PATIENCE)).isEqualTo(1);

@@ -10,6 +10,7 @@ import dev.holdfast.LeaseLostException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.UUID;
@@ -138,7 +139,8 @@ class RunOnceTest {
 
         @Override
         public Clock getClock() {
-            return Clock.fixed(now, ZoneOffset.UTC);
+            InstantSource hands = () -> now;
+            return hands.withZone(ZoneOffset.UTC);
         }
     }
 

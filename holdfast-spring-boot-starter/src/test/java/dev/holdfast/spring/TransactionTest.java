@@ -22,6 +22,7 @@ import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabase;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseBuilder;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseType;
+import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
@@ -184,6 +185,15 @@ class TransactionTest {
     }
 
     @Test
+    void aLostLeaseRollsBackAStageMethodsOwnTransactionAndAJobs() {
+        assertThat(ledger.transactionalLater(this::writeAndLose))
+                .failsWithin(App.PATIENCE)
+                .withThrowableThat()
+                .withCauseInstanceOf(LeaseLostException.class);
+        assertRollsBack(() -> ledger.job(this::writeAndLose));
+    }
+
+    @Test
     void aStageMethodDoesNotWaitForItsOwnThread() {
         ledger.transactional(() -> assertThat(ledger.later(CompletableFuture::new))
                 .failsWithin(App.PATIENCE)
@@ -248,6 +258,21 @@ class TransactionTest {
     static class EarlyTransactions extends Beans {}
 
     static class Ledger {
+        @Transactional
+        @WithLock(name = "ledger")
+        public CompletableFuture<Void> transactionalLater(Runnable work) {
+            work.run();
+            return CompletableFuture.completedFuture(null);
+        }
+
+        @Transactional
+        @WithLock(name = "ledger")
+        @RunOnce(name = "ledger")
+        @Scheduled(cron = "@daily")
+        public void job(Runnable work) {
+            work.run();
+        }
+
         @Transactional
         @WithLock(name = "ledger")
         public void transactional(Runnable work) {

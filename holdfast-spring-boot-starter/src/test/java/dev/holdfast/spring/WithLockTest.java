@@ -14,6 +14,8 @@ import dev.holdfast.LockMode;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.StoreUnavailableException;
 import java.io.IOException;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -172,7 +174,7 @@ class WithLockTest {
         assertThatExceptionOfType(LeaseLostException.class)
                 .isThrownBy(() -> shop.audit(new Line("a:b", 2), () -> {
                     assertThat(CurrentLease.get().name()).isEqualTo("north:a%3Ab:2:north");
-                    assertThat(CurrentLease.get().remaining()).isGreaterThan(Duration.ofSeconds(600));
+                    assertThat(CurrentLease.get().remaining()).isGreaterThan(Duration.ofMinutes(10));
                     app.store.advance(Duration.ofMinutes(21));
                 }))
                 .satisfies(lost -> assertThat(lost.loss().reason()).isEqualTo(LeaseLoss.Reason.MAX_HOLD_REACHED));
@@ -183,13 +185,27 @@ class WithLockTest {
         assertThat(app.bean(Register.class).open("front")).isEqualTo("register:front");
     }
 
-    private static <T> T never() {
+    @Test
+    void anAnnotationOfOnesOwnCanCarryIt() {
+        assertThat(shop.restock("c")).isEqualTo("stock:c");
+    }
+
+    private static Object never() {
         throw new AssertionError("The method ran");
     }
 
     record Line(String sku, int count) {}
 
+    @Retention(RetentionPolicy.RUNTIME)
+    @WithLock(name = "stock", key = "#sku")
+    @interface StockLock {}
+
     static class Shop {
+        @StockLock
+        String restock(String sku) {
+            return CurrentLease.get().name();
+        }
+
         @WithLock(name = "stock", key = "#sku", waitFor = "20ms")
         <T> T sell(String sku, Supplier<T> work) {
             return work.get();
