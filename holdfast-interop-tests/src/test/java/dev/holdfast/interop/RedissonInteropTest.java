@@ -14,6 +14,7 @@ import dev.holdfast.Mutex;
 import dev.holdfast.redis.RedisStoreProvider;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.Request;
+import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.StoreUri;
 import dev.holdfast.testkit.RedisServer;
@@ -114,7 +115,7 @@ class RedissonInteropTest {
         List<String> woken = new CopyOnWriteArrayList<>();
         Store.Listener listener = new Store.Listener() {
             @Override
-            public void wake(String which) {
+            public void wake(String which, String id) {
                 woken.add(which);
             }
         };
@@ -122,7 +123,7 @@ class RedissonInteropTest {
         try (Store store = new RedisStoreProvider()
                 .open(new StoreUri(redis.uri() + "?interop=redisson"), "c", Duration.ofSeconds(30), listener)) {
             redisson.getLock(name).lock();
-            store.acquire(new Request(name, "c:1", 30_000, claimant, true, 0, 0))
+            store.acquire(new Request(name, "c:1", 30_000, claimant, Share.EXCLUSIVE, true))
                     .join();
             await("the wake-up that follows subscribing").until(() -> woken.size() == 1);
 

@@ -213,10 +213,6 @@ final class Cluster implements Topology, Node.Observer {
     }
 
     private void reroute(Operation<?> operation) {
-        if (operation.command != null) {
-            operation.fail(new NotSentException("a master of the Redis cluster has just been replaced", null));
-            return;
-        }
         if (operation.detour != null) {
             operation.detour.asking = false;
         }

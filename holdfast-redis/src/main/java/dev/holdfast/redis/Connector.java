@@ -215,8 +215,13 @@ final class Connector implements AutoCloseable {
         // Announcing the library costs a round trip on each reconnect, and a command that may be forbidden.
         uri.setLibraryName("");
         uri.setLibraryVersion("");
-        return CompletableFuture.runAsync(() -> lookUp(uri), events)
-                .thenCompose(found -> how.apply(StringCodec.UTF8, uri));
+        return CompletableFuture.completedFuture(uri)
+                .thenComposeAsync(
+                        target -> {
+                            lookUp(target);
+                            return how.apply(StringCodec.UTF8, target);
+                        },
+                        events);
     }
 
     /** Fills the JVM's cache, because Lettuce may look the name up on the I/O thread, where a stall stops renewals. */

@@ -110,10 +110,18 @@ final class Node {
 
     // The rest belongs to the I/O thread.
 
-    /** Leaves a server that is no longer a master. What has not been sent to it goes to {@code heir}. */
+    /** Leaves a server that is no longer a master. What is unsent goes to {@code heir}, unless it was for this one. */
     void retire(Consumer<Operation<?>> heir) {
         RuntimeException why = failures.unavailable("is no longer the master", null);
-        pipelines.forEach(pipeline -> pipeline.close(why, heir));
+        for (Pipeline pipeline : pipelines) {
+            pipeline.close(why, operation -> {
+                if (operation.command == null) {
+                    heir.accept(operation);
+                } else {
+                    operation.fail(why);
+                }
+            });
+        }
     }
 
     void close() {

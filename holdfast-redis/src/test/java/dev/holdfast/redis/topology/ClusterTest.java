@@ -84,10 +84,7 @@ class ClusterTest extends GroupScenario<RedisCluster> {
         CompletableFuture<Lease> waiter = queueUp(late.getMutex(other));
         assertThatThrownBy(a.getMutex(NAME)::tryAcquire).isInstanceOf(StoreUnavailableException.class);
         throughout(LEASE, lease::checkValid);
-        eventually(() -> assertThat(group.nodes().stream()
-                        .filter(node -> node != dead)
-                        .flatMap(node -> node.strings("PUBSUB", "CHANNELS", "holdfast:client:*").stream()))
-                .hasSize(2));
+        awaitListenersAwayFrom(dead, 2);
         lease.close();
         resultOf(waiter).close();
 

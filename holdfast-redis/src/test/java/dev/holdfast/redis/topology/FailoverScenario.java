@@ -17,9 +17,9 @@ import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.Mutex;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.testkit.RedisCluster;
 import dev.holdfast.testkit.RedisGroup;
 import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.SentinelGroup;
 import dev.holdfast.testkit.contract.Losses;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -179,10 +179,10 @@ abstract class FailoverScenario<G extends RedisGroup> extends GroupScenario<G> {
             awaitRenewal(lease);
             assertThat(scriptCalls(old)).as("scripts on the demoted master").isEqualTo(before);
         }
-        eventually(() -> assertThat(group.nodes().stream()
-                        .filter(node -> node != old && node.isRunning())
-                        .flatMap(node -> node.strings("PUBSUB", "CHANNELS", "holdfast:client:*").stream()))
-                .hasSizeGreaterThanOrEqualTo(old.isRunning() && group instanceof RedisCluster ? 0 : 2));
+        // In a cluster, a demoted master still passes wake-ups on.
+        if (!old.isRunning() || group instanceof SentinelGroup) {
+            awaitListenersAwayFrom(old, 2);
+        }
         assertThat(waiter).isNotDone();
         lease.close();
         try (Lease after = resultOf(waiter)) {

@@ -90,6 +90,14 @@ abstract class GroupScenario<G extends RedisGroup> {
                 .isGreaterThanOrEqualTo(written));
     }
 
+    /** Waits until this many clients listen for wake-ups on the other nodes. */
+    void awaitListenersAwayFrom(RedisServer left, int count) {
+        eventually(() -> assertThat(group.nodes().stream()
+                        .filter(node -> node != left)
+                        .flatMap(node -> node.strings("PUBSUB", "CHANNELS", "holdfast:client:*").stream()))
+                .hasSize(count));
+    }
+
     /** Returns how many scripts a server has been asked to run. */
     static long scriptCalls(RedisServer server) {
         return String.valueOf(server.command("INFO", "commandstats"))
