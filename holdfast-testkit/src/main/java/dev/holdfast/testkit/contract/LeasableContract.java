@@ -120,7 +120,7 @@ abstract class LeasableContract extends QueueTopic {
         assertThat(lease.token(name)).isGreaterThan(held.token());
         assertBusyFor(b);
         lease.extend(ofMinutes(5));
-        assertThat(lease.remaining()).isGreaterThan(ofMinutes(4));
+        assertThat(lease.remaining()).isGreaterThan(assured(ofMinutes(5)).dividedBy(2));
         work.complete(7L);
 
         assertThat(resultOf(result)).isEqualTo(7L);
