@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>holdfast-bench</artifactId>
-  <description>Not published: Holdfast measured beside other Redis locks.</description>
+  <description>Not published: Holdfast measured beside other locks.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -56,6 +56,22 @@
       <groupId>org.springframework.integration</groupId>
       <artifactId>spring-integration-redis</artifactId>
       <version>${spring-integration.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.holdfast</groupId>
+      <artifactId>holdfast-zookeeper</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.curator</groupId>
+      <artifactId>curator-recipes</artifactId>
+      <version>5.9.0</version>
+    </dependency>
+    <!-- For the libraries that a ZooKeeper server needs. -->
+    <dependency>
+      <groupId>org.apache.curator</groupId>
+      <artifactId>curator-test</artifactId>
+      <version>5.9.0</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>

@@ -32,7 +32,19 @@
           <groupId>io.netty</groupId>
           <artifactId>netty-tcnative-boringssl-static</artifactId>
         </exclusion>
+        <!-- Its mere presence would change the transport of every other user of netty, Lettuce for one. -->
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-transport-native-epoll</artifactId>
+        </exclusion>
       </exclusions>
+    </dependency>
+    <!-- With TLS, ZooKeeper asks these classes whether the native transport is there. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-epoll</artifactId>
+      <version>4.1.137.Final</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.holdfast</groupId>

@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 
 /** What the figures were measured on. */
 final class Environment {
-    private static final Pattern LIBRARY =
-            Pattern.compile("(redisson|spring-integration-redis|lettuce-core|netty-transport)-(\\d.*)\\.jar");
+    private static final Pattern LIBRARY = Pattern.compile(
+            "(redisson|spring-integration-redis|lettuce-core|netty-transport|curator-recipes|zookeeper)-(\\d.*)\\.jar");
 
     private Environment() {}
 

@@ -28,7 +28,8 @@ final class Options {
               --quick            about 3 minutes, and flatters Holdfast: the same as --warmup 5s --window 1s
                                  --repeats 2 --no-delay --workloads solo,spread,hot,relay
               --subjects A,B     holdfast, holdfast-fair, redisson, redisson-fair, redisson-fenced, spring-spin,
-                                 spring-pubsub, floor, holdfast-shared, redisson-shared
+                                 spring-pubsub, floor, holdfast-shared, redisson-shared; and for solo and
+                                 hot on a ZooKeeper of its own: holdfast-zookeeper, curator
               --workloads A,B    solo, spread, hot, relay, read-write, semaphore, held, scale (or half of it:
                                  scale-locks, scale-handoff)
               --warmup TIME      for each JVM, such as 10s or 500ms (60s)

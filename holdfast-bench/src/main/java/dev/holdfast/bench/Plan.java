@@ -100,7 +100,7 @@ final class Plan {
         if (!options.wants(which.workload().id()) || !runs(which.subject(), which.workload())) {
             return false;
         }
-        if (!which.delayed() || which.subject().shares()) {
+        if (!which.delayed() || which.subject().shares() || which.subject().usesZooKeeper()) {
             return !which.delayed();
         }
         if (options.delay == Options.Delay.ALL) {
@@ -117,6 +117,9 @@ final class Plan {
     }
 
     private static boolean runs(Subject subject, Workload workload) {
+        if (subject.usesZooKeeper()) {
+            return workload == Workload.SOLO || workload == Workload.HOT;
+        }
         if (subject == Subject.HOLDFAST_FAIR) {
             // Where a lock is free, it is the plain one.
             return workload == Workload.RELAY;

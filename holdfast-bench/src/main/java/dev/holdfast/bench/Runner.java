@@ -10,6 +10,7 @@ import dev.holdfast.bench.result.Journal;
 import dev.holdfast.bench.result.Sample;
 import dev.holdfast.bench.subject.Subject;
 import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.ZooKeeperEnsemble;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -28,6 +29,7 @@ final class Runner implements AutoCloseable {
     private final Journal journal;
     private final Progress progress;
     private @Nullable AddedDelay delay;
+    private @Nullable ZooKeeperEnsemble zooKeeper;
 
     Runner(Options options, List<Step> steps, Journal journal) {
         this.options = options;
@@ -109,7 +111,7 @@ final class Runner implements AutoCloseable {
             StringBuilder line = new StringBuilder(name(step)).append(':');
             for (int i = 0; i < rates.length; i++) {
                 Workload workload = workloads.get(i);
-                Sample sample = ready(step.subject()).cycles(workload, redis.uri(), Duration.ZERO, slice);
+                Sample sample = ready(step.subject()).cycles(workload, uriFor(step.subject()), Duration.ZERO, slice);
                 journal.warmUp(new Case(step.subject(), workload, false), sample);
                 rates[i] = sample.rate();
                 line.append(' ')
@@ -132,7 +134,7 @@ final class Runner implements AutoCloseable {
 
     private String cycles(Plan.Cycles step) throws IOException, InterruptedException {
         Case which = step.which();
-        String uri = which.delayed() ? delay().uri() : redis.uri();
+        String uri = which.delayed() ? delay().uri() : uriFor(step.subject());
         Sample sample = ready(step.subject()).cycles(which.workload(), uri, step.leadIn(), step.window());
         if (step.repeat() == 0) {
             journal.warmUp(which, sample);
@@ -147,7 +149,7 @@ final class Runner implements AutoCloseable {
             warn(name(step) + ": " + sample.stuck()
                     + " workers never ended their last cycle. It counts as a wait until they were given up.");
         }
-        return Units.number(sample.rate()) + "/s, p99 " + Units.micros(sample.p99Micros()) + ", Redis "
+        return Units.number(sample.rate()) + "/s, p99 " + Units.micros(sample.p99Micros()) + ", server "
                 + Units.micros(sample.redisMicros()) + "/cycle";
     }
 
@@ -170,7 +172,22 @@ final class Runner implements AutoCloseable {
     }
 
     private SubjectJvm jvm(Subject subject) {
-        return jvms.computeIfAbsent(subject, absent -> new SubjectJvm(absent, redis.port(), options.jvmOptions));
+        return jvms.computeIfAbsent(
+                subject,
+                absent -> new SubjectJvm(
+                        absent, absent.usesZooKeeper() ? zooKeeper().pid(0) : redis.port(), options.jvmOptions));
+    }
+
+    private String uriFor(Subject subject) {
+        return subject.usesZooKeeper() ? zooKeeper().uri() : redis.uri();
+    }
+
+    private ZooKeeperEnsemble zooKeeper() {
+        if (zooKeeper == null) {
+            zooKeeper = ZooKeeperEnsemble.startForBenchmark();
+            journal.fact("ZooKeeper", "one server on loopback, which syncs its log to disk");
+        }
+        return zooKeeper;
     }
 
     private AddedDelay delay() throws IOException {
@@ -203,6 +220,9 @@ final class Runner implements AutoCloseable {
             jvms.values().forEach(SubjectJvm::close);
             if (delay != null) {
                 delay.close();
+            }
+            if (zooKeeper != null) {
+                zooKeeper.close();
             }
         }
     }

@@ -20,7 +20,7 @@ final class SubjectJvm implements AutoCloseable {
     private final ChildJvm child;
     private int errorLinesSeen;
 
-    SubjectJvm(Subject subject, int redisPort, List<String> jvmOptions) {
+    SubjectJvm(Subject subject, long server, List<String> jvmOptions) {
         this.subject = subject;
         child = ChildJvm.of(SubjectMain.class)
                 .fullSpeed()
@@ -32,7 +32,7 @@ final class SubjectJvm implements AutoCloseable {
                         System.err.println(subject.id() + "| " + line);
                     }
                 })
-                .start(subject.name(), Integer.toString(redisPort));
+                .start(subject.name(), Long.toString(server));
     }
 
     String describe() throws InterruptedException {

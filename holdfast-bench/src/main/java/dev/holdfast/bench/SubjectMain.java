@@ -16,6 +16,7 @@ import java.io.InputStreamReader;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.function.DoubleSupplier;
 import java.util.stream.Collectors;
 
 /** The JVM of one subject. It answers each order from {@link SubjectJvm} with one line, and is idle in between. */
@@ -26,14 +27,14 @@ public final class SubjectMain {
 
     private SubjectMain() {}
 
-    /** Takes the subject, and the port of Redis itself. */
+    /** Takes the subject, and the port of Redis itself or the process id of ZooKeeper. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
         Subject subject = Subject.valueOf(arguments[0]);
         BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String order = orders.readLine(); order != null && !order.equals("exit"); order = orders.readLine()) {
             Line reply;
-            try (RedisProbe redis = new RedisProbe(Integer.parseInt(arguments[1]))) {
-                reply = obey(Line.parse(order), subject, redis);
+            try {
+                reply = obey(Line.parse(order), subject, Integer.parseInt(arguments[1]));
             } catch (RuntimeException e) {
                 e.printStackTrace(System.err);
                 reply = new Line(e instanceof ExclusionViolation ? "violation" : "failure").with("why", e);
@@ -45,23 +46,41 @@ public final class SubjectMain {
         System.exit(0);
     }
 
-    private static Line obey(Line order, Subject subject, RedisProbe redis) throws InterruptedException {
+    private static Line obey(Line order, Subject subject, int server) throws InterruptedException {
         return switch (order.kind()) {
             case "cycles" -> {
-                String uri = order.text("uri");
-                yield new CycleRun(
-                                Workload.valueOf(order.text("workload")), () -> subject.connect(uri), redis::cpuSeconds)
-                        .measure(order.duration("lead_in"), order.duration("window"))
-                        .toLine();
+                if (subject.usesZooKeeper()) {
+                    yield cycles(order, subject, () -> cpuSeconds(server));
+                }
+                try (RedisProbe redis = new RedisProbe(server)) {
+                    yield cycles(order, subject, redis::cpuSeconds);
+                }
             }
             case "hold" -> {
                 Duration lease = order.duration("lease");
-                yield HoldRun.measure(subject.keeper(order.text("uri"), lease), redis, order.integer("locks"), lease)
-                        .toLine();
+                try (RedisProbe redis = new RedisProbe(server)) {
+                    yield HoldRun.measure(
+                                    subject.keeper(order.text("uri"), lease), redis, order.integer("locks"), lease)
+                            .toLine();
+                }
             }
             case "describe" -> new Line("jvm").with("text", describe());
             default -> throw new IllegalArgumentException("Unknown order: " + order);
         };
+    }
+
+    private static Line cycles(Line order, Subject subject, DoubleSupplier serverCpu) throws InterruptedException {
+        String uri = order.text("uri");
+        return new CycleRun(Workload.valueOf(order.text("workload")), () -> subject.connect(uri), serverCpu)
+                .measure(order.duration("lead_in"), order.duration("window"))
+                .toLine();
+    }
+
+    private static double cpuSeconds(long pid) {
+        Duration used = ProcessHandle.of(pid)
+                .flatMap(process -> process.info().totalCpuDuration())
+                .orElse(Duration.ZERO);
+        return used.toNanos() / 1e9;
     }
 
     /** Gives the compiler and the collector a second at most to finish, so that they do not run in a peer's window. */

@@ -54,6 +54,7 @@ public final class Chart {
         List<List<Case>> panels = Workload.COMPARED.stream()
                 .map(workload -> results.cases().stream()
                         .filter(which -> which.workload() == workload && !which.delayed())
+                        .filter(which -> !which.subject().usesZooKeeper())
                         .toList())
                 .filter(cases -> !cases.isEmpty())
                 .toList();

@@ -10,7 +10,7 @@ enum Measure {
     P50("p50 wait"),
     P99("p99 wait"),
     MAX("max wait"),
-    REDIS_CPU("Redis CPU/cycle"),
+    REDIS_CPU("server CPU/cycle"),
     SHARE("least share");
 
     final String label;

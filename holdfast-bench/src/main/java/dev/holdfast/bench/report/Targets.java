@@ -14,6 +14,7 @@ import static dev.holdfast.bench.report.Verdict.Bound.AT_LEAST;
 import static dev.holdfast.bench.report.Verdict.Bound.AT_MOST;
 import static dev.holdfast.bench.report.Verdict.Bound.OVER;
 import static dev.holdfast.bench.report.Verdict.Bound.UNDER;
+import static dev.holdfast.bench.subject.Subject.CURATOR;
 import static dev.holdfast.bench.subject.Subject.FLOOR;
 import static dev.holdfast.bench.subject.Subject.HOLDFAST;
 import static dev.holdfast.bench.subject.Subject.HOLDFAST_FAIR;
@@ -66,6 +67,8 @@ final class Targets {
                 against(RELAY, Measure.RATE, HOLDFAST_FAIR, REDISSON_FAIR, AT_LEAST, 4),
                 against(READ_WRITE, Measure.RATE, REDISSON_SHARED, OVER, 1),
                 against(SEMAPHORE, Measure.RATE, REDISSON_SHARED, OVER, 1),
+                against(SOLO, Measure.RATE, CURATOR, AT_LEAST, 0.9),
+                against(HOT, Measure.RATE, CURATOR, AT_LEAST, 5),
                 noneLost("held", "lost of 100,000", held),
                 new Verdict("held", "heap per lock", UNDER, 600, Unit.BYTES, held.map(Holding::bytesPerLock)),
                 noneLost("scale", "lost of 100,000", small),
@@ -83,7 +86,8 @@ final class Targets {
     private Verdict against(Workload workload, Measure measure, Subject ours, Subject peer, Bound bound, double limit) {
         Optional<Double> ratio = ratio(figure(measure, ours, workload), figure(measure, peer, workload));
         String target = (ours == HOLDFAST_FAIR ? "fair " : "") + measure.label + " against " + peer.label();
-        return new Verdict(workload.id(), target, bound, limit, Unit.RATIO, ratio);
+        String setting = workload.id() + (peer.usesZooKeeper() ? " on ZooKeeper" : "");
+        return new Verdict(setting, target, bound, limit, Unit.RATIO, ratio);
     }
 
     private static Verdict noneLost(String workload, String target, Optional<Holding> holding) {

@@ -14,7 +14,9 @@ public enum Subject {
     SPRING_PUBSUB("spring-pubsub", "Spring pub/sub"),
     FLOOR("floor", "Floor"),
     HOLDFAST_SHARED("holdfast-shared", "Holdfast shared"),
-    REDISSON_SHARED("redisson-shared", "Redisson shared");
+    REDISSON_SHARED("redisson-shared", "Redisson shared"),
+    HOLDFAST_ZOOKEEPER("holdfast-zookeeper", "Holdfast on ZooKeeper"),
+    CURATOR("curator", "Curator");
 
     private final String id;
     private final String label;
@@ -43,8 +45,16 @@ public enum Subject {
         return this == HOLDFAST_SHARED || this == REDISSON_SHARED;
     }
 
+    /** Tells whether it runs on ZooKeeper, and not on Redis. */
+    public boolean usesZooKeeper() {
+        return this == HOLDFAST_ZOOKEEPER || this == CURATOR;
+    }
+
     /** Returns the kind of Holdfast that it is compared with, which for those is themselves. */
     public Subject counterpart() {
+        if (usesZooKeeper()) {
+            return HOLDFAST_ZOOKEEPER;
+        }
         return shares() ? HOLDFAST_SHARED : this == HOLDFAST_FAIR ? this : HOLDFAST;
     }
 
@@ -55,7 +65,7 @@ public enum Subject {
 
     public LockClient connect(String uri) {
         return switch (this) {
-            case HOLDFAST, HOLDFAST_SHARED -> new HoldfastClient(uri, LockOptions.defaults());
+            case HOLDFAST, HOLDFAST_SHARED, HOLDFAST_ZOOKEEPER -> new HoldfastClient(uri, LockOptions.defaults());
             case HOLDFAST_FAIR -> new HoldfastClient(uri, LockOptions.defaults().withFairness(true));
             case REDISSON, REDISSON_SHARED -> RedissonLocks.plain(uri);
             case REDISSON_FAIR -> RedissonLocks.fair(uri);
@@ -63,6 +73,7 @@ public enum Subject {
             case SPRING_SPIN -> SpringLocks.spin(uri);
             case SPRING_PUBSUB -> SpringLocks.pubSub(uri);
             case FLOOR -> new Floor(uri);
+            case CURATOR -> new CuratorLocks(uri);
         };
     }
 

@@ -46,11 +46,21 @@ class ReportTest {
     }
 
     @Test
+    void curatorIsComparedWithHoldfastOnZooKeeper() throws IOException {
+        rates(HOLDFAST, SOLO, 9_000);
+        rates(Subject.HOLDFAST_ZOOKEEPER, SOLO, 400);
+        rates(Subject.CURATOR, SOLO, 500);
+
+        assertThat(verdicts("solo on ZooKeeper")).containsExactly("0.8x MISSED");
+    }
+
+    @Test
     void aTieIsNotAheadAndAnAbsentPeerIsNotBeaten() throws IOException {
         rates(HOLDFAST, RELAY, 2_000);
         rates(SPRING_SPIN, RELAY, 2_000);
 
-        assertThat(verdicts("relay")).containsExactly("- not measured", "1x MISSED", "- not measured", "- not measured");
+        assertThat(verdicts("relay"))
+                .containsExactly("- not measured", "1x MISSED", "- not measured", "- not measured");
     }
 
     @Test
