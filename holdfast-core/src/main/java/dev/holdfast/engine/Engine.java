@@ -215,6 +215,11 @@ final class Engine {
         }
 
         @Override
+        public void renewAll() {
+            postToAll(Gate::renewNow);
+        }
+
+        @Override
         public void revoked(String name, String id, long token, String reason) {
             Engine.this.revoked(name, id, token, reason);
         }

@@ -61,6 +61,12 @@ final class Gate extends Mailbox {
         }
     }
 
+    void renewNow() {
+        if (grant != null) {
+            grant.renewNow();
+        }
+    }
+
     void offered(String requestId, long token) {
         if (bid != null && engine.idOf(bid.serial).equals(requestId)) {
             bid.offered(token);

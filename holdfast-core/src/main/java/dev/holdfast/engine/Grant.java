@@ -128,6 +128,11 @@ final class Grant implements Runnable {
         lease().lose(reason, explanation);
     }
 
+    void renewNow() {
+        renewAt = Math.min(renewAt, now());
+        setTimer();
+    }
+
     void stop() {
         stopped = true;
         cancelTimer();

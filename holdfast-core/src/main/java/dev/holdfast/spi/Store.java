@@ -107,6 +107,9 @@ public interface Store extends AutoCloseable {
         /** Wake-ups may have been missed. */
         default void wakeAll() {}
 
+        /** Grants may have been lost, as in a failover. A renewal now tells their holders sooner. */
+        default void renewAll() {}
+
         /**
          * This request has been granted, for as long as its place would have lasted. A renewal or a repeat lengthens
          * that, as for any grant.

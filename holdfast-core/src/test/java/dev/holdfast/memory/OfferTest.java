@@ -34,20 +34,11 @@ class OfferTest {
 
     @BeforeEach
     void queueInALoop() {
-        CompletableFuture.runAsync(
-                        () -> {
-                            lock.lock();
-                            lock.unlock();
-                        },
-                        thread)
+        CompletableFuture.runAsync(lock::lock, thread)
+                .thenRunAsync(lock::unlock, thread)
                 .join();
         blocker = other.client.getMutex("x").tryAcquire().orElseThrow();
-        next = CompletableFuture.supplyAsync(
-                () -> {
-                    lock.lock();
-                    return lock.currentLease();
-                },
-                thread);
+        next = CompletableFuture.runAsync(lock::lock, thread).thenApplyAsync(locked -> lock.currentLease(), thread);
         await().until(() -> world.table.inspect("x", 0, 1).queue().size() == 1);
         world.advance(ZERO);
         looper.sent.clear();
