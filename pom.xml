@@ -25,6 +25,7 @@
     <module>holdfast-zookeeper</module>
     <module>holdfast-micrometer</module>
     <module>holdfast-spring-boot-starter</module>
+    <module>holdfast-spring-boot4-tests</module>
     <module>holdfast-cli</module>
     <module>holdfast-interop-tests</module>
     <module>holdfast-torture</module>

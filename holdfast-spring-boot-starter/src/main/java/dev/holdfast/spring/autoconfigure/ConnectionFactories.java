@@ -1,0 +1,113 @@
+package dev.holdfast.spring.autoconfigure;
+
+import dev.holdfast.ConfigurationException;
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.SslOptions;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.context.ApplicationContext;
+import org.springframework.data.redis.connection.RedisClusterConfiguration;
+import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.RedisNode;
+import org.springframework.data.redis.connection.RedisPassword;
+import org.springframework.data.redis.connection.RedisSentinelConfiguration;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
+import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+/** Reads the settings of Spring Data Redis's connection factory, and never its connections. Needs that library. */
+final class ConnectionFactories {
+    private final ApplicationContext context;
+
+    ConnectionFactories(ApplicationContext context) {
+        this.context = context;
+    }
+
+    boolean exist() {
+        return BeanFactoryUtils.beanNamesForTypeIncludingAncestors(context, RedisConnectionFactory.class).length > 0;
+    }
+
+    /**
+     * Returns where the only or primary factory leads, if it is of a known kind.
+     *
+     * @param bundle the application's TLS material, for Jedis, whose socket factory does not give it back
+     */
+    Optional<RedisTarget> target(Supplier<@Nullable SslOptions> bundle) {
+        Object factory = context.getBeanProvider(RedisConnectionFactory.class).getIfUnique();
+        if (factory instanceof LettuceConnectionFactory lettuce) {
+            return Optional.of(of(lettuce));
+        }
+        if (factory instanceof JedisConnectionFactory jedis) {
+            RedisTarget target = of(Stream.<RedisConfiguration>of(
+                            jedis.getSentinelConfiguration(),
+                            jedis.getClusterConfiguration(),
+                            jedis.getStandaloneConfiguration())
+                    .filter(configuration -> configuration != null)
+                    .findFirst()
+                    .orElseThrow());
+            return Optional.of(
+                    jedis.isUseSsl() ? target.secure(SslOptions.create()).secure(bundle.get()) : target);
+        }
+        return Optional.empty();
+    }
+
+    private static RedisTarget of(LettuceConnectionFactory factory) {
+        // The getters answer "localhost:6379" for any configuration that was passed in as a plain RedisConfiguration.
+        Object configuration = new DirectFieldAccessor(factory).getPropertyValue("configuration");
+        RedisTarget target =
+                of(configuration instanceof RedisConfiguration given ? given : factory.getStandaloneConfiguration());
+        if (!factory.isUseSsl()) {
+            return target;
+        }
+        return target.secure(factory.getClientConfiguration()
+                .getClientOptions()
+                .map(ClientOptions::getSslOptions)
+                .orElseGet(SslOptions::create));
+    }
+
+    private static RedisTarget of(RedisConfiguration configuration) {
+        if (configuration instanceof RedisSentinelConfiguration sentinel) {
+            return RedisTarget.sentinel(
+                            nodes(sentinel.getSentinels()),
+                            sentinel.getDatabase(),
+                            sentinel.getMaster() == null
+                                    ? null
+                                    : sentinel.getMaster().getName(),
+                            sentinel.getSentinelUsername(),
+                            text(sentinel.getSentinelPassword()))
+                    .login(sentinel.getUsername(), text(sentinel.getPassword()));
+        }
+        if (configuration instanceof RedisClusterConfiguration cluster) {
+            return RedisTarget.cluster(nodes(cluster.getClusterNodes()))
+                    .login(cluster.getUsername(), text(cluster.getPassword()));
+        }
+        if (configuration instanceof RedisStandaloneConfiguration single) {
+            return RedisTarget.standalone(
+                            RedisTarget.node(single.getHostName(), single.getPort()), single.getDatabase())
+                    .login(single.getUsername(), text(single.getPassword()));
+        }
+        if (configuration instanceof RedisStaticMasterReplicaConfiguration) {
+            throw DataRedisSettings.staticReplicas();
+        }
+        throw new ConfigurationException("Holdfast cannot follow the application's "
+                + configuration.getClass().getSimpleName() + ". Set holdfast.uri to a TCP address of that Redis.");
+    }
+
+    private static List<String> nodes(Collection<RedisNode> nodes) {
+        return nodes.stream()
+                .map(node -> RedisTarget.node(String.valueOf(node.getHost()), String.valueOf(node.getPort())))
+                .toList();
+    }
+
+    private static @Nullable String text(RedisPassword password) {
+        return password.map(String::new).orElse(null);
+    }
+}

@@ -1,0 +1,125 @@
+package dev.holdfast.spring.autoconfigure;
+
+import dev.holdfast.Holdfast;
+import dev.holdfast.engine.Client;
+import dev.holdfast.spi.Text;
+import dev.holdfast.spring.WithLock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.framework.Advised;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.context.event.ContextClosedEvent;
+
+/**
+ * Waits for holders while the beans that they use still work. It closes nothing: a client is closed when its bean is
+ * destroyed, so that destroy methods and draining executors can still take locks.
+ */
+final class GracefulShutdown implements SmartLifecycle, ApplicationListener<ContextClosedEvent> {
+    private static final Logger log = LoggerFactory.getLogger(GracefulShutdown.class);
+
+    /** After web servers, listeners and schedulers, and before connection factories, which stop in phase 0. */
+    private static final int PHASE = 1;
+
+    private final ConfigurableListableBeanFactory beans;
+    private final Duration grace;
+    private volatile boolean running;
+    private volatile boolean closing;
+
+    GracefulShutdown(ConfigurableListableBeanFactory beans, Duration grace) {
+        this.beans = beans;
+        this.grace = grace;
+    }
+
+    @Override
+    public void onApplicationEvent(ContextClosedEvent event) {
+        // A child context's event arrives here too.
+        closing |= beans.equals(event.getApplicationContext().getAutowireCapableBeanFactory());
+    }
+
+    @Override
+    public boolean supportsAsyncExecution() {
+        return false;
+    }
+
+    @Override
+    public void start() {
+        running = true;
+    }
+
+    @Override
+    public void stop() {
+        running = false;
+        if (!closing) {
+            return;
+        }
+        List<String> users = hiddenUsers();
+        List<Client> clients = new ArrayList<>();
+        for (String name : beans.getBeanNamesForType(Holdfast.class, false, false)) {
+            users.forEach(user -> beans.registerDependentBean(name, user));
+            if (beans.getSingleton(name) instanceof Client client) {
+                clients.add(client);
+            }
+        }
+        try {
+            awaitIdle(clients);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public int getPhase() {
+        return PHASE;
+    }
+
+    /**
+     * Finds the beans that must be destroyed before a client although they declare no dependency on it: executors, which
+     * may await their tasks only then, and after them the beans with annotated methods.
+     */
+    private List<String> hiddenUsers() {
+        List<String> users = new ArrayList<>(List.of(beans.getBeanNamesForType(Executor.class, false, false)));
+        for (String name : beans.getSingletonNames()) {
+            if (beans.getSingleton(name) instanceof Advised proxy
+                    && Stream.of(proxy.getAdvisors()).anyMatch(GracefulShutdown::isOurs)) {
+                users.add(name);
+            }
+        }
+        return users;
+    }
+
+    private static boolean isOurs(Advisor advisor) {
+        return advisor.getClass().getPackageName().equals(WithLock.class.getPackageName());
+    }
+
+    private void awaitIdle(List<Client> clients) throws InterruptedException {
+        if (grace.isZero() || busy(clients) == 0) {
+            return;
+        }
+        log.info("Waiting up to {} for {} lock(s) to be released", Text.of(grace), busy(clients));
+        long start = System.nanoTime();
+        while (busy(clients) > 0) {
+            if (Duration.ofNanos(System.nanoTime() - start).compareTo(grace) >= 0) {
+                log.warn("Shutting down with {} lock(s) still in use after holdfast.shutdown-grace", busy(clients));
+                return;
+            }
+            Thread.sleep(10);
+        }
+    }
+
+    private static int busy(List<Client> clients) {
+        return clients.stream().mapToInt(Client::busyNames).sum();
+    }
+}

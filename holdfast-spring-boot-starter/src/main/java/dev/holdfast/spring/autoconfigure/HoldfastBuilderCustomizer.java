@@ -1,0 +1,11 @@
+package dev.holdfast.spring.autoconfigure;
+
+import dev.holdfast.Holdfast;
+
+/** A bean that changes the auto-configured client's settings. Such beans run in their order, after the properties. */
+@FunctionalInterface
+public interface HoldfastBuilderCustomizer {
+
+    /** Changes the builder, which has not yet connected. */
+    void customize(Holdfast.Builder builder);
+}

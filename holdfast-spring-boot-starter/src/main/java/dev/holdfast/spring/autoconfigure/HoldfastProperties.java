@@ -1,0 +1,69 @@
+package dev.holdfast.spring.autoconfigure;
+
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The {@code holdfast.*} properties. The texts below are what an IDE shows.
+ *
+ * @param uri Store that holds the locks, such as redis://host:6379 or memory:. By default, the application's Redis.
+ * @param clientName Name by which others see this client as a holder. By default, spring.application.name.
+ * @param leaseTime How long a lease outlives a dead holder. 30 seconds by default.
+ * @param renewalInterval How often a lease is renewed. A third of the lease time by default.
+ * @param maxHoldTime Ends every lease that has been held for this long. No limit by default.
+ * @param outageLimit How long a call with no time limit rides out an unreachable store. One minute by default.
+ * @param breakDeadlocks Whether one thread of a deadlock gets an exception instead of waiting on.
+ * @param shutdownGrace How long shutdown waits for locks to be released, once requests and tasks have ended.
+ * @param redis Settings of the Redis store.
+ * @param metrics Settings of the meters.
+ */
+@ConfigurationProperties("holdfast")
+record HoldfastProperties(
+        @Nullable String uri,
+        @Nullable String clientName,
+        @Nullable Duration leaseTime,
+        @Nullable Duration renewalInterval,
+        @Nullable Duration maxHoldTime,
+        @Nullable Duration outageLimit,
+        @DefaultValue("false") boolean breakDeadlocks,
+        @DefaultValue("10s") Duration shutdownGrace,
+        @DefaultValue Redis redis,
+        @DefaultValue Metrics metrics) {
+
+    /** The URI may hold a password. */
+    @Override
+    public String toString() {
+        return "HoldfastProperties";
+    }
+
+    /**
+     * Applies to any Redis address, and is ignored with another store, so that a test need only set the URI.
+     *
+     * @param prefix Starts every key and channel. "holdfast:" by default.
+     * @param interop Set to "redisson" to share exclusive locks with Redisson.
+     * @param timeout How long connecting may take, and how long Redis may be silent. 5 seconds by default.
+     * @param replicas How many replicas must confirm a grant or a renewal. None by default.
+     * @param sharded Whether a single address is a proxy over shards.
+     * @param sslBundle SSL bundle to connect with, in place of the application's. It turns TLS on.
+     */
+    record Redis(
+            @Nullable String prefix,
+            @Nullable String interop,
+            @Nullable Duration timeout,
+            @Nullable Integer replicas,
+            @Nullable Boolean sharded,
+            @Nullable String sslBundle) {}
+
+    /**
+     * What is reported to Micrometer.
+     *
+     * @param enabled Whether to record meters and observations.
+     * @param groups Prefixes of lock names that become values of the tag "group". The longest match wins.
+     */
+    record Metrics(
+            @DefaultValue("true") boolean enabled,
+            @DefaultValue List<String> groups) {}
+}

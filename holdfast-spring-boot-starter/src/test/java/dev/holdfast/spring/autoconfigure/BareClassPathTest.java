@@ -1,0 +1,77 @@
+package dev.holdfast.spring.autoconfigure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.spring.CurrentLease;
+import dev.holdfast.spring.WithLock;
+import dev.holdfast.testkit.RedisServer;
+import java.io.File;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.util.ClassUtils;
+
+/** The optional libraries are really absent here, so a class that needs one of them cannot be loaded by accident. */
+class BareClassPathTest {
+    private static final Pattern BROUGHT_BY_THE_STARTER = Pattern.compile("(test-)?classes|holdfast-.*|netty-.*"
+            + "|(spring-(core|jcl|beans|aop|context|expression|boot|boot-autoconfigure)|micrometer-(observation|commons)"
+            + "|lettuce-core|redis-authx-core|reactor-core|reactive-streams|slf4j-api|commons-logging|jspecify)-\\d.*");
+
+    @Test
+    void theStarterAloneIsEnough() throws Exception {
+        List<URL> path = new ArrayList<>();
+        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+            File file = new File(entry);
+            if (BROUGHT_BY_THE_STARTER.matcher(file.getName()).matches() && !entry.contains("holdfast-zookeeper")) {
+                path.add(file.toURI().toURL());
+            }
+        }
+        ClassLoader before = Thread.currentThread().getContextClassLoader();
+        try (RedisServer redis = RedisServer.start();
+                URLClassLoader loader =
+                        new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+            assertThat(ClassUtils.isPresent("io.micrometer.core.instrument.MeterRegistry", loader))
+                    .isFalse();
+            Thread.currentThread().setContextClassLoader(loader);
+
+            Object token = loader.loadClass(Application.class.getName())
+                    .getMethod("takeALock", int.class)
+                    .invoke(null, redis.port());
+
+            assertThat((Long) token).isPositive();
+            assertThat(redis.keys()).isNotEmpty();
+        } finally {
+            Thread.currentThread().setContextClassLoader(before);
+        }
+    }
+
+    @EnableAutoConfiguration
+    public static class Application {
+        Application() {}
+
+        public static long takeALock(int port) {
+            try (ConfigurableApplicationContext context = new SpringApplicationBuilder(Application.class)
+                    .registerShutdownHook(false)
+                    .run("--spring.data.redis.host=127.0.0.1", "--spring.data.redis.port=" + port)) {
+                return context.getBean(Application.class).token();
+            }
+        }
+
+        @Bean
+        static HoldfastBuilderCustomizer ownServersOnly() {
+            return new OwnServersOnly();
+        }
+
+        @WithLock(name = "a")
+        public long token() {
+            return CurrentLease.get().token();
+        }
+    }
+}
