@@ -31,6 +31,7 @@
     <module>holdfast-torture</module>
     <module>holdfast-demo</module>
     <module>holdfast-bench</module>
+    <module>examples</module>
   </modules>
 
   <properties>

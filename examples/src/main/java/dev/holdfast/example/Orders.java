@@ -1,0 +1,36 @@
+package dev.holdfast.example;
+
+import dev.holdfast.spring.CurrentLease;
+import dev.holdfast.spring.RunOnce;
+import dev.holdfast.spring.WithLock;
+import java.util.OptionalInt;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Service;
+
+@Service
+class Orders {
+    private static final Logger log = LoggerFactory.getLogger(Orders.class);
+
+    private final Stock stock;
+
+    Orders(Stock stock) {
+        this.stock = stock;
+    }
+
+    /** Returns the number of the item that was sold, or empty if there is none left. */
+    @WithLock(name = "stock", key = "#sku", waitFor = "${shop.wait:10s}")
+    public OptionalInt place(String sku) {
+        long token = CurrentLease.get().token();
+        // Before the read, so that an earlier holder that was only paused cannot write after it.
+        stock.fence(sku, token);
+        return stock.sellOne(sku, token);
+    }
+
+    @RunOnce(name = "sales-report")
+    @Scheduled(cron = "0 * * * * *", zone = "UTC")
+    public void report() {
+        log.info("Sold so far: {}", stock.sold());
+    }
+}
