@@ -10,10 +10,14 @@ import dev.holdfast.LeaseLostException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Propagation;
@@ -22,6 +26,7 @@ import org.springframework.transaction.reactive.AbstractReactiveTransactionManag
 import org.springframework.transaction.reactive.GenericReactiveTransaction;
 import org.springframework.transaction.reactive.TransactionSynchronizationManager;
 import org.springframework.transaction.reactive.TransactionalOperator;
+import org.springframework.util.ClassUtils;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -99,6 +104,24 @@ class ReactiveTransactionTest {
 
         assertThat(app.other.getMutex("ledger").tryAcquire()).isEmpty();
         manager.commit.complete(null);
+    }
+
+    /** The check relies on the order in which Boot registers its transaction advisor and ours. */
+    @Test
+    void bootsOwnTransactionManagementIsCheckedToo() {
+        Class<?> transactions = Stream.of(HoldfastAnnotationAutoConfiguration.class
+                        .getAnnotation(AutoConfiguration.class)
+                        .afterName())
+                .filter(name -> ClassUtils.isPresent(name, null))
+                .map(name -> ClassUtils.resolveClassName(name, null))
+                .findAny()
+                .orElseThrow();
+        new ApplicationContextRunner()
+                .withConfiguration(AutoConfigurations.of(HoldfastAnnotationAutoConfiguration.class, transactions))
+                .withBean(Holdfast.class, () -> app.holdfast, client -> client.setDestroyMethodName(""))
+                .withBean(Manager.class, () -> manager)
+                .withBean(Ledger.class)
+                .run(context -> assertRollsBack(context.getBean(Ledger.class).locked(lose)));
     }
 
     private void assertRollsBack(Mono<?> work) {
