@@ -32,7 +32,7 @@ public interface Admin {
      * releases it. If that has not happened within a second, the grant is removed from the store.
      *
      * @param leaseId from {@link LockHolder#leaseId()} or {@link Lease#id()}
-     * @return false if that lease did not hold the name
+     * @return false if that lease did not hold the name. A lease that its holder released just then may give either.
      * @throws IllegalStateException if its client fell silent while it was passing the lock among its own callers, so that
      *     nobody can tell which lease it is on; {@link #forceRelease} still works
      */

@@ -52,6 +52,7 @@ final class Holds {
     List<Notice.Held> describe() {
         return leases().stream()
                 .filter(HeldLease::isValid)
+                .limit(MAX_DESCRIBED)
                 .map(lease -> new Notice.Held(lease.name(), lease.id(), lease.share()))
                 .toList();
     }
@@ -93,7 +94,7 @@ final class Holds {
     }
 
     private synchronized List<HeldLease> leases() {
-        Stream<HeldLease> own = byName.values().stream().map(hold -> hold.lease).limit(MAX_DESCRIBED);
+        Stream<HeldLease> own = byName.values().stream().map(hold -> hold.lease);
         return Stream.concat(own, reads == null ? Stream.empty() : reads.leases().stream())
                 .toList();
     }

@@ -1,10 +1,14 @@
 package dev.holdfast.engine;
 
 import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Text;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -16,7 +20,7 @@ import java.util.stream.Stream;
  */
 record Revocation(Engine engine, String name, String reason) {
     private static final Pattern LEASE_ID = Pattern.compile("(.+):([1-9]\\d{0,18})");
-    private static final long STEP = 10 * Terms.MILLI;
+    private static final long STEP = 25 * Terms.MILLI;
     private static final long GRACE = 2 * Engine.LISTENER_WAIT;
 
     boolean ofLease(String leaseId) {
@@ -27,53 +31,73 @@ record Revocation(Engine engine, String name, String reason) {
         }
         String id = parts.group(1);
         long token = Long.parseUnsignedLong(parts.group(2));
-        if (grant(id).filter(entry -> mayBeOn(entry, token)).isEmpty() || !recall(id, token)) {
+        Predicate<Holder.Entry> isIt = entry -> entry.id().equals(id) && mayBeOn(entry, token);
+        Holder.Entry seen = grants().stream().filter(isIt).findAny().orElse(null);
+        if (seen == null) {
             return false;
         }
-        Pause.until(() -> grant(id).filter(entry -> mayBeOn(entry, token)).isEmpty(), STEP, GRACE);
-        Holder.Entry left = grant(id).orElse(null);
-        if (left == null || !mayBeOn(left, token)) {
+        // Asked again and again, because a message can be lost.
+        BooleanSupplier over = () -> !recall(id, token)
+                || (seen.spareTokens() > 0 && grants().stream().noneMatch(isIt));
+        Pause.until(over, STEP, GRACE);
+        Holder.Entry left = grants().stream()
+                .filter(entry -> entry.id().equals(id))
+                .findAny()
+                .orElse(null);
+        if (left == null || !isIt.test(left)) {
             return left == null;
         }
         if (left.spareTokens() > 0) {
             throw new IllegalStateException("The client that holds lock " + Text.quote(name) + " fell silent while it"
                     + " was passing the lock among its callers, so a newer lease may hold it. Force its release.");
         }
-        remove(id);
+        remove(isIt);
         return true;
     }
 
     int ofAll() {
-        List<String> ids = grants().map(Holder.Entry::id).toList();
-        Set<String> recalled = ids.stream().filter(id -> recall(id, 0)).collect(Collectors.toSet());
-        if (!Pause.until(() -> grants().noneMatch(entry -> recalled.contains(entry.id())), STEP, GRACE)) {
-            grants().map(Holder.Entry::id).filter(recalled::contains).forEach(this::remove);
+        Set<String> ids = grants().stream().map(Holder.Entry::id).collect(Collectors.toCollection(HashSet::new));
+        int count = ids.size();
+        BooleanSupplier over = () -> {
+            ids.removeIf(id -> !recall(id, 0));
+            return ids.isEmpty();
+        };
+        if (!Pause.until(over, STEP, GRACE)) {
+            remove(entry -> ids.contains(entry.id()));
         }
-        return recalled.size();
+        return count;
     }
 
     private static boolean mayBeOn(Holder.Entry entry, long token) {
         return token >= entry.token() && token <= entry.token() + entry.spareTokens();
     }
 
+    /** Tells whether the grant is still there. */
     private boolean recall(String id, long token) {
-        return engine.queries.ask(
+        return engine.queries.ask("revoke", name, attempt -> engine.store.recall(name, id, token, reason));
+    }
+
+    /** Each attempt looks first, because a request whose grant was removed may have won again under the same id. */
+    private void remove(Predicate<Holder.Entry> which) {
+        engine.queries.ask(
                 "revoke",
                 name,
-                // An attempt whose answer was lost may be why the grant has gone.
-                attempt -> engine.store.recall(name, id, token, reason).thenApply(there -> there || attempt > 0));
+                attempt -> engine.store
+                        .inspect(name, Integer.MAX_VALUE, 0)
+                        .thenCompose(found -> CompletableFuture.allOf(entries(found).stream()
+                                .filter(which)
+                                .map(entry -> engine.store.revoke(name, entry.id(), reason))
+                                .toArray(CompletableFuture<?>[]::new)))
+                        .thenApply(done -> true));
     }
 
-    private void remove(String id) {
-        engine.queries.ask("revoke", name, attempt -> engine.store.revoke(name, id, reason));
+    private List<Holder.Entry> grants() {
+        return entries(engine.inspect(name, Integer.MAX_VALUE, 0));
     }
 
-    private Optional<Holder.Entry> grant(String id) {
-        return grants().filter(entry -> entry.id().equals(id)).findAny();
-    }
-
-    private Stream<Holder.Entry> grants() {
-        return engine.inspect(name, Integer.MAX_VALUE, 0).holders().stream()
-                .flatMap(holder -> Stream.ofNullable(holder.entry()));
+    private static List<Holder.Entry> entries(Occupancy found) {
+        return found.holders().stream()
+                .flatMap(holder -> Stream.ofNullable(holder.entry()))
+                .toList();
     }
 }

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.holdfast.DeadlockException;
 import dev.holdfast.DistributedLock;
+import dev.holdfast.LockOptions;
 import dev.holdfast.engine.ClientBuilder;
 import dev.holdfast.memory.Simulation.Node;
 import dev.holdfast.memory.Simulation.Trip;
@@ -17,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -75,6 +77,19 @@ class DeadlockTest {
 
         assertThat(sentAway()).hasSize(1);
         assertThat(second.waiting).isCompletedExceptionally();
+    }
+
+    @Test
+    void leasesThatAPooledThreadLeftBehindDoNotHideItsLiveOnes() {
+        Actor pooled = new Actor();
+        LockOptions brief = LockOptions.defaults().withFixedLease(ofMillis(100));
+        IntStream.range(0, 150).forEach(i -> pooled.take(a.client.getLock("old" + i, brief)));
+        world.advance(ofSeconds(1));
+        pooled.take(lock(a, "x"));
+        new Actor().take(lock(b, "y")).waitFor(lock(b, "x"));
+        pooled.waitFor(lock(a, "y"));
+
+        assertThat(sentAway()).hasSize(1);
     }
 
     @Test
