@@ -2,20 +2,16 @@ package dev.holdfast.redis;
 
 import dev.holdfast.redis.RedisSettings.Layout;
 import dev.holdfast.spi.Threads;
-import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisCommandTimeoutException;
 import io.lettuce.core.RedisURI;
-import io.lettuce.core.SocketOptions;
-import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.metrics.CommandLatencyRecorder;
 import io.lettuce.core.protocol.CommandType;
-import io.lettuce.core.protocol.ProtocolVersion;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.DefaultEventLoopGroupProvider;
@@ -45,10 +41,7 @@ import java.util.function.BiFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Opens connections through a Lettuce client of our own, all on one I/O thread. Lettuce is told never to reconnect,
- * resend or time out: only the engine knows what may be repeated, and how long a lease can wait.
- */
+/** Opens connections through a Lettuce client of our own, all on one I/O thread. */
 final class Connector implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Connector.class);
 
@@ -83,19 +76,7 @@ final class Connector implements AutoCloseable {
                         new AbruptClose(network == null ? new NettyCustomizer() {} : network.nettyCustomizer()))
                 .build();
         client = RedisClient.create(resources);
-        client.setOptions(ClientOptions.builder()
-                .sslOptions(access.ssl())
-                .autoReconnect(false)
-                .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
-                .timeoutOptions(TimeoutOptions.create())
-                // Every proxy speaks it, and its handshake is one round trip.
-                .protocolVersion(ProtocolVersion.RESP2)
-                .socketOptions(SocketOptions.builder()
-                        .connectTimeout(settings.timeout())
-                        .tcpNoDelay(true)
-                        .keepAlive(true)
-                        .build())
-                .build());
+        client.setOptions(LettuceOptions.of(access.ssl(), settings.timeout()));
     }
 
     /** Closes a connection, unless Lettuce has done so, in which case it would log a warning. */

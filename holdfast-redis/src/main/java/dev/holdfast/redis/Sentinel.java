@@ -32,11 +32,22 @@ final class Sentinel implements Subscription.Handler {
         this.onView = onView;
     }
 
+    /** Connects and asks. Connecting goes first, or a JVM's slow first handshake would count as silence. */
+    CompletableFuture<View> open() {
+        return node.connect()
+                .exceptionallyCompose(failure ->
+                        CompletableFuture.failedFuture(node.failures().ofConnect(failure)))
+                .thenCompose(first -> {
+                    node.start(first);
+                    return ask();
+                });
+    }
+
     /**
      * During a failover the leader's {@code MASTER} has the new epoch beside the old address. So the address comes from
      * a second command, which cannot be older than the epoch.
      */
-    CompletableFuture<View> ask() {
+    private CompletableFuture<View> ask() {
         var details = node.command("SENTINEL", "MASTER", name);
         var address = node.command("SENTINEL", "GET-MASTER-ADDR-BY-NAME", name);
         return details.thenCombine(address, (fields, where) -> {

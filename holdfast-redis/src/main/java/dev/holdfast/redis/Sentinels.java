@@ -99,7 +99,7 @@ final class Sentinels implements Topology, Node.Observer {
 
     private void start() {
         List<CompletableFuture<Sentinel.View>> views =
-                sentinels.stream().map(Sentinel::ask).toList();
+                sentinels.stream().map(Sentinel::open).toList();
         Race.first(views);
         CompletableFuture<Void> enough = CompletableFuture.allOf(views.toArray(CompletableFuture<?>[]::new))
                 .exceptionally(someFailed -> null);

@@ -30,9 +30,7 @@ record RedisFixture(RedisServer server) implements StoreFixture {
 
     @Override
     public List<String> lockResidue() {
-        return server.keys().stream()
-                .filter(key -> !key.equals(TOKEN_COUNTER) && !key.startsWith("holdfast:mark:"))
-                .toList();
+        return server.keys().stream().filter(key -> !key.equals(TOKEN_COUNTER)).toList();
     }
 
     /** Every connection but the one that asks. A subscription cannot outlive its connection. */

@@ -39,12 +39,15 @@ record GroupFixture(RedisGroup group) implements StoreFixture {
     @Override
     public List<String> lockResidue() {
         return group.keys().stream()
-                .filter(key -> !key.matches("(?s)holdfast:(token|mark:).*"))
+                .filter(key -> !key.startsWith("holdfast:token"))
                 .toList();
     }
 
+    /** Redis 6.2 lists the connection that MIGRATE keeps as one that has sent nothing. Ours all have. */
     @Override
     public List<String> clientResidue() {
-        return group.clients();
+        return group.clients().stream()
+                .filter(line -> !line.contains(" cmd=NULL "))
+                .toList();
     }
 }

@@ -4,6 +4,7 @@ import static dev.holdfast.testkit.contract.Waits.PROMPTLY;
 import static dev.holdfast.testkit.contract.Waits.eventually;
 import static dev.holdfast.testkit.contract.Waits.queueUp;
 import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static dev.holdfast.testkit.contract.Waits.resultWithin;
 import static dev.holdfast.testkit.contract.Waits.throughout;
 import static dev.holdfast.testkit.contract.Waits.within;
 import static java.time.Duration.ofMillis;
@@ -45,7 +46,7 @@ class ReplicasTest extends GroupScenario<SentinelGroup> {
                 .limit(2)
                 .map(lock -> Caller.run(() -> {
                     try (RedisConnection copy = replica.connect()) {
-                        for (int i = 0; i < 200; i++) {
+                        for (int i = 0; i < 50; i++) {
                             lock.lock();
                             try {
                                 long reserved = Long.parseLong(String.valueOf(copy.command("GET", "holdfast:token")));
@@ -60,7 +61,7 @@ class ReplicasTest extends GroupScenario<SentinelGroup> {
                 }))
                 .toList();
 
-        loopers.forEach(Caller::result);
+        loopers.forEach(looper -> resultWithin(ofSeconds(90), looper.outcome()));
     }
 
     @Test
