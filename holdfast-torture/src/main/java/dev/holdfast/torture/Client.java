@@ -1,0 +1,57 @@
+package dev.holdfast.torture;
+
+import dev.holdfast.testkit.ChildJvm;
+import dev.holdfast.torture.bed.Network;
+import dev.holdfast.torture.client.ClientMain;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The conductor's handle on one client: its present JVM, and its way to the servers. */
+final class Client implements AutoCloseable {
+    private static final Duration START_LIMIT = Duration.ofMinutes(3);
+
+    final int number;
+    final Network network;
+
+    private final Plan plan;
+    private final Duration lease;
+    private int lives;
+    private volatile ChildJvm jvm;
+
+    Client(int number, Network network, Plan plan, Duration lease) {
+        this.number = number;
+        this.network = network;
+        this.plan = plan;
+        this.lease = lease;
+        jvm = launch(plan, number, lives, lease, network);
+    }
+
+    ChildJvm jvm() {
+        return jvm;
+    }
+
+    void awaitReady() throws InterruptedException {
+        jvm.awaitLine("ready", START_LIMIT);
+    }
+
+    /** Starts a new JVM in place of one that was killed, and does not wait for it. */
+    void restart() {
+        jvm = launch(plan, number, ++lives, lease, network);
+    }
+
+    @Override
+    public void close() {
+        jvm.close();
+        network.close();
+    }
+
+    private static ChildJvm launch(Plan plan, int number, int life, Duration lease, Network network) {
+        List<Object> arguments =
+                new ArrayList<>(List.of(plan.directory(), number, life, plan.seed(), lease.toMillis(), network.uri()));
+        arguments.addAll(plan.workloads());
+        return ChildJvm.of(ClientMain.class)
+                .jvmOptions("-Xmx64m", "-Xss512k")
+                .start(arguments.stream().map(String::valueOf).toArray(String[]::new));
+    }
+}

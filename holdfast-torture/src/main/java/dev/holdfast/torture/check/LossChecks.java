@@ -1,0 +1,85 @@
+package dev.holdfast.torture.check;
+
+import static dev.holdfast.torture.history.Span.MILLI;
+
+import dev.holdfast.torture.history.Call;
+import dev.holdfast.torture.history.History;
+import dev.holdfast.torture.history.Hold;
+import dev.holdfast.torture.history.Span;
+import dev.holdfast.torture.history.Target;
+import java.util.List;
+import java.util.Optional;
+
+/** Judges every lease that was lost: whether it had to be, and whether its holder heard in time. */
+record LossChecks(History history, Excuses excuses, Verdict verdict) {
+    /** The part of a lease's margin that is meant for telling the holder. */
+    private static final long TIME_TO_TELL = 100 * MILLI;
+
+    void run() {
+        verdict.count(Promise.GRANT_KEPT, history.holds().size());
+        verdict.count(Promise.RENEWAL, history.holds().size());
+        for (Target target : Target.values()) {
+            List<Hold> holds = history.holdsOn(target);
+            for (int i = 0; i < holds.size(); i++) {
+                if (holds.get(i).call().noticed().isPresent()) {
+                    cause(holds.get(i));
+                    telling(holds.get(i), holds.subList(i + 1, holds.size()));
+                }
+            }
+        }
+    }
+
+    private void cause(Hold hold) {
+        Call call = hold.call();
+        long noticed = call.noticed().orElseThrow();
+        if (noticed < call.deadline()) {
+            String reason = call.tellings().stream()
+                    .map(Call.Telling::reason)
+                    .findFirst()
+                    .orElse("no reason");
+            String text = hold + " was lost " + (call.deadline() - noticed) / MILLI + " ms early: " + reason;
+            Optional<String> excuse = call.targets().stream()
+                    .flatMap(target -> excuses.forgot(target, call, noticed).stream())
+                    .findFirst();
+            verdict.add(Promise.GRANT_KEPT, noticed, hold.target(), text, excuse);
+        } else {
+            Span unrenewed = new Span(call.deadline() - excuses.lease, noticed);
+            long hadLeft = Math.min(call.deadline() - hold.granted(), excuses.lease * 2 / 3);
+            Optional<String> excuse = excuses.outage(
+                            unrenewed, client -> client == call.life().client())
+                    .or(() -> excuses.stallOnTheWay(call.life(), unrenewed, hadLeft));
+            verdict.add(
+                    Promise.RENEWAL,
+                    call.deadline(),
+                    hold.target(),
+                    hold + " ran out " + (call.deadline() - hold.granted()) / MILLI + " ms after its grant",
+                    excuse);
+        }
+    }
+
+    private void telling(Hold hold, List<Hold> later) {
+        Call call = hold.call();
+        verdict.count(Promise.LOSS_TOLD, 1);
+        if (call.untold() || call.tellings().size() > 1) {
+            String text = hold
+                    + (call.untold()
+                            ? " was not told"
+                            : " was told " + call.tellings().size() + " times");
+            verdict.add(Promise.LOSS_TOLD, call.noticed().orElseThrow(), hold.target(), text, Optional.empty());
+        } else if (call.tellings().size() == 1 && !call.released()) {
+            long told = call.tellings().get(0).time();
+            later.stream()
+                    .takeWhile(next -> next.from() < told)
+                    .filter(next -> next.granted() < told && next.excludes(hold))
+                    .findFirst()
+                    .ifPresent(next -> {
+                        Span overdue = new Span(call.deadline(), told);
+                        Optional<String> excuse = excuses.forgot(hold.target(), call, next.granted())
+                                .or(() -> excuses.stall(call.life(), overdue, overdue.length() - TIME_TO_TELL));
+                        String text = hold + " was told " + (told - next.granted()) / MILLI + " ms after the grant to "
+                                + next;
+                        verdict.add(Promise.LOSS_TOLD, next.granted(), hold.target(), text, excuse);
+                    });
+        }
+    }
+}

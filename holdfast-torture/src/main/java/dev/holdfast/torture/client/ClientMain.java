@@ -1,0 +1,102 @@
+package dev.holdfast.torture.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Sets;
+import dev.holdfast.Holdfast;
+import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.torture.history.Event;
+import dev.holdfast.torture.history.Journal;
+import java.io.BufferedReader;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.Set;
+
+/**
+ * A client JVM. It prints {@code ready} once it works; after a line of input, {@code finished} once every worker has had
+ * one more lease; and after another, {@code closed}.
+ */
+public final class ClientMain {
+    private static final int THREAD_CHECKS = 200;
+
+    private ClientMain() {}
+
+    /** The arguments: directory, client, life, seed, lease in milliseconds, URI, workloads. */
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        Path directory = Path.of(arguments[0]);
+        int client = Integer.parseInt(arguments[1]);
+        int life = Integer.parseInt(arguments[2]);
+        Random seeds = new Random(Long.parseLong(arguments[3]) + 1_000_003L * client + 7919L * life);
+        Duration lease = Duration.ofMillis(Long.parseLong(arguments[4]));
+        System.setErr(new PrintStream(
+                new FileOutputStream(
+                        directory.resolve("client-" + client + ".log").toFile(), true),
+                true,
+                UTF_8));
+        BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+
+        Journal journal = new Journal(directory, client, life);
+        Set<Thread> before = Thread.getAllStackTraces().keySet();
+        Site site = new Site(connect(arguments[5], client, lease), journal, directory, client, lease);
+        List<Thread> workers = new ArrayList<>();
+        for (String word : List.of(arguments).subList(6, arguments.length)) {
+            Workload workload = Workload.valueOf(word);
+            for (int i = 0; i < workload.threads(); i++) {
+                String name = "c" + client + "." + life + "/" + word.toLowerCase(Locale.ROOT) + "-" + i;
+                Worker worker = new Worker(site, name, seeds.nextLong());
+                workers.add(new Thread(() -> worker.run(workload), name));
+            }
+        }
+        workers.forEach(Thread::start);
+        System.out.println("ready");
+
+        orders.readLine();
+        site.finishing = true;
+        for (Thread worker : workers) {
+            worker.join();
+        }
+        System.out.println("finished");
+
+        orders.readLine();
+        site.holdfast.close();
+        journal.add(Event.SWEPT, threadsLeft(before));
+        System.out.println("closed");
+        orders.readLine();
+    }
+
+    /** A client that is restarted may come up in the middle of another fault. */
+    private static Holdfast connect(String uri, int client, Duration lease) throws InterruptedException {
+        while (true) {
+            try {
+                return Holdfast.builder()
+                        .uri(uri)
+                        .clientName("client-" + client)
+                        .leaseTime(lease)
+                        .build();
+            } catch (StoreUnavailableException e) {
+                System.err.println("Not connected yet: " + e.getMessage());
+                Thread.sleep(500);
+            }
+        }
+    }
+
+    private static List<String> threadsLeft(Set<Thread> before) throws InterruptedException {
+        for (int check = 1; ; check++) {
+            List<String> left = Sets.difference(Thread.getAllStackTraces().keySet(), before).stream()
+                    .map(thread -> "thread " + thread.getName())
+                    .toList();
+            if (left.isEmpty() || check == THREAD_CHECKS) {
+                return left;
+            }
+            Thread.sleep(100);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package dev.holdfast.torture.client;
+
+import java.nio.file.Path;
+import java.util.OptionalLong;
+
+/**
+ * The resource that a lock protects: a number and the highest token seen, as in the SQL recipe of the safety page. A
+ * change writes both to a new cell of a ring, and then swings one pointer.
+ */
+final class FencedCounter {
+    private static final int CELLS = 16_384;
+    private static final int CURRENT = 0;
+    private static final int ALLOCATED = 1;
+
+    private final SharedWords words;
+
+    FencedCounter(Path file) {
+        words = new SharedWords(file, 2 + 2 * CELLS);
+    }
+
+    /** Stamps the counter with a token and reads it. Empty means that a higher token has been there. */
+    OptionalLong read(long token) {
+        while (true) {
+            long cell = words.get(CURRENT);
+            long value = words.get(indexOf(cell) + 1);
+            if (words.get(indexOf(cell)) > token) {
+                return OptionalLong.empty();
+            } else if (replace(cell, token, value)) {
+                return OptionalLong.of(value);
+            }
+        }
+    }
+
+    /** Writes a value, if the stamp is still this token. */
+    boolean write(long token, long value) {
+        while (true) {
+            long cell = words.get(CURRENT);
+            if (words.get(indexOf(cell)) != token) {
+                return false;
+            } else if (replace(cell, token, value)) {
+                return true;
+            }
+        }
+    }
+
+    private boolean replace(long old, long token, long value) {
+        long cell = words.increment(ALLOCATED);
+        words.set(indexOf(cell), token);
+        words.set(indexOf(cell) + 1, value);
+        return words.compareAndSet(CURRENT, old, cell);
+    }
+
+    private static int indexOf(long cell) {
+        return 2 + 2 * (int) (cell % CELLS);
+    }
+}

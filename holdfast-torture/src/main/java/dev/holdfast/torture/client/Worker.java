@@ -1,0 +1,157 @@
+package dev.holdfast.torture.client;
+
+import static dev.holdfast.torture.history.Span.MILLI;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.holdfast.DistributedLock;
+import dev.holdfast.Holdfast;
+import dev.holdfast.Leasable;
+import dev.holdfast.Lease;
+import dev.holdfast.LeaseLostException;
+import dev.holdfast.LockTimeoutException;
+import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.torture.history.Event;
+import dev.holdfast.torture.history.Target;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Random;
+
+/** One thread of a client, and the steps from which workloads are made. */
+final class Worker {
+    static final long NO_LIMIT = -1;
+
+    private static final List<Long> WAITS = List.of(0L, 200L, 3000L, 8000L, 8000L);
+
+    final Site site;
+    final Holdfast holdfast;
+    final Random random;
+    final String name;
+    private boolean done;
+
+    /** A way to get a lease. Empty means busy. */
+    interface Attempt {
+        Optional<Lease> make() throws InterruptedException;
+    }
+
+    Worker(Site site, String name, long seed) {
+        this.site = site;
+        this.name = name;
+        holdfast = site.holdfast;
+        random = new Random(seed);
+    }
+
+    /** Repeats a workload's step until the client finishes and this worker has had one more lease. */
+    void run(Workload workload) {
+        try {
+            while (!done) {
+                try {
+                    workload.step(this);
+                } catch (RuntimeException e) {
+                    e.printStackTrace();
+                    misbehaved(e.toString());
+                    pause(1000, 1000);
+                }
+            }
+        } catch (InterruptedException e) {
+            misbehaved("interrupted, though nobody asked for that");
+        }
+    }
+
+    boolean isDone() {
+        return done;
+    }
+
+    void misbehaved(String how) {
+        site.journal.add(Event.MISBEHAVED, name + ": " + how);
+    }
+
+    /** Records that a call begins, and returns its number. */
+    long ask(List<Target> targets, long wait) {
+        long call = site.calls.incrementAndGet();
+        site.journal.add(Event.ASKED, call, name, wait, targets);
+        return call;
+    }
+
+    void refused(long call, String why) {
+        site.journal.add(Event.REFUSED, call, why);
+    }
+
+    /** Starts to watch a lease, and listens for its loss. */
+    Tenure granted(long call, List<Target> targets, Lease lease, int weight, OptionalLong since) {
+        Tenure tenure = new Tenure(site, call, targets, lease, weight, since);
+        lease.onLost(tenure::tell);
+        return tenure;
+    }
+
+    Optional<Tenure> take(List<Target> targets, int weight, long wait, Attempt attempt) throws InterruptedException {
+        long call = ask(targets, wait);
+        try {
+            Optional<Lease> lease = attempt.make();
+            if (lease.isEmpty()) {
+                refused(call, "busy");
+            }
+            return lease.map(held -> granted(call, targets, held, weight, OptionalLong.empty()));
+        } catch (LockTimeoutException | StoreUnavailableException | LeaseLostException e) {
+            refused(call, e.getMessage() == null ? e.toString() : e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    Optional<Tenure> take(DistributedLock lock, Target target, int weight, long wait) throws InterruptedException {
+        return take(
+                List.of(target),
+                weight,
+                wait,
+                () -> lock.tryLock(wait, NANOSECONDS) ? Optional.of(lock.currentLease()) : Optional.empty());
+    }
+
+    Optional<Tenure> take(Leasable handle, List<Target> targets, int weight, long wait) throws InterruptedException {
+        return take(targets, weight, wait, () -> handle.tryAcquire(Duration.ofNanos(wait)));
+    }
+
+    /** Works under a lease, if there is one, and then releases it. */
+    void use(Optional<Tenure> taken, long length, Runnable release) throws InterruptedException {
+        if (taken.isPresent()) {
+            taken.get().work(length);
+            end(taken.get());
+            release(release);
+        }
+    }
+
+    /** Works under a handle, if there is one, and then closes it. */
+    void use(Optional<Tenure> taken, long length) throws InterruptedException {
+        use(taken, length, () -> taken.orElseThrow().lease().close());
+    }
+
+    boolean end(Tenure tenure) throws InterruptedException {
+        boolean valid = tenure.end();
+        done |= valid && site.finishing;
+        return valid;
+    }
+
+    void release(Runnable release) {
+        try {
+            release.run();
+        } catch (LeaseLostException recorded) {
+            // The listener has been told too, and the checker judges that.
+        }
+    }
+
+    long anyWait() {
+        return WAITS.get(random.nextInt(WAITS.size())) * MILLI;
+    }
+
+    /** Returns a short time, or once in {@code rarely} calls one that needs renewal. */
+    long anyLength(int rarely) {
+        long lease = site.lease.toNanos();
+        return !site.finishing && random.nextInt(rarely) == 0
+                ? lease / 2 + random.nextLong(lease)
+                : random.nextLong(30 * MILLI);
+    }
+
+    void pause(int leastMillis, int mostMillis) throws InterruptedException {
+        Thread.sleep(random.nextInt(leastMillis, mostMillis + 1));
+    }
+}

@@ -1,0 +1,111 @@
+package dev.holdfast.torture;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import com.google.common.reflect.Reflection;
+import dev.holdfast.redis.RedisStoreProvider;
+import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.Request;
+import dev.holdfast.spi.Scheduler;
+import dev.holdfast.spi.Store;
+import dev.holdfast.spi.StoreProvider;
+import dev.holdfast.spi.StoreUri;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The Redis store with one safeguard taken out, each under a URI scheme that exists only on the tests' class path. */
+public final class BrokenStores implements StoreProvider {
+    static final String NO_OWNER_CHECK = "no-owner-check";
+    static final String NO_MARGIN = "no-margin";
+    static final String NOT_REPEATABLE = "not-repeatable";
+
+    @Override
+    public List<String> schemes() {
+        return List.of(NO_OWNER_CHECK, NO_MARGIN, NOT_REPEATABLE);
+    }
+
+    @Override
+    public Store open(StoreUri uri, String clientId, Duration leaseTime, Store.Listener listener) {
+        Store real =
+                new RedisStoreProvider().open(new StoreUri("redis://" + uri.hosts()), clientId, leaseTime, listener);
+        return switch (uri.scheme()) {
+            case NO_OWNER_CHECK -> patched(real, new ReleasesAnyone(real), List.of("release"));
+            case NO_MARGIN -> patched(real, new SlowClock(real.scheduler()), List.of("scheduler"));
+            default ->
+                patched(real, new CountsRepeats(real, ConcurrentHashMap.newKeySet()), List.of("acquire", "release"));
+        };
+    }
+
+    /** Sends the named methods to the patch, and fails at once if the store no longer has them in that form. */
+    private static Store patched(Store real, Object patch, List<String> names) {
+        for (String name : names) {
+            List<Method> replaced = List.of(Store.class.getMethods()).stream()
+                    .filter(method -> method.getName().equals(name))
+                    .toList();
+            if (replaced.isEmpty()) {
+                throw new AssertionError("Store has no method " + name);
+            }
+            replaced.forEach(method -> counterpart(patch, method));
+        }
+        return Reflection.newProxy(
+                Store.class,
+                (proxy, method, arguments) -> names.contains(method.getName())
+                        ? counterpart(patch, method).invoke(patch, arguments)
+                        : method.invoke(real, arguments));
+    }
+
+    private static Method counterpart(Object patch, Method method) {
+        try {
+            return patch.getClass().getMethod(method.getName(), method.getParameterTypes());
+        } catch (NoSuchMethodException e) {
+            throw new LinkageError("The patch no longer applies to " + method, e);
+        }
+    }
+
+    /** A release removes whichever grant is there, as a bare DEL would. */
+    public record ReleasesAnyone(Store real) {
+        public CompletableFuture<Boolean> release(String name, String id) {
+            return real.holder(name)
+                    .thenCompose(holder -> real.release(
+                            name, holder.map(found -> found.entry().id()).orElse(id)));
+        }
+    }
+
+    /** A request that is sent again counts as a second hold, so one release leaves the grant in place. */
+    public record CountsRepeats(Store real, Set<String> repeated) {
+        public CompletableFuture<Answer> acquire(Request request) {
+            return real.acquire(request).whenComplete((answer, failure) -> {
+                if (failure != null) {
+                    repeated.add(request.id());
+                } else if (answer instanceof Answer.Refused) {
+                    repeated.remove(request.id());
+                }
+            });
+        }
+
+        public CompletableFuture<Boolean> release(String name, String id) {
+            return repeated.remove(id) ? completedFuture(true) : real.release(name, id);
+        }
+    }
+
+    /** The client's clock runs a fifth slow, so its deadline falls after the store's expiry instead of before. */
+    public record SlowClock(Scheduler real) implements Scheduler {
+        public Scheduler scheduler() {
+            return this;
+        }
+
+        @Override
+        public long now() {
+            return real.now() / 5 * 4;
+        }
+
+        @Override
+        public Timer at(long time, Runnable task) {
+            return real.at(time > NEVER / 2 ? NEVER : (time / 4 + 1) * 5, task);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.holdfast.torture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.torture.bed.Network;
+import dev.holdfast.torture.bed.StandaloneBed;
+import dev.holdfast.torture.check.Finding;
+import dev.holdfast.torture.check.Promise;
+import dev.holdfast.torture.check.Verdict;
+import dev.holdfast.torture.client.Workload;
+import dev.holdfast.torture.report.Summary;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * The checker can fail. Each test takes a safeguard out, and repeats the fault that the safeguard is there for until the
+ * checker objects. One or two rounds usually do; the limit is so high that chance cannot reach it.
+ */
+@Timeout(400)
+class SabotageTest {
+    private static final int MOST_ROUNDS = 30;
+    /** The seed of a fault that lasts 5.2 s, which is well over a lease. */
+    private static final long LONG = 8;
+
+    private static final List<Workload> WORKLOADS =
+            List.of(Workload.LOCK, Workload.MUTEX, Workload.FAIR, Workload.ELECTION);
+
+    @TempDir
+    Path directory;
+
+    @Test
+    void catchesAReleaseWithNoOwnerCheck() throws Exception {
+        assertCaught(BrokenStores.NO_OWNER_CHECK, "partition client", Promise.EXCLUSION);
+    }
+
+    @Test
+    void catchesADeadlineWithNoMargin() throws Exception {
+        assertCaught(BrokenStores.NO_MARGIN, "partition client", Promise.EXCLUSION);
+    }
+
+    @Test
+    void catchesARequestThatIsNotSafeToRepeat() throws Exception {
+        assertCaught(BrokenStores.NOT_REPEATABLE, "drop replies", Promise.NO_ORPHANS);
+    }
+
+    private void assertCaught(String scheme, String fault, Promise promise) throws Exception {
+        try (StandaloneBed bed = brokenBed(scheme);
+                Run run = new Run(bed, new Plan(directory, 1, 2, WORKLOADS))) {
+            run.start();
+            Verdict verdict = run.verdict();
+            for (int round = 0; round < MOST_ROUNDS && !broken(verdict).contains(promise); round++) {
+                run.play(
+                        fault.equals("drop replies")
+                                ? List.of(run.entry(fault, 0, round), run.entry(fault, 1, -round))
+                                : List.of(run.entry(fault, round % 2, LONG)));
+                verdict = run.verdict();
+            }
+            String summary = Summary.of(scheme, verdict);
+            System.out.println(summary);
+            assertThat(broken(verdict)).as(summary).contains(promise);
+        }
+    }
+
+    private static List<Promise> broken(Verdict verdict) {
+        return verdict.broken().stream().map(Finding::promise).toList();
+    }
+
+    private static StandaloneBed brokenBed(String scheme) {
+        return new StandaloneBed() {
+            // A longer orphan stands out from the stalls of a busy machine.
+            @Override
+            public Duration lease() {
+                return scheme.equals(BrokenStores.NOT_REPEATABLE) ? Duration.ofSeconds(6) : super.lease();
+            }
+
+            @Override
+            public Network connect() {
+                Network sound = super.connect();
+                return new Network(sound.uri().replace("redis:", scheme + ":"), sound.proxies());
+            }
+        };
+    }
+}
