@@ -1,0 +1,68 @@
+package dev.holdfast.cli;
+
+import dev.holdfast.Admin;
+import dev.holdfast.LockState;
+import dev.holdfast.cli.view.LockJson;
+import dev.holdfast.cli.view.LockTables;
+import dev.holdfast.cli.view.Table;
+import java.time.Instant;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "list",
+        header = "List the locks that are held, each with its oldest holder.",
+        footer = """
+
+                Examples:
+                  holdfast list 'order:*'
+                  holdfast list --json | jq -r '.[] | select(.waiters != []) | .name'""")
+final class ListCommand extends Report {
+    private final Table table = LockTables.summary();
+    private long printed;
+
+    @Parameters(arity = "0..1", paramLabel = "PATTERN", description = Pages.PATTERN_HELP)
+    String pattern = "*";
+
+    @Option(names = "--limit", paramLabel = "N", description = "Stop after this many locks.")
+    long limit = Long.MAX_VALUE;
+
+    ListCommand(Cli cli) {
+        super(cli);
+    }
+
+    @Override
+    void checkUsage() {
+        requirePositive("--limit", limit);
+    }
+
+    @Override
+    int run(Admin admin) {
+        Pages.walk(admin, pattern, this::print);
+        if (json) {
+            out.line(printed == 0 ? "[]" : "\n]");
+        } else {
+            table.print(out::line);
+        }
+        return Exit.OK;
+    }
+
+    private boolean print(List<LockState> page) {
+        Instant now = Instant.now();
+        for (LockState lock : page.subList(0, (int) Math.min(page.size(), limit - printed))) {
+            if (json) {
+                out.print((printed == 0 ? "[\n" : ",\n") + LockJson.of(lock));
+            } else {
+                table.add(LockTables.summaryRow(lock, now));
+            }
+            printed++;
+        }
+        if (!json) {
+            table.print(out::line);
+        }
+        out.flush();
+        return printed < limit;
+    }
+}

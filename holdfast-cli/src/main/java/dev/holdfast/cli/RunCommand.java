@@ -1,0 +1,154 @@
+package dev.holdfast.cli;
+
+import dev.holdfast.ConfigurationException;
+import dev.holdfast.Holdfast;
+import dev.holdfast.Leasable;
+import dev.holdfast.Lease;
+import dev.holdfast.cli.run.Program;
+import dev.holdfast.cli.run.Signals;
+import dev.holdfast.cli.run.Supervisor;
+import dev.holdfast.cli.run.Timing;
+import dev.holdfast.engine.Limits;
+import dev.holdfast.spi.StoreUri;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "run",
+        header = "Run a command while holding a lock.",
+        customSynopsis = "holdfast run NAME [OPTIONS] -- COMMAND [ARGUMENT...]",
+        description = "%nThe lease is renewed while the command runs, and HOLDFAST_TOKEN has its fencing token. If the"
+                + " lease is lost or cannot be renewed, the command and its descendants get TERM and then KILL.%n",
+        sortOptions = false,
+        footer = """
+
+                Examples:
+                  holdfast run backup --wait 0 -- ./backup.sh
+                  holdfast run schema --shared --wait forever -- ./report.sh
+                  holdfast run encoders --semaphore 4 --wait 1h -- ffmpeg -i in.mov out.mp4
+                  holdfast run deploy -- sh -c './deploy --fence "$HOLDFAST_TOKEN"'
+
+                Exit codes: the command's own (128+N after signal N), or
+                  64 bad usage             75 busy         126 the command cannot be run
+                  69 store unreachable     79 lease lost   127 the command was not found
+                  78 refused by the store""")
+final class RunCommand implements Callable<Integer> {
+    private final Cli cli;
+
+    @Parameters(index = "0", paramLabel = "NAME", description = "The name of the lock.")
+    String name = "";
+
+    @Parameters(index = "1..*", paramLabel = "COMMAND", description = "The command and its arguments, after --.")
+    List<String> rest = new ArrayList<>();
+
+    @Option(
+            names = {"-w", "--wait"},
+            paramLabel = "TIME",
+            description = "How long to wait for the lock: 0, 500ms, 2m, forever. Default: 10s.")
+    Duration wait = Duration.ofSeconds(10);
+
+    @Option(
+            names = "--lease",
+            paramLabel = "TIME",
+            description = "How long the lock outlives a dead holder. Default: 30s.")
+    Duration leaseTime = Duration.ofSeconds(30);
+
+    @Option(
+            names = "--grace",
+            paramLabel = "TIME",
+            description = "The time from TERM to KILL, up to half the lease. Default: a sixth of the lease.")
+    @Nullable
+    Duration grace;
+
+    @Option(names = {"-s", "--shared"}, description = "Take the read side, beside other readers.")
+    boolean shared;
+
+    @Option(names = "--semaphore", paramLabel = "SIZE", description = "Take a permit of a semaphore of this size.")
+    @Nullable
+    Integer size;
+
+    @Option(names = "--permits", paramLabel = "N", description = "Take this many of its permits. Default: 1.")
+    @Nullable
+    Integer permits;
+
+    @Option(
+            names = "--client-name",
+            paramLabel = "TEXT",
+            description = "How others see this holder. Default: run:<the command's file name>.")
+    @Nullable
+    String clientName;
+
+    @Option(names = "--keep-uri", description = "Pass HOLDFAST_URI to the command even if it has a password.")
+    boolean keepUri;
+
+    RunCommand(Cli cli) {
+        this.cli = cli;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        Program program = program();
+        Limits.name(name);
+        if (shared && size != null) {
+            throw new IllegalArgumentException("--shared and --semaphore exclude each other. Give one of them.");
+        }
+        if (permits != null && size == null) {
+            throw new IllegalArgumentException("--permits needs the size of the semaphore. Add --semaphore SIZE.");
+        }
+        Timing timing = Timing.of(leaseTime, grace);
+        Holdfast.Builder client = cli.client()
+                .clientName(clientName == null ? "run:" + program.fileName() : clientName)
+                .leaseTime(leaseTime)
+                .renewalInterval(timing.renewalInterval());
+        try (Holdfast holdfast = client.build()) {
+            Signals signals = Signals.install();
+            try {
+                Leasable lock = lock(holdfast);
+                Lease lease = wait.equals(Times.FOREVER) ? lock.acquire() : lock.acquire(wait);
+                return new Supervisor(lease, timing, signals, cli.errors::say).run(program);
+            } catch (InterruptedException e) {
+                return signals.exitCode();
+            }
+        }
+    }
+
+    private Leasable lock(Holdfast holdfast) {
+        if (size != null) {
+            return holdfast.getSemaphore(name, size).permits(permits == null ? 1 : permits);
+        }
+        return shared ? holdfast.getReadWriteLock(name).readSide() : holdfast.getMutex(name);
+    }
+
+    /** Insists on the {@code --}, without which a forgotten name would make the command the lock. */
+    private Program program() {
+        List<String> words = cli.invocation.words();
+        int start = words.size() - rest.size();
+        if (!words.get(start - 1).equals("--") && !rest.isEmpty() && rest.get(0).equals("--")) {
+            // The first -- came before a name that starts with a dash.
+            start++;
+        }
+        if (start == words.size() || !words.get(start - 1).equals("--")) {
+            throw new IllegalArgumentException(
+                    "Give a name, then --, then the command: holdfast run NAME -- COMMAND [ARGUMENT...]");
+        }
+        return new Program(
+                cli.invocation.bytes().subList(start, words.size()),
+                !keepUri && hasPassword(cli.invocation.uri()) ? Set.of(Invocation.URI_VARIABLE) : Set.of());
+    }
+
+    private static boolean hasPassword(String uri) {
+        try {
+            return !new StoreUri(uri).password().isEmpty();
+        } catch (ConfigurationException e) {
+            return uri.contains("@");
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.holdfast.cli;
+
+import dev.holdfast.Admin;
+import dev.holdfast.LockState;
+import dev.holdfast.cli.view.Cells;
+import dev.holdfast.cli.view.LockJson;
+import dev.holdfast.cli.view.LockTables;
+import java.time.Instant;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "show",
+        header = "Show who holds a lock, and who waits for it.",
+        footer = """
+
+                Examples:
+                  holdfast show order:42
+                  holdfast show order:42 --json | jq -r '.holders[].leaseId'""")
+final class ShowCommand extends Report {
+    @Parameters(paramLabel = "NAME", description = "The name of the lock.")
+    String name = "";
+
+    ShowCommand(Cli cli) {
+        super(cli);
+    }
+
+    @Override
+    int run(Admin admin) {
+        LockState lock = admin.inspect(name);
+        if (json) {
+            out.line(LockJson.of(lock).toString());
+            return Exit.OK;
+        }
+        Instant now = Instant.now();
+        out.line(Cells.text(name) + "  " + LockTables.mode(lock));
+        if (!lock.holders().isEmpty()) {
+            out.line("\nHolders");
+            LockTables.holders(lock, now).print(out::line);
+        }
+        if (!lock.waiters().isEmpty()) {
+            out.line("\nWaiters");
+            LockTables.waiters(lock, now).print(out::line);
+        }
+        return Exit.OK;
+    }
+}

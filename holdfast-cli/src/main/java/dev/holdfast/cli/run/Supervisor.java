@@ -1,0 +1,125 @@
+package dev.holdfast.cli.run;
+
+import dev.holdfast.Lease;
+import dev.holdfast.LeaseLostException;
+import dev.holdfast.cli.Exit;
+import dev.holdfast.spi.Text;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** Runs one command under a lease, ends the command before the lease ends, and releases the lease after it. */
+public final class Supervisor {
+    private final Lease lease;
+    private final Timing timing;
+    private final Signals signals;
+    private final Consumer<String> errors;
+    /** The name is unique, and not the value, so that a run inside a run keeps both markers. */
+    private final String marker = "HOLDFAST_RUN_" + UUID.randomUUID().toString().replace("-", "");
+
+    /** By {@link System#nanoTime()}. */
+    private long killAt;
+
+    /** Takes over a lease that was just granted. */
+    public Supervisor(Lease lease, Timing timing, Signals signals, Consumer<String> errors) {
+        this.lease = lease;
+        this.timing = timing;
+        this.signals = signals;
+        this.errors = errors;
+    }
+
+    /**
+     * Returns the exit code.
+     *
+     * @throws LeaseLostException if the lease did not last until the command had ended
+     * @throws InterruptedException if a signal came before the command had started
+     */
+    public int run(Program program) throws IOException, InterruptedException {
+        // A grant that was passed down the queue starts short, which would look like failing renewals.
+        if (lease.remaining().compareTo(timing.lease().minus(timing.renewalInterval())) < 0) {
+            lease.extend(timing.lease());
+        }
+        ProcessBuilder builder = program.builder();
+        builder.environment().put("HOLDFAST_TOKEN", Long.toString(lease.token()));
+        builder.environment().put("HOLDFAST_LEASE_ID", lease.id());
+        builder.environment().put(marker, "1");
+        Guard guard = new Guard(program, marker, timing.grace());
+        Process command;
+        try {
+            lease.checkValid();
+            command = signals.start(builder);
+        } catch (IOException e) {
+            guard.dismiss();
+            return cannotStart(program, e);
+        } catch (InterruptedException | LeaseLostException e) {
+            guard.dismiss();
+            throw e;
+        }
+        // If this throws, the guard stays to stop the command.
+        boolean ended = awaitEnd(command, guard);
+        // A script that dies of a signal leaves its present step running, which must not outlast the lock.
+        if (!ended || signals.askedToEnd() || command.exitValue() > Exit.SIGNALLED) {
+            stop(command);
+        }
+        guard.dismiss();
+        lease.close();
+        if (ended) {
+            return command.exitValue();
+        }
+        errors.accept("The lease on lock " + Text.quote(lease.name()) + " could not be renewed in time, so the command"
+                + " was stopped. Check the store with 'holdfast doctor', or give a longer --lease.");
+        return Exit.LOST;
+    }
+
+    /** Returns false if the command must be stopped. */
+    private boolean awaitEnd(Process command, Guard guard) throws InterruptedException {
+        Semaphore news = new Semaphore(0);
+        lease.onLost(loss -> news.release());
+        var unused = command.onExit().thenRun(news::release);
+        killAt = System.nanoTime();
+        while (command.isAlive()) {
+            long now = System.nanoTime();
+            Duration remaining = lease.remaining();
+            if (remaining.isZero()) {
+                return false;
+            }
+            killAt = now + timing.untilKill(remaining).toNanos();
+            guard.watch(command.toHandle(), timing.untilKill(remaining));
+            Duration pause = Timing.min(timing.untilTerm(remaining), timing.renewalInterval());
+            if (pause.isNegative()) {
+                return false;
+            }
+            var unusedNews = news.tryAcquire(pause.toNanos(), TimeUnit.NANOSECONDS);
+        }
+        return true;
+    }
+
+    private void stop(Process command) {
+        long start = System.nanoTime();
+        List<Long> survivors = new Family(marker, List.of(command.toHandle())).stop(() -> {
+            long now = System.nanoTime();
+            Duration remaining = lease.remaining();
+            if (remaining.isZero()) {
+                return now - killAt >= 0 || now - start >= timing.graceAfterLoss().toNanos();
+            }
+            return timing.untilKill(remaining).isNegative() || now - start >= timing.grace().toNanos();
+        });
+        if (!survivors.isEmpty()) {
+            errors.accept("These processes could not be killed, and run on without the lock: " + survivors);
+        }
+    }
+
+    private int cannotStart(Program program, IOException failure) {
+        String cause = String.valueOf(Objects.requireNonNullElse(failure.getCause(), failure).getMessage());
+        // Java gives the system's error number only as text.
+        boolean missing = cause.matches("(?s).*error(=|: )2\\b.*");
+        errors.accept("Cannot run " + Text.quote(program.executable())
+                + (missing ? ": it was not found. Check its name and PATH." : " (" + cause + "). Check that it is an executable file."));
+        return missing ? Exit.NOT_FOUND : Exit.CANNOT_RUN;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.holdfast.cli.run;
+
+import dev.holdfast.spi.Text;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When a command is stopped. Both signals are counted back from the end of the lease, so they come as late as is safe
+ * and an outage that ends before then costs nothing.
+ *
+ * @param grace the time from TERM to KILL
+ */
+public record Timing(Duration lease, Duration grace) {
+    private static final Duration SECOND = Duration.ofSeconds(1);
+
+    /** Checks the options, and fills in the grace if none was given. */
+    public static Timing of(Duration lease, @Nullable Duration grace) {
+        if (lease.compareTo(SECOND) < 0) {
+            throw new IllegalArgumentException(
+                    "A lease of " + Text.of(lease) + " leaves no time to stop the command. Give --lease 1s or more.");
+        }
+        if (grace != null && grace.compareTo(lease.dividedBy(2)) > 0) {
+            throw new IllegalArgumentException("A grace of " + Text.of(grace) + " leaves no time to renew a lease of "
+                    + Text.of(lease) + ". Make --lease at least twice --grace.");
+        }
+        return new Timing(lease, grace == null ? lease.dividedBy(6) : grace);
+    }
+
+    /** Returns half the library's interval, which wins back the part of the lease that the grace takes. */
+    public Duration renewalInterval() {
+        return lease.dividedBy(6);
+    }
+
+    /** Returns how long KILL can wait, given what is left of the lease. The margin is for the processes to die in. */
+    Duration untilKill(Duration remaining) {
+        return remaining.minus(min(lease.dividedBy(10), SECOND));
+    }
+
+    Duration untilTerm(Duration remaining) {
+        return untilKill(remaining).minus(grace);
+    }
+
+    /** Returns the grace when the lease was taken away, so that the next holder may be at work already. */
+    Duration graceAfterLoss() {
+        return min(grace, SECOND);
+    }
+
+    static Duration min(Duration a, Duration b) {
+        return a.compareTo(b) < 0 ? a : b;
+    }
+}

@@ -1,0 +1,33 @@
+package dev.holdfast.cli.view;
+
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A JSON object on one line. It escapes more than JSON demands, so that it is as safe on a terminal as a table. */
+public final class Json {
+    private final StringJoiner members = new StringJoiner(",", "{", "}");
+
+    /** Adds null, a number, a boolean, an object or a list of those. Anything else is written as a string. */
+    public Json put(String name, @Nullable Object value) {
+        members.add(write(name) + ":" + write(value));
+        return this;
+    }
+
+    @Override
+    public String toString() {
+        return members.toString();
+    }
+
+    /** Writes a value as {@link #put} does. */
+    public static String write(@Nullable Object value) {
+        if (value == null || value instanceof Number || value instanceof Boolean || value instanceof Json) {
+            return String.valueOf(value);
+        }
+        if (value instanceof List<?> list) {
+            return list.stream().map(Json::write).collect(Collectors.joining(",", "[", "]"));
+        }
+        return '"' + Cells.line(value.toString().replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
+    }
+}
