@@ -46,7 +46,10 @@ final class Checkup {
         String text = String.format(
                 Locale.ROOT,
                 "A renewal takes %.1f ms, and the slowest of %d took %.1f ms, against a lease of %s.",
-                sorted.get(sorted.size() / 2).toNanos() / 1e6, sorted.size(), worst.toNanos() / 1e6, Text.of(lease));
+                sorted.get(sorted.size() / 2).toNanos() / 1e6,
+                sorted.size(),
+                worst.toNanos() / 1e6,
+                Text.of(lease));
         Duration enough = worst.multipliedBy(20);
         if (enough.compareTo(lease) <= 0) {
             return new Finding("latency", Level.OK, text, "");
@@ -74,7 +77,11 @@ final class Checkup {
             findings.add(new Finding("locking", Level.OK, "A trial lock was taken, renewed and released.", ""));
             findings.add(latency(roundTrips, leaseTime));
         } catch (HoldfastException | LeaseLostException e) {
-            failed("locking", Level.PROBLEM, e, "Make sure that the store takes this user's writes, well within the lease.");
+            failed(
+                    "locking",
+                    Level.PROBLEM,
+                    e,
+                    "Make sure that the store takes this user's writes, well within the lease.");
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -94,7 +101,11 @@ final class Checkup {
         try {
             findings.addAll(((Client) holdfast).store().examine().join());
         } catch (CompletionException e) {
-            failed("settings", Level.UNKNOWN, e.getCause() == null ? e : e.getCause(), "Check that every server is up, and try again.");
+            failed(
+                    "settings",
+                    Level.UNKNOWN,
+                    e.getCause() == null ? e : e.getCause(),
+                    "Check that every server is up, and try again.");
         }
     }
 

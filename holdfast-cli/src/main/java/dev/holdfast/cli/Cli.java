@@ -43,10 +43,17 @@ final class Cli {
                     + " a password, as ps shows arguments.")
     private @Nullable String uri;
 
-    @Option(names = {"-h", "--help"}, usageHelp = true, scope = ScopeType.INHERIT, description = "Show this help.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
     boolean help;
 
-    @Option(names = {"-V", "--version"}, versionHelp = true, description = "Show the version.")
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
     boolean version;
 
     Cli(Invocation invocation, Output out, PrintWriter err) {
@@ -72,7 +79,8 @@ final class Cli {
                 .setParameterExceptionHandler((failure, words) -> errors.report(failure))
                 .setExecutionExceptionHandler((failure, command, parsed) -> errors.report(failure));
         parser.getCommandSpec()
-                .version("holdfast " + Objects.toString(Cli.class.getPackage().getImplementationVersion(), "(unpackaged)"));
+                .version("holdfast "
+                        + Objects.toString(Cli.class.getPackage().getImplementationVersion(), "(unpackaged)"));
         try {
             int code = parser.execute(invocation.words().toArray(String[]::new));
             if (code != Exit.BROKEN_PIPE && code != Exit.OUTPUT_FAILED) {

@@ -9,10 +9,7 @@ import java.time.Instant;
 import java.util.List;
 import picocli.CommandLine.Command;
 
-@Command(
-        name = "deadlocks",
-        header = "Find threads that wait for each other's locks.",
-        footer = """
+@Command(name = "deadlocks", header = "Find threads that wait for each other's locks.", footer = """
 
                 Example:
                   holdfast deadlocks --json > cycles.json || ./page-someone

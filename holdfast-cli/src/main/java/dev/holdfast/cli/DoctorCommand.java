@@ -14,10 +14,7 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(
-        name = "doctor",
-        header = "Check that the store is fit for locks, and say what to fix.",
-        footer = """
+@Command(name = "doctor", header = "Check that the store is fit for locks, and say what to fix.", footer = """
 
                 Example:
                   holdfast doctor --lease 10s
@@ -27,7 +24,10 @@ import picocli.CommandLine.Option;
 final class DoctorCommand implements Callable<Integer> {
     private final Cli cli;
 
-    @Option(names = "--lease", paramLabel = "TIME", description = "Your shortest lease, to judge latency by. Default: 30s.")
+    @Option(
+            names = "--lease",
+            paramLabel = "TIME",
+            description = "Your shortest lease, to judge latency by. Default: 30s.")
     Duration leaseTime = Duration.ofSeconds(30);
 
     @Option(names = "--json", description = "Print JSON.")

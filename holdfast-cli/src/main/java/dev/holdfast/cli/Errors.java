@@ -64,7 +64,8 @@ final class Errors {
 
     private static String explain(ParameterException usage) {
         String message = String.valueOf(usage.getMessage()).replaceFirst("\\.?$", ".");
-        if (usage instanceof UnmatchedArgumentException unknown && !unknown.getSuggestions().isEmpty()) {
+        if (usage instanceof UnmatchedArgumentException unknown
+                && !unknown.getSuggestions().isEmpty()) {
             message += " Did you mean " + unknown.getSuggestions().get(0) + "?";
         }
         return message + " See '" + usage.getCommandLine().getCommandSpec().qualifiedName() + " --help'.";

@@ -21,18 +21,24 @@ record Invocation(List<String> words, List<byte[]> bytes, String uri) {
     static final String URI_VARIABLE = "HOLDFAST_URI";
 
     static Invocation of(List<String> words, String uri) {
-        return new Invocation(words, words.stream().map(word -> word.getBytes(UTF_8)).toList(), uri);
+        return new Invocation(
+                words, words.stream().map(word -> word.getBytes(UTF_8)).toList(), uri);
     }
 
     static Invocation ofThisProcess(String[] arguments) {
         List<String> decoded = List.of(arguments);
         List<String> line = entries("cmdline");
         List<String> raw = line.subList(Math.max(0, line.size() - arguments.length), line.size());
-        if (!decoded.stream().map(Invocation::start).toList().equals(raw.stream().map(Invocation::start).toList())) {
+        if (!decoded.stream()
+                .map(Invocation::start)
+                .toList()
+                .equals(raw.stream().map(Invocation::start).toList())) {
             return of(decoded, uriOfThisProcess());
         }
         return new Invocation(
-                IntStream.range(0, arguments.length).mapToObj(i -> repair(arguments[i], raw.get(i))).toList(),
+                IntStream.range(0, arguments.length)
+                        .mapToObj(i -> repair(arguments[i], raw.get(i)))
+                        .toList(),
                 raw.stream().map(word -> word.getBytes(ISO_8859_1)).toList(),
                 uriOfThisProcess());
     }
@@ -58,7 +64,8 @@ record Invocation(List<String> words, List<byte[]> bytes, String uri) {
     /** Reads a list that the kernel keeps, with one character for each byte. It is empty on other systems. */
     private static List<String> entries(String file) {
         try {
-            List<String> parts = List.of(Files.readString(Path.of("/proc/self", file), ISO_8859_1).split("\0", -1));
+            List<String> parts = List.of(
+                    Files.readString(Path.of("/proc/self", file), ISO_8859_1).split("\0", -1));
             return parts.subList(0, parts.size() - 1);
         } catch (IOException e) {
             return List.of();

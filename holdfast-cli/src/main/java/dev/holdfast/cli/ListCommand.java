@@ -11,10 +11,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(
-        name = "list",
-        header = "List the locks that are held, each with its oldest holder.",
-        footer = """
+@Command(name = "list", header = "List the locks that are held, each with its oldest holder.", footer = """
 
                 Examples:
                   holdfast list 'order:*'

@@ -67,7 +67,11 @@ final class Ranking {
 
     private List<LockState> best(List<LockState> soFar, Stream<LockState> more, Comparator<LockState> order) {
         Set<String> names = new HashSet<>();
-        return Stream.concat(soFar.stream(), more).sorted(order).filter(lock -> names.add(lock.name())).limit(size).toList();
+        return Stream.concat(soFar.stream(), more)
+                .sorted(order)
+                .filter(lock -> names.add(lock.name()))
+                .limit(size)
+                .toList();
     }
 
     private static void section(String title, List<LockState> ranked, Instant now, List<String> lines) {

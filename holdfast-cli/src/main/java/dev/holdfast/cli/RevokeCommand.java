@@ -8,10 +8,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(
-        name = "revoke",
-        header = "End a lease. Its holder is told, and the next waiter is granted.",
-        footer = """
+@Command(name = "revoke", header = "End a lease. Its holder is told, and the next waiter is granted.", footer = """
 
                 Examples:
                   holdfast show order:42          gives the lease id
@@ -23,7 +20,11 @@ final class RevokeCommand extends Report {
     @Parameters(index = "0", paramLabel = "NAME", description = "The name of the lock.")
     String name = "";
 
-    @Parameters(index = "1", arity = "0..1", paramLabel = "LEASE", description = "The id of the lease. No other holder is hit.")
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "LEASE",
+            description = "The id of the lease. No other holder is hit.")
     @Nullable
     String leaseId;
 
@@ -51,15 +52,27 @@ final class RevokeCommand extends Report {
         if (leaseId == null) {
             ended = admin.forceRelease(name, reason);
         } else {
-            ended = admin.revoke(name, leaseId, reason) ? 1 : 0;
+            try {
+                ended = admin.revoke(name, leaseId, reason) ? 1 : 0;
+            } catch (IllegalStateException undecided) {
+                cli.errors.say(undecided.getMessage() + " Use --force.");
+                return Exit.NO;
+            }
         }
         if (json) {
-            out.line(new Json().put("name", name).put("leaseId", leaseId).put("reason", reason).put("revoked", ended).toString());
+            out.line(new Json()
+                    .put("name", name)
+                    .put("leaseId", leaseId)
+                    .put("reason", reason)
+                    .put("revoked", ended)
+                    .toString());
         } else if (ended > 0) {
-            out.line("Revoked " + ended + (ended == 1 ? " lease" : " leases") + " on " + Text.quote(name) + ": " + Text.quote(reason));
+            out.line("Revoked " + ended + (ended == 1 ? " lease" : " leases") + " on " + Text.quote(name) + ": "
+                    + Text.quote(reason));
         } else {
             cli.errors.say("Nothing was revoked: " + Text.quote(name) + " is not held by "
-                    + (leaseId == null ? "any Holdfast client" : "the lease " + Text.quote(leaseId)) + ". See 'holdfast show'.");
+                    + (leaseId == null ? "any Holdfast client" : "the lease " + Text.quote(leaseId))
+                    + ". See 'holdfast show'.");
         }
         return ended > 0 ? Exit.OK : Exit.NO;
     }

@@ -68,7 +68,9 @@ final class RunCommand implements Callable<Integer> {
     @Nullable
     Duration grace;
 
-    @Option(names = {"-s", "--shared"}, description = "Take the read side, beside other readers.")
+    @Option(
+            names = {"-s", "--shared"},
+            description = "Take the read side, beside other readers.")
     boolean shared;
 
     @Option(names = "--semaphore", paramLabel = "SIZE", description = "Take a permit of a semaphore of this size.")

@@ -9,10 +9,7 @@ import java.time.Instant;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(
-        name = "show",
-        header = "Show who holds a lock, and who waits for it.",
-        footer = """
+@Command(name = "show", header = "Show who holds a lock, and who waits for it.", footer = """
 
                 Examples:
                   holdfast show order:42

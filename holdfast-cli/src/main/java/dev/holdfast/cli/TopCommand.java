@@ -13,10 +13,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(
-        name = "top",
-        header = "Watch the longest holds and the longest queues.",
-        footer = """
+@Command(name = "top", header = "Watch the longest holds and the longest queues.", footer = """
 
                 Examples:
                   holdfast top 'order:*'

@@ -29,7 +29,8 @@ class LargeStoreIT {
             }
             for (int from = 0; from < LOCKS; from += STEP) {
                 IntStream.range(from, from + STEP)
-                        .mapToObj(i -> holdfast.getMutex("order:" + i, unrenewed).acquireAsync())
+                        .mapToObj(
+                                i -> holdfast.getMutex("order:" + i, unrenewed).acquireAsync())
                         .toList()
                         .forEach(CompletableFuture::join);
             }
@@ -41,8 +42,14 @@ class LargeStoreIT {
             assertThat(listing.err()).isEmpty();
             assertThat(listing.code()).isZero();
             assertThat(listing.out().length()).isGreaterThan(24 << 20);
-            assertThat(listing.json().findValuesAsText("name").stream().distinct().count()).isEqualTo(LOCKS);
-            assertThat(shell.run("(holdfast list; echo $? > code) | head -n 3").quiet(0).out()).hasLineCount(3);
+            assertThat(listing.json().findValuesAsText("name").stream()
+                            .distinct()
+                            .count())
+                    .isEqualTo(LOCKS);
+            assertThat(shell.run("(holdfast list; echo $? > code) | head -n 3")
+                            .quiet(0)
+                            .out())
+                    .hasLineCount(3);
             assertThat(shell.awaitFile("code")).isEqualTo("141");
         }
     }

@@ -117,7 +117,8 @@ class LossIT {
     }
 
     private List<ProcessHandle> awaitFamily() throws IOException {
-        List<ProcessHandle> family = new ArrayList<>(List.of(shell.awaitProcess("command"), shell.awaitProcess("child")));
+        List<ProcessHandle> family =
+                new ArrayList<>(List.of(shell.awaitProcess("command"), shell.awaitProcess("child")));
         ProcessHandle orphan = shell.awaitProcess("orphan");
         if (Files.exists(Path.of("/proc/self/environ"))) {
             family.add(orphan);

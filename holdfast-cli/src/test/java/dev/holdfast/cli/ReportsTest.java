@@ -22,10 +22,12 @@ class ReportsTest {
     private final RedisServer redis = RedisServer.start();
 
     @AutoClose
-    private final Holdfast orders = Holdfast.builder().uri(redis.uri()).clientName("orders").build();
+    private final Holdfast orders =
+            Holdfast.builder().uri(redis.uri()).clientName("orders").build();
 
     @AutoClose
-    private final Holdfast billing = Holdfast.builder().uri(redis.uri()).clientName("billing").build();
+    private final Holdfast billing =
+            Holdfast.builder().uri(redis.uri()).clientName("billing").build();
 
     @Test
     void anEmptyStoreGivesEmptyAnswers() {
@@ -58,10 +60,12 @@ class ReportsTest {
         var unused = queueUp(billing.getMutex("x"));
 
         assertThat(cli("show", "x").quiet(0).out())
-                .containsSubsequence("Holders", lease.id(), Long.toString(lease.token()), "orders", "Waiters", "billing");
+                .containsSubsequence(
+                        "Holders", lease.id(), Long.toString(lease.token()), "orders", "Waiters", "billing");
         JsonNode lock = cli("show", "x", "--json").quiet(0).json();
         assertThat(lock.at("/holders/0/token").textValue()).isEqualTo(Long.toString(lease.token()));
-        assertThat(lock.at("/holders/0/pid").longValue()).isEqualTo(ProcessHandle.current().pid());
+        assertThat(lock.at("/holders/0/pid").longValue())
+                .isEqualTo(ProcessHandle.current().pid());
         assertThat(lock.at("/holders/0/remainingMillis").longValue()).isBetween(1L, 30_000L);
         assertThat(lock.at("/waiters/0/client").textValue()).isEqualTo("billing");
     }
@@ -80,7 +84,12 @@ class ReportsTest {
         cli("revoke", "x", first.id()).failed(1, first.id());
         assertThat(second.get().isValid()).isTrue();
 
-        assertThat(cli("revoke", "x", "--force", "--json").quiet(0).json().get("revoked").intValue()).isOne();
+        assertThat(cli("revoke", "x", "--force", "--json")
+                        .quiet(0)
+                        .json()
+                        .get("revoked")
+                        .intValue())
+                .isOne();
         Shell.until(() -> !second.get().isValid());
     }
 
@@ -90,7 +99,12 @@ class ReportsTest {
         orders.getMutex(name).acquire();
 
         assertThat(cli("list", "--json").json().at("/0/name").textValue()).isEqualTo(name);
-        assertThat(List.of(cli("list"), cli("list", "--json"), cli("show", name), cli("top"), cli("revoke", name, "--force", "--reason", name)))
+        assertThat(List.of(
+                        cli("list"),
+                        cli("list", "--json"),
+                        cli("show", name),
+                        cli("top"),
+                        cli("revoke", name, "--force", "--reason", name)))
                 .allSatisfy(result -> assertThat(result.quiet(0).out())
                         .contains("a\\u000a\\u001b[2J\\u009b\\u202e\\\"\\\\ 订单")
                         .doesNotContain("\033", "\u009b", "\u202e"));
@@ -119,11 +133,21 @@ class ReportsTest {
     @Test
     void doctorFailsOnAProblemAndNotOnAWarning() {
         assertThat(cli("doctor", "--json").quiet(0).json().findValuesAsText("check"))
-                .contains("connection", "locking", "latency", "admin", "version", "permissions", "eviction", "persistence", "replicas");
+                .contains(
+                        "connection",
+                        "locking",
+                        "latency",
+                        "admin",
+                        "version",
+                        "permissions",
+                        "eviction",
+                        "persistence",
+                        "replicas");
 
         redis.command("CONFIG", "SET", "maxmemory", "100mb");
         redis.command("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
-        assertThat(cli("doctor").quiet(1).out()).containsPattern("eviction +problem .*allkeys-lru.*\n +Fix: .*noeviction");
+        assertThat(cli("doctor").quiet(1).out())
+                .containsPattern("eviction +problem .*allkeys-lru.*\n +Fix: .*noeviction");
 
         redis.command("CONFIG", "SET", "requirepass", "secret");
         assertThat(cli("doctor").quiet(78).out()).contains("password");

@@ -59,7 +59,12 @@ class RunIT {
 
             Result result = shell.run("HOLDFAST_URI=$HOLDFAST_URI?prefix=é: holdfast run 订单 --wait 1s -- echo ran");
 
-            assertThat(result.failed(75, "订单", Long.toString(ProcessHandle.current().pid())).out()).isEmpty();
+            assertThat(result.failed(
+                                    75,
+                                    "订单",
+                                    Long.toString(ProcessHandle.current().pid()))
+                            .out())
+                    .isEmpty();
         }
     }
 
@@ -70,7 +75,8 @@ class RunIT {
         assertThat(holdfast.getMutex("x").holder()).isEmpty();
 
         redis.stop();
-        assertThat(shell.run("holdfast run x -- true").failed(69, "refused").err()).doesNotContain("s3cret");
+        assertThat(shell.run("holdfast run x -- true").failed(69, "refused").err())
+                .doesNotContain("s3cret");
     }
 
     @Test
@@ -122,7 +128,9 @@ class RunIT {
 
     @Test
     void onATerminalTheCommandCanPromptAndGetsOneInterrupt() throws Exception {
-        assumeTrue(shell.run("env --default-signal script -qec true /dev/null < /dev/null").code() == 0);
+        assumeTrue(shell.run("env --default-signal script -qec true /dev/null < /dev/null")
+                        .code()
+                == 0);
         Shell.Job job = shell.start("""
                 cat > job <<'END'
                 trap 'echo INT >> signals' INT

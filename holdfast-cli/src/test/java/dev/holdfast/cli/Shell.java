@@ -24,7 +24,8 @@ final class Shell implements AutoCloseable {
     Shell(Path directory, String uri) throws IOException {
         this.directory = directory;
         this.uri = uri;
-        Files.createSymbolicLink(directory.resolve("holdfast"), Path.of("holdfast").toAbsolutePath());
+        Files.createSymbolicLink(
+                directory.resolve("holdfast"), Path.of("holdfast").toAbsolutePath());
     }
 
     static void until(Callable<Boolean> condition) {
@@ -63,7 +64,8 @@ final class Shell implements AutoCloseable {
 
     /** Waits for a script to write a process id to this file. */
     ProcessHandle awaitProcess(String name) throws IOException {
-        ProcessHandle process = ProcessHandle.of(Long.parseLong(awaitFile(name))).orElseThrow();
+        ProcessHandle process =
+                ProcessHandle.of(Long.parseLong(awaitFile(name))).orElseThrow();
         started.add(process);
         return process;
     }
@@ -90,12 +92,17 @@ final class Shell implements AutoCloseable {
         }
 
         void signal(String name) throws Exception {
-            assertThat(new ProcessBuilder("sh", "-c", "kill -s " + name + " " + process.pid()).start().waitFor()).isZero();
+            assertThat(new ProcessBuilder("sh", "-c", "kill -s " + name + " " + process.pid())
+                            .start()
+                            .waitFor())
+                    .isZero();
         }
 
         Result result() throws Exception {
             boolean ended = process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS);
-            assertThat(ended).as("The script has ended. %s", Files.readString(err)).isTrue();
+            assertThat(ended)
+                    .as("The script has ended. %s", Files.readString(err))
+                    .isTrue();
             return new Result(process.exitValue(), Files.readString(out), Files.readString(err));
         }
     }

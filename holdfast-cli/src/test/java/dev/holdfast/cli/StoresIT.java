@@ -39,14 +39,16 @@ class StoresIT {
         try (Holdfast holdfast = Holdfast.connect(uri);
                 Shell shell = new Shell(directory, uri)) {
             Lease before = holdfast.getMutex("report").acquire();
-            Shell.Job job = shell.start("holdfast run report --wait 2m -- sh -c 'echo $HOLDFAST_TOKEN > token; read line'");
+            Shell.Job job =
+                    shell.start("holdfast run report --wait 2m -- sh -c 'echo $HOLDFAST_TOKEN > token; read line'");
             Shell.until(() -> !holdfast.admin().inspect("report").waiters().isEmpty());
             assertThat(directory.resolve("token")).doesNotExist();
 
             before.close();
             long token = Long.parseLong(shell.awaitFile("token"));
             assertThat(holdfast.getLock("report").tryLock()).isFalse();
-            assertThat(holdfast.getMutex("report").holder().orElseThrow().clientName()).contains("run:sh");
+            assertThat(holdfast.getMutex("report").holder().orElseThrow().clientName())
+                    .contains("run:sh");
 
             CompletableFuture<Lease> after = holdfast.getMutex("report").acquireAsync();
             job.type("done\n");
@@ -65,7 +67,11 @@ class StoresIT {
             hume.awaitLine("holding");
             kant.send("go");
             hume.send("go");
-            Shell.until(() -> Result.of(uri, "deadlocks", "--json").json().findValues("holds").size() == 2);
+            Shell.until(() -> Result.of(uri, "deadlocks", "--json")
+                            .json()
+                            .findValues("holds")
+                            .size()
+                    == 2);
 
             assertThat(shell.run("holdfast deadlocks").quiet(1).out())
                     .contains("Deadlock 1 of 1")
@@ -73,7 +79,8 @@ class StoresIT {
                     .containsPattern(hume.pid() + " +hume +knife +\\S+ +fork ");
 
             JsonNode fork = Result.of(uri, "show", "fork", "--json").json();
-            shell.run("holdfast revoke fork " + fork.at("/holders/0/leaseId").textValue()).quiet(0);
+            shell.run("holdfast revoke fork " + fork.at("/holders/0/leaseId").textValue())
+                    .quiet(0);
             hume.awaitLine("both");
         }
     }
@@ -89,7 +96,10 @@ class StoresIT {
                 holdfast.getMutex(name).acquire();
             }
 
-            assertThat(shell.run("holdfast list 'shard:*' --json").quiet(0).json().findValuesAsText("name"))
+            assertThat(shell.run("holdfast list 'shard:*' --json")
+                            .quiet(0)
+                            .json()
+                            .findValuesAsText("name"))
                     .containsExactlyInAnyOrderElementsOf(names);
             assertThat(shell.run("holdfast doctor").quiet(0).out())
                     .containsPattern("eviction +warning +127.0.0.1:" + cache.port() + ": .*allkeys-lru")

@@ -35,7 +35,8 @@ class UsageTest {
             run x --permits 2 -- true                 | --semaphore SIZE
             """)
     void badUsageIsOneLineThatNamesTheFix(String line, String fix) {
-        assertThat(Result.of("memory:", line.split(" ", -1)).failed(64, fix).out()).isEmpty();
+        assertThat(Result.of("memory:", line.split(" ", -1)).failed(64, fix).out())
+                .isEmpty();
     }
 
     @Test
@@ -46,7 +47,9 @@ class UsageTest {
 
     @Test
     void anErrorRepeatsNeitherAPasswordNorAControlCharacter() {
-        assertThat(Result.of("", "list", "--url=redis://app:s3 cr@t@localhost").failed(64, "***@localhost").err())
+        assertThat(Result.of("", "list", "--url=redis://app:s3 cr@t@localhost")
+                        .failed(64, "***@localhost")
+                        .err())
                 .doesNotContain("s3", "cr@t");
         Result.of("", "li\nst\033[2J").failed(64, "li\\u000ast\\u001b[2J");
     }

@@ -2,6 +2,7 @@ package dev.holdfast.redis;
 
 import dev.holdfast.redis.Operation.Kind;
 import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
@@ -9,6 +10,7 @@ import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.TimerThread;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -141,6 +143,11 @@ final class RedisStore implements Store {
     @Override
     public CompletableFuture<Map<String, String>> notices() {
         return submit(Kind.OTHER, operations.notices());
+    }
+
+    @Override
+    public CompletableFuture<List<Finding>> examine() {
+        return Doctor.examine(topology.masters(), connector.settings(), subscriber.isListening());
     }
 
     @Override

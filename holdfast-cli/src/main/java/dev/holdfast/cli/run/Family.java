@@ -55,7 +55,8 @@ final class Family {
         Map<ProcessHandle, List<ProcessHandle>> children = new HashMap<>();
         ProcessHandle.allProcesses().forEach(process -> {
             process.parent()
-                    .ifPresent(parent -> children.computeIfAbsent(parent, p -> new ArrayList<>()).add(process));
+                    .ifPresent(parent -> children.computeIfAbsent(parent, p -> new ArrayList<>())
+                            .add(process));
             if (Proc.hasVariable(process, marker)) {
                 members.add(process);
             }

@@ -26,8 +26,18 @@ public final class Guard {
     Guard(Program program, String marker, Duration grace) throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         shell = program.withoutSecrets(List.of(
-                        "/bin/sh", "-c", SCRIPT, "holdfast-guard", java, "-XX:+UseSerialGC", "-Xmx64m", "-cp",
-                        System.getProperty("java.class.path"), Guard.class.getName(), marker, Long.toString(grace.toMillis())))
+                        "/bin/sh",
+                        "-c",
+                        SCRIPT,
+                        "holdfast-guard",
+                        java,
+                        "-XX:+UseSerialGC",
+                        "-Xmx64m",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Guard.class.getName(),
+                        marker,
+                        Long.toString(grace.toMillis())))
                 .redirectOutput(Redirect.DISCARD)
                 .redirectError(Redirect.INHERIT)
                 .start();

@@ -19,7 +19,9 @@ final class Proc {
     /** Java counts a zombie as alive, and in a container nobody may ever collect it. */
     static boolean isRunning(ProcessHandle process) {
         List<String> stat = stat(process);
-        boolean zombie = !stat.isEmpty() && stat.get(STATE).equals("Z") && stat.get(THREADS).equals("1");
+        boolean zombie = !stat.isEmpty()
+                && stat.get(STATE).equals("Z")
+                && stat.get(THREADS).equals("1");
         return !zombie && process.isAlive();
     }
 
@@ -36,7 +38,9 @@ final class Proc {
     /** Returns the fields after the name, which may itself hold spaces and brackets. */
     private static List<String> stat(ProcessHandle process) {
         String line = read(process, "stat");
-        return line.isEmpty() ? List.of() : List.of(line.substring(line.lastIndexOf(')') + 2).split(" ", -1));
+        return line.isEmpty()
+                ? List.of()
+                : List.of(line.substring(line.lastIndexOf(')') + 2).split(" ", -1));
     }
 
     private static String read(ProcessHandle process, String file) {

@@ -32,7 +32,8 @@ public record Program(List<byte[]> words, Set<String> secrets) {
 
     /** Java encodes arguments by the locale, so bytes beyond ASCII are spelled out for a shell that then execs. */
     ProcessBuilder builder() {
-        List<String> raw = words.stream().map(word -> new String(word, ISO_8859_1)).toList();
+        List<String> raw =
+                words.stream().map(word -> new String(word, ISO_8859_1)).toList();
         if (raw.stream().noneMatch(word -> NOT_ASCII.matcher(word).find())) {
             return withoutSecrets(raw).inheritIO();
         }
@@ -49,7 +50,10 @@ public record Program(List<byte[]> words, Set<String> secrets) {
 
     private static String spell(String word) {
         return NOT_ASCII.matcher("'" + word.replace("'", "'\\''") + "'").replaceAll(run -> {
-            String octal = run.group().chars().mapToObj(c -> "\\" + Integer.toOctalString(c)).collect(Collectors.joining());
+            String octal = run.group()
+                    .chars()
+                    .mapToObj(c -> "\\" + Integer.toOctalString(c))
+                    .collect(Collectors.joining());
             return Matcher.quoteReplacement("'\"$(printf '" + octal + "')\"'");
         });
     }

@@ -71,8 +71,8 @@ public final class Signals {
             Object number = signalType.getMethod("getNumber").invoke(signal);
             MethodHandle received = MethodHandles.lookup()
                     .bind(this, "received", MethodType.methodType(void.class, String.class, int.class));
-            MethodHandle handler =
-                    MethodHandles.dropArguments(MethodHandles.insertArguments(received, 0, name, number), 0, signalType);
+            MethodHandle handler = MethodHandles.dropArguments(
+                    MethodHandles.insertArguments(received, 0, name, number), 0, signalType);
             signalType
                     .getMethod("handle", signalType, handlerType)
                     .invoke(null, signal, MethodHandleProxies.asInterfaceInstance(handlerType, handler));

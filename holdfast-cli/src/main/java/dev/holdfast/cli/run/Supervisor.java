@@ -105,9 +105,11 @@ public final class Supervisor {
             long now = System.nanoTime();
             Duration remaining = lease.remaining();
             if (remaining.isZero()) {
-                return now - killAt >= 0 || now - start >= timing.graceAfterLoss().toNanos();
+                return now - killAt >= 0
+                        || now - start >= timing.graceAfterLoss().toNanos();
             }
-            return timing.untilKill(remaining).isNegative() || now - start >= timing.grace().toNanos();
+            return timing.untilKill(remaining).isNegative()
+                    || now - start >= timing.grace().toNanos();
         });
         if (!survivors.isEmpty()) {
             errors.accept("These processes could not be killed, and run on without the lock: " + survivors);
@@ -115,11 +117,14 @@ public final class Supervisor {
     }
 
     private int cannotStart(Program program, IOException failure) {
-        String cause = String.valueOf(Objects.requireNonNullElse(failure.getCause(), failure).getMessage());
+        String cause = String.valueOf(
+                Objects.requireNonNullElse(failure.getCause(), failure).getMessage());
         // Java gives the system's error number only as text.
         boolean missing = cause.matches("(?s).*error(=|: )2\\b.*");
         errors.accept("Cannot run " + Text.quote(program.executable())
-                + (missing ? ": it was not found. Check its name and PATH." : " (" + cause + "). Check that it is an executable file."));
+                + (missing
+                        ? ": it was not found. Check its name and PATH."
+                        : " (" + cause + "). Check that it is an executable file."));
         return missing ? Exit.NOT_FOUND : Exit.CANNOT_RUN;
     }
 }

@@ -23,18 +23,26 @@ public final class LockJson {
 
     /** Describes a cycle. */
     public static Json of(Deadlock deadlock) {
-        return new Json().put("links", deadlock.links().stream().map(LockJson::link).toList());
+        return new Json()
+                .put("links", deadlock.links().stream().map(LockJson::link).toList());
     }
 
     private static Json link(Deadlock.Link link) {
-        return waiter(link.waiter()).put("holds", link.holds()).put("leaseId", link.leaseId()).put("waitsFor", link.waitsFor());
+        return waiter(link.waiter())
+                .put("holds", link.holds())
+                .put("leaseId", link.leaseId())
+                .put("waitsFor", link.waitsFor());
     }
 
     private static Json holder(LockHolder holder) {
         return new Json()
                 .put("leaseId", holder.leaseId().orElse(null))
                 // A string, because many readers round a number above 2^53.
-                .put("token", holder.token().isPresent() ? Long.toString(holder.token().getAsLong()) : null)
+                .put(
+                        "token",
+                        holder.token().isPresent()
+                                ? Long.toString(holder.token().getAsLong())
+                                : null)
                 .put("client", holder.clientName().orElse(null))
                 .put("host", holder.host().orElse(null))
                 .put("pid", holder.pid().isPresent() ? holder.pid().getAsLong() : null)
@@ -42,7 +50,9 @@ public final class LockJson {
                 .put("mode", LockTables.word(holder.mode()))
                 .put("permits", holder.permits())
                 .put("since", holder.since().orElse(null))
-                .put("remainingMillis", holder.remaining().map(Duration::toMillis).orElse(null));
+                .put(
+                        "remainingMillis",
+                        holder.remaining().map(Duration::toMillis).orElse(null));
     }
 
     private static Json waiter(LockWaiter waiter) {

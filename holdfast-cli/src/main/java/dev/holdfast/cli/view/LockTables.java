@@ -25,8 +25,15 @@ public final class LockTables {
     public static String[] summaryRow(LockState lock, Instant now) {
         LockHolder oldest = lock.holders().get(0);
         return new String[] {
-            Cells.text(lock.name()), mode(lock), Integer.toString(lock.holders().size()), Integer.toString(lock.waiters().size()),
-            held(oldest, now), left(oldest), text(oldest.clientName()), text(oldest.host()), number(oldest.pid())
+            Cells.text(lock.name()),
+            mode(lock),
+            Integer.toString(lock.holders().size()),
+            Integer.toString(lock.waiters().size()),
+            held(oldest, now),
+            left(oldest),
+            text(oldest.clientName()),
+            text(oldest.host()),
+            number(oldest.pid())
         };
     }
 
@@ -34,8 +41,16 @@ public final class LockTables {
     public static Table holders(LockState lock, Instant now) {
         Table table = new Table("LEASE", "TOKEN", "MODE", "HELD", "LEFT", "CLIENT", "HOST", "PID", "THREAD");
         for (LockHolder holder : lock.holders()) {
-            table.add(text(holder.leaseId()), number(holder.token()), share(holder.mode(), holder.permits()), held(holder, now),
-                    left(holder), text(holder.clientName()), text(holder.host()), number(holder.pid()), text(holder.thread()));
+            table.add(
+                    text(holder.leaseId()),
+                    number(holder.token()),
+                    share(holder.mode(), holder.permits()),
+                    held(holder, now),
+                    left(holder),
+                    text(holder.clientName()),
+                    text(holder.host()),
+                    number(holder.pid()),
+                    text(holder.thread()));
         }
         return table;
     }
@@ -45,8 +60,14 @@ public final class LockTables {
         Table table = new Table("PLACE", "WANTS", "WAITED", "CLIENT", "HOST", "PID", "THREAD");
         int place = 0;
         for (LockWaiter waiter : lock.waiters()) {
-            table.add(Integer.toString(++place), share(waiter.mode(), waiter.permits()), age(waiter.since(), now),
-                    Cells.text(waiter.clientName()), Cells.text(waiter.host()), Long.toString(waiter.pid()), Cells.text(waiter.thread()));
+            table.add(
+                    Integer.toString(++place),
+                    share(waiter.mode(), waiter.permits()),
+                    age(waiter.since(), now),
+                    Cells.text(waiter.clientName()),
+                    Cells.text(waiter.host()),
+                    Long.toString(waiter.pid()),
+                    Cells.text(waiter.thread()));
         }
         return table;
     }
@@ -56,8 +77,15 @@ public final class LockTables {
         Table table = new Table("CLIENT", "HOST", "PID", "THREAD", "HOLDS", "LEASE", "AWAITS", "WAITED");
         for (Deadlock.Link link : deadlock.links()) {
             LockWaiter who = link.waiter();
-            table.add(Cells.text(who.clientName()), Cells.text(who.host()), Long.toString(who.pid()), Cells.text(who.thread()),
-                    Cells.text(link.holds()), Cells.text(link.leaseId()), Cells.text(link.waitsFor()), age(who.since(), now));
+            table.add(
+                    Cells.text(who.clientName()),
+                    Cells.text(who.host()),
+                    Long.toString(who.pid()),
+                    Cells.text(who.thread()),
+                    Cells.text(link.holds()),
+                    Cells.text(link.leaseId()),
+                    Cells.text(link.waitsFor()),
+                    age(who.since(), now));
         }
         return table;
     }
@@ -65,7 +93,9 @@ public final class LockTables {
     /** Says in one word how a name is held. For a semaphore, that has the permits in use and the size. */
     public static String mode(LockState lock) {
         if (lock.size().isPresent()) {
-            return "permits:" + lock.holders().stream().mapToInt(LockHolder::permits).sum() + "/" + lock.size().getAsInt();
+            return "permits:"
+                    + lock.holders().stream().mapToInt(LockHolder::permits).sum() + "/"
+                    + lock.size().getAsInt();
         }
         return lock.mode().map(LockTables::word).orElse("free");
     }

@@ -22,9 +22,14 @@ public record Screen(int rows, int columns) {
     /** Returns the terminal at its present size. */
     public static Screen measure() {
         try {
-            Process stty = new ProcessBuilder("stty", "size").redirectInput(Redirect.INHERIT).redirectError(Redirect.DISCARD).start();
+            Process stty = new ProcessBuilder("stty", "size")
+                    .redirectInput(Redirect.INHERIT)
+                    .redirectError(Redirect.DISCARD)
+                    .start();
             Matcher size = SIZE.matcher(new String(stty.getInputStream().readAllBytes(), US_ASCII));
-            return size.matches() ? new Screen(Integer.parseInt(size.group(1)), Integer.parseInt(size.group(2))) : USUAL;
+            return size.matches()
+                    ? new Screen(Integer.parseInt(size.group(1)), Integer.parseInt(size.group(2)))
+                    : USUAL;
         } catch (IOException e) {
             return USUAL;
         }

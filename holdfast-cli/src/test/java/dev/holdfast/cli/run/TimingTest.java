@@ -27,6 +27,7 @@ class TimingTest {
         Timing timing = Timing.of(lease, lease.dividedBy(2));
         Duration margin = lease.dividedBy(100).plus(ofMillis(100));
 
-        assertThat(timing.untilTerm(lease.minus(margin).minus(timing.renewalInterval()))).isPositive();
+        assertThat(timing.untilTerm(lease.minus(margin).minus(timing.renewalInterval())))
+                .isPositive();
     }
 }

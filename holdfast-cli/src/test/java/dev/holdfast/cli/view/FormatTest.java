@@ -27,7 +27,13 @@ class FormatTest {
         table.print(lines::add);
 
         assertThat(lines)
-                .containsExactly("NAME     N", "订单:42  1", "cafe\u0301     2", "🔒       3", "x".repeat(100) + "  4", "later    5");
+                .containsExactly(
+                        "NAME     N",
+                        "订单:42  1",
+                        "cafe\u0301     2",
+                        "🔒       3",
+                        "x".repeat(100) + "  4",
+                        "later    5");
     }
 
     @Test
@@ -40,7 +46,8 @@ class FormatTest {
 
     @Test
     void everyCharacterSurvivesJson() throws Exception {
-        int[] all = IntStream.concat(IntStream.range(0, 0xd800), IntStream.of(0xfeff, 0x1f512, 0xe0041)).toArray();
+        int[] all = IntStream.concat(IntStream.range(0, 0xd800), IntStream.of(0xfeff, 0x1f512, 0xe0041))
+                .toArray();
         String text = new String(all, 0, all.length);
 
         String json = new Json().put("text", text).toString();
