@@ -2,6 +2,7 @@ package dev.holdfast.cli.run;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.holdfast.cli.view.Screen;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +33,7 @@ final class Proc {
     /** Tells whether a terminal sends its Ctrl-C to this process. */
     static boolean isInForeground(ProcessHandle process) {
         List<String> stat = stat(process);
-        return stat.isEmpty() ? System.console() != null : stat.get(GROUP).equals(stat.get(FOREGROUND_GROUP));
+        return stat.isEmpty() ? Screen.isPresent() : stat.get(GROUP).equals(stat.get(FOREGROUND_GROUP));
     }
 
     /** Returns the fields after the name, which may itself hold spaces and brackets. */

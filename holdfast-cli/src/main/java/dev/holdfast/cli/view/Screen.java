@@ -15,6 +15,7 @@ public record Screen(int rows, int columns) {
     private static final Screen USUAL = new Screen(24, 80);
 
     /** Tells whether standard input and output are a terminal that can be drawn on. */
+    @SuppressWarnings("SystemConsoleNull") // Main picks the console that is null without a terminal.
     public static boolean isPresent() {
         return System.console() != null && !"dumb".equals(System.getenv("TERM"));
     }
