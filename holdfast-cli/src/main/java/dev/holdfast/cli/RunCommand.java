@@ -64,7 +64,7 @@ final class RunCommand implements Callable<Integer> {
     @Option(
             names = "--grace",
             paramLabel = "TIME",
-            description = "The time from TERM to KILL, up to half the lease. Default: a sixth of the lease.")
+            description = "The time from TERM to KILL, up to a quarter of the lease. Default: a sixth.")
     @Nullable
     Duration grace;
 

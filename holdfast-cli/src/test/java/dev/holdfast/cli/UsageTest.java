@@ -30,7 +30,7 @@ class UsageTest {
             run x --wait=-1s -- true                  | is not a time
             run x --lease 100ms -- true               | 1s or more
             run x --lease forever -- true             | at most
-            run x --grace 16s -- true                 | at least twice
+            run x --grace 8s -- true                  | four times
             run x --shared --semaphore 2 -- true      | exclude each other
             run x --permits 2 -- true                 | --semaphore SIZE
             """)

@@ -16,12 +16,12 @@ import java.util.function.Consumer;
 /** Runs one command under a lease, ends the command before the lease ends, and releases the lease after it. */
 public final class Supervisor {
     private final Lease lease;
-    private final Timing timing;
     private final Signals signals;
     private final Consumer<String> errors;
     /** The name is unique, and not the value, so that a run inside a run keeps both markers. */
     private final String marker = "HOLDFAST_RUN_" + UUID.randomUUID().toString().replace("-", "");
 
+    private Timing timing;
     /** By {@link System#nanoTime()}. */
     private long killAt;
 
@@ -41,8 +41,9 @@ public final class Supervisor {
      */
     public int run(Program program) throws IOException, InterruptedException {
         // A grant that was passed down the queue starts short, which would look like failing renewals.
-        if (lease.remaining().compareTo(timing.lease().minus(timing.renewalInterval())) < 0) {
+        if (timing.isShort(lease.remaining())) {
             lease.extend(timing.lease());
+            timing = timing.within(lease.remaining());
         }
         ProcessBuilder builder = program.builder();
         builder.environment().put("HOLDFAST_TOKEN", Long.toString(lease.token()));

@@ -19,9 +19,9 @@ public record Timing(Duration lease, Duration grace) {
             throw new IllegalArgumentException(
                     "A lease of " + Text.of(lease) + " leaves no time to stop the command. Give --lease 1s or more.");
         }
-        if (grace != null && grace.compareTo(lease.dividedBy(2)) > 0) {
+        if (grace != null && grace.compareTo(lease.dividedBy(4)) > 0) {
             throw new IllegalArgumentException("A grace of " + Text.of(grace) + " leaves no time to renew a lease of "
-                    + Text.of(lease) + ". Make --lease at least twice --grace.");
+                    + Text.of(lease) + ". Make --lease at least four times --grace.");
         }
         return new Timing(lease, grace == null ? lease.dividedBy(6) : grace);
     }
@@ -29,6 +29,16 @@ public record Timing(Duration lease, Duration grace) {
     /** Returns half the library's interval, which wins back the part of the lease that the grace takes. */
     public Duration renewalInterval() {
         return lease.dividedBy(6);
+    }
+
+    /** Tells whether a lease with this much left has had less than a full renewal. */
+    boolean isShort(Duration remaining) {
+        return remaining.compareTo(lease.minus(renewalInterval())) < 0;
+    }
+
+    /** Fits the timing to a store that vouches for less than the lease, as ZooKeeper does beyond its session. */
+    Timing within(Duration assured) {
+        return isShort(assured) ? new Timing(assured, min(grace, assured.dividedBy(4))) : this;
     }
 
     /** Returns how long KILL can wait, given what is left of the lease. The margin is for the processes to die in. */

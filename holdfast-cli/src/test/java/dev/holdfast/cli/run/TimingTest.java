@@ -20,11 +20,19 @@ class TimingTest {
         assertThat(timing.graceAfterLoss()).isEqualTo(ofSeconds(1));
     }
 
+    @Test
+    void aStoreThatVouchesForLessShortensTheGrace() {
+        Timing timing = Timing.of(ofSeconds(600), null);
+
+        assertThat(timing.within(ofSeconds(590))).isEqualTo(timing);
+        assertThat(timing.within(ofSeconds(40)).untilTerm(ofSeconds(11))).isZero();
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 30, 86_400})
     void theLongestGraceLeavesAHealthyLeaseAlone(int seconds) {
         Duration lease = ofSeconds(seconds);
-        Timing timing = Timing.of(lease, lease.dividedBy(2));
+        Timing timing = Timing.of(lease, lease.dividedBy(4));
         Duration margin = lease.dividedBy(100).plus(ofMillis(100));
 
         assertThat(timing.untilTerm(lease.minus(margin).minus(timing.renewalInterval())))
