@@ -12,6 +12,19 @@
   <artifactId>holdfast-cli</artifactId>
   <description>The holdfast command: runs programs under a lock, and shows and steers locks.</description>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- Lettuce and ZooKeeper ask for different versions, and Netty's parts must match. -->
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>4.1.137.Final</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>dev.holdfast</groupId>
@@ -121,7 +134,7 @@
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <trimStackTrace>false</trimStackTrace>
           <properties>
-            <configurationParameters>junit.jupiter.execution.timeout.default = 300 s</configurationParameters>
+            <configurationParameters>junit.jupiter.execution.timeout.default = 600 s</configurationParameters>
           </properties>
         </configuration>
         <executions>

@@ -15,6 +15,8 @@ public final class Main {
     private static final Map<String, String> PROPERTIES = Map.of(
             "org.slf4j.simpleLogger.defaultLogLevel", "off",
             "io.lettuce.core.jfr", "false",
+            "io.lettuce.core.epoll", "false",
+            "io.netty.transport.noNative", "true",
             "io.netty.noUnsafe", "true",
             "io.netty.leakDetection.level", "disabled",
             // Some JVMs otherwise offer a console even when there is no terminal.

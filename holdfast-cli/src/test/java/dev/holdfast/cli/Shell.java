@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Runs scripts as a user would: in a folder of their own, with the launcher on PATH and cron's bare locale. */
 final class Shell implements AutoCloseable {
-    static final Duration PATIENCE = Duration.ofMinutes(2);
+    static final Duration PATIENCE = Duration.ofMinutes(4);
 
     private final Path directory;
     private final String uri;

@@ -23,8 +23,10 @@ public final class Cells {
 
     /** Escapes what is invisible in a message, so that it stays one line and cannot steer a terminal. */
     public static String line(String message) {
-        StringBuilder out = new StringBuilder();
-        message.codePoints().forEach(c -> {
+        StringBuilder out = new StringBuilder(message.length());
+        for (int i = 0; i < message.length(); ) {
+            int c = message.codePointAt(i);
+            i += Character.charCount(c);
             if (isInvisible(c)) {
                 for (char unit : Character.toChars(c)) {
                     out.append(String.format(Locale.ROOT, "\\u%04x", (int) unit));
@@ -32,7 +34,7 @@ public final class Cells {
             } else {
                 out.appendCodePoint(c);
             }
-        });
+        }
         return out.toString();
     }
 

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 public final class Json {
     private final StringJoiner members = new StringJoiner(",", "{", "}");
 
-    /** Adds null, a number, a boolean, an object or a list of those. Anything else is written as a string. */
+    /** Adds null, a number, a boolean, an object or a list under a plain name. Anything else becomes a string. */
     public Json put(String name, @Nullable Object value) {
-        members.add(write(name) + ":" + write(value));
+        members.add('"' + name + "\":" + write(value));
         return this;
     }
 
