@@ -12,7 +12,7 @@ class ZooKeeperIT {
     @Test
     void aJobRunsUnderALeaseThatIsFarLongerThanTheSession(@TempDir Path directory) throws Exception {
         try (ZooKeeperEnsemble server = ZooKeeperEnsemble.start(1);
- Shell shell = new Shell(directory, server.uri())) {
+                Shell shell = new Shell(directory, server.uri())) {
             Result result = shell.run(
                     "holdfast run x --lease 1h -- sh -c 'echo $HOLDFAST_TOKEN > token; holdfast list --json'");
 

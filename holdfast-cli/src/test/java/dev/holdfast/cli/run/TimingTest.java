@@ -22,7 +22,7 @@ class TimingTest {
 
     @Test
     void aStoreThatVouchesForLessShortensTheGrace() {
-        Timing timing = Timing.of(ofSeconds(600), null);
+        Timing timing = Timing.of(Duration.ofMinutes(10), null);
 
         assertThat(timing.within(ofSeconds(590))).isEqualTo(timing);
         assertThat(timing.within(ofSeconds(40)).untilTerm(ofSeconds(11))).isZero();
