@@ -34,6 +34,7 @@ final class Cluster implements Topology, Node.Observer {
     private final AtomicReferenceArray<@Nullable Node> owners = new AtomicReferenceArray<>(SlotHash.SLOT_COUNT);
 
     private volatile List<Node> masters = List.of();
+    private volatile Runnable onFailover = () -> {};
 
     // The rest belongs to the I/O thread.
     private final Map<Address, Node> nodes = new HashMap<>();
@@ -105,6 +106,11 @@ final class Cluster implements Topology, Node.Observer {
     @Override
     public Address nextPublisher() {
         return members.get(Math.floorMod(publisher++, members.size()));
+    }
+
+    @Override
+    public void onFailover(Runnable task) {
+        onFailover = task;
     }
 
     @Override
@@ -209,6 +215,12 @@ final class Cluster implements Topology, Node.Observer {
                 nodes.remove(node.address());
                 node.retire(this::reroute);
             }
+        }
+        if (!current.containsAll(former)) {
+            log.info(
+                    "The masters of the Redis cluster are now {}",
+                    masters.stream().map(Node::address).toList());
+            onFailover.run();
         }
     }
 

@@ -48,6 +48,14 @@ final class RedisStore implements Store {
         this.keyByKey = cluster ? new KeyByKey(topology, operations, keys, redisson) : null;
         this.hearsRedisson = redisson && !cluster;
         this.scan = new NameScan(topology, keys);
+        topology.onFailover(() -> {
+            // A grant may not have reached the new master, and its holder must not wait a whole period to hear so.
+            listener.renewAll();
+            // In a cluster every node hears every message.
+            if (!cluster) {
+                subscriber.move();
+            }
+        });
     }
 
     /** Connects, and blocks until a master has run the script. */

@@ -32,7 +32,7 @@ final class Sentinels implements Topology, Node.Observer {
     private final Poller poller;
 
     private volatile @Nullable Node master;
-    private volatile Runnable onMoved = () -> {};
+    private volatile Runnable onFailover = () -> {};
 
     // The rest belongs to the I/O thread.
     private long epoch = -1;
@@ -76,8 +76,8 @@ final class Sentinels implements Topology, Node.Observer {
     }
 
     @Override
-    public void onPublisherMoved(Runnable task) {
-        onMoved = task;
+    public void onFailover(Runnable task) {
+        onFailover = task;
     }
 
     @Override
@@ -142,7 +142,7 @@ final class Sentinels implements Topology, Node.Observer {
             former.retire(operation -> {
                 var unused = submit(operation);
             });
-            onMoved.run();
+            onFailover.run();
         }
     }
 }

@@ -34,7 +34,6 @@ final class Subscriber implements Subscription.Handler {
         this.listener = listener;
         this.subscription = new Subscription(
                 ioThread, () -> connector.subscribeTo(topology.nextPublisher()), List.of(channel), this);
-        topology.onPublisherMoved(subscription::move);
     }
 
     /** Connects, and completes when the first attempt to subscribe has ended, well or not. */
@@ -60,6 +59,11 @@ final class Subscriber implements Subscription.Handler {
         } catch (RejectedExecutionException closed) {
             log.debug("The client is closed, and so are its subscriptions", closed);
         }
+    }
+
+    /** Subscribes anew, where the topology now says. */
+    void move() {
+        subscription.move();
     }
 
     void close() {

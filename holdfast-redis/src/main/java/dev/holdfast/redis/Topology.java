@@ -32,8 +32,8 @@ interface Topology {
     /** Returns where to try next to subscribe to wake-ups. Only on the I/O thread. */
     Address nextPublisher();
 
-    /** Sets what to run, on the I/O thread, when wake-ups have moved to another server. */
-    default void onPublisherMoved(Runnable task) {}
+    /** Sets what to run, on the I/O thread, when a master has been replaced. */
+    default void onFailover(Runnable task) {}
 
     /** Fails all that is under way. Only on the I/O thread. */
     void close();

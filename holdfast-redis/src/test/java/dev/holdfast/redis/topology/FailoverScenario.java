@@ -49,7 +49,8 @@ abstract class FailoverScenario<G extends RedisGroup> extends GroupScenario<G> {
 
     @Test
     void aHolderIsToldWhenItsGrantDidNotSurviveTheFailover() {
-        Holdfast a = patient();
+        // No regular renewal falls within this test.
+        Holdfast a = clients.connect(builder -> builder.leaseTime(ofSeconds(1000)));
         RedisServer old = store.masterOf(NAME);
         group.cutReplication();
         Lease lease = take(a);
