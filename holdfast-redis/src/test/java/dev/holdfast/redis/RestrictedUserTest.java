@@ -31,7 +31,7 @@ class RestrictedUserTest {
     void theAdminViewNeedsOnlyScanBeside() {
         String uri = uriAs(Acl.smallest() + " " + Acl.toAddFor("Listing"));
         try (Holdfast holdfast = Holdfast.connect(uri)) {
-            holdfast.getMutex("x").tryAcquire().orElseThrow();
+            assertThat(holdfast.getMutex("x").tryAcquire()).isPresent();
 
             assertThat(holdfast.admin().list("*", 10).locks()).hasSize(1);
             assertThat(holdfast.admin().deadlocks()).isEmpty();

@@ -52,7 +52,7 @@ class ClusterTest extends GroupScenario<RedisCluster> {
 
         List<CompletableFuture<Lease>> requests =
                 names.stream().map(name -> a.getMutex(name).acquireAsync()).toList();
-        requests.stream().map(Waits::resultOf).toList().forEach(Lease::closeAsync);
+        requests.stream().map(Waits::resultOf).toList().forEach(Lease::close);
 
         long slots = names.stream().mapToInt(SlotHash::getSlot).distinct().count();
         eventually(() -> assertThat(group.keys()).hasSize((int) slots));
