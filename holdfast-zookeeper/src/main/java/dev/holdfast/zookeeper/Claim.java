@@ -99,7 +99,7 @@ final class Claim {
             }
             return claims.tidy().thenApply(tidied -> false);
         }
-        return Tree.remove(calls, path, List.of())
+        return (claims.wasContended(name) ? Tree.remove(calls, path, List.of()) : Tree.removeLast(calls, path))
                 .whenComplete((removed, failure) -> {
                     forget();
                     if (failure != null) {

@@ -50,8 +50,19 @@ final class Tree {
     static CompletableFuture<Boolean> remove(Calls calls, String path, List<Op> others) {
         CompletableFuture<Calls.Written> removed = calls.write(
                 Stream.concat(Stream.of(Op.delete(path, -1)), others.stream()).toArray(Op[]::new));
-        var unused = calls.write(Op.delete(Layout.parent(path), -1));
-        return removed.thenApply(Calls.Written::ok);
+        String directory = Layout.parent(path);
+        CompletableFuture<Boolean> tidied = calls.children(directory)
+                .thenCompose(left -> left.isEmpty()
+                        ? calls.write(Op.delete(directory, -1)).thenApply(Calls.Written::ok)
+                        : completedFuture(false))
+                .exceptionally(leftToTheServer -> false);
+        return removed.thenCombine(tidied, (written, ignored) -> written.ok());
+    }
+
+    /** Like {@link #remove}, in one transaction if the node is its name's only one. */
+    static CompletableFuture<Boolean> removeLast(Calls calls, String path) {
+        return calls.write(Op.delete(path, -1), Op.delete(Layout.parent(path), -1))
+                .thenCompose(written -> written.ok() ? completedFuture(true) : remove(calls, path, List.of()));
     }
 
     /** Reads the time off the leader's clock, or off this machine's if the client may not write. */

@@ -82,10 +82,10 @@ class SessionTest extends Scenario {
         Holdfast client = clients.connect(builder -> builder.leaseTime(SESSION));
         LockOptions fixed = LockOptions.defaults().withFixedLease(ofSeconds(6));
         Lease renewed = resultOf(
-                client.getMutex(name + ":renewed", LockOptions.defaults().withLeaseTime(ofSeconds(600)))
+                client.getMutex(name + ":renewed", LockOptions.defaults().withLeaseTime(Duration.ofHours(1)))
                         .acquireAsync());
         Lease extended = resultOf(client.getMutex(name + ":extended", fixed).acquireAsync());
-        extended.extend(ofSeconds(600));
+        extended.extend(Duration.ofHours(1));
         Lease lapsing = resultOf(client.getMutex(name, fixed).acquireAsync());
 
         throughout(

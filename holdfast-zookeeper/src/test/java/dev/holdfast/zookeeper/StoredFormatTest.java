@@ -109,10 +109,10 @@ class StoredFormatTest extends Scenario {
     }
 
     @Test
-    void aCycleOnAFreeNameCostsThreeTransactions() {
+    void aCycleOnAFreeNameCostsTwoTransactions() {
         take(other).close();
         long first = tokenOfCycle();
-        assertThat((tokenOfCycle() - first) / 1024).isEqualTo(3);
+        assertThat((tokenOfCycle() - first) / 1024).isEqualTo(2);
     }
 
     @Test
@@ -186,7 +186,7 @@ class StoredFormatTest extends Scenario {
     void orderSurvivesTheEndOfTheSequenceNumbers(@TempDir Path directory) throws Exception {
         ZooKeeperServer server = new ZooKeeperServer(directory.toFile(), directory.toFile(), 2000);
         ServerCnxnFactory port =
-                ServerCnxnFactory.createFactory(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 10);
+                ServerCnxnFactory.createFactory(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 10);
         port.startup(server);
         try (Holdfast client = Holdfast.connect(ZooKeeperEnsemble.uriOf(port.getLocalPort()))) {
             Lease held = take(client);

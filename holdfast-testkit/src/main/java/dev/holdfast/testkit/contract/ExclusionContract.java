@@ -59,10 +59,19 @@ abstract class ExclusionContract extends Topic {
     }
 
     private void contend(List<Holdfast> contenders) {
-        IntStream.range(0, THREADS)
+        List<Caller<Boolean>> workers = IntStream.range(0, THREADS)
                 .mapToObj(seed -> Caller.run(() -> work(contenders.get(seed % contenders.size()), new Random(seed))))
-                .toList()
-                .forEach(Caller::result);
+                .toList();
+        // In stages, so that a stall fails the test and a slow store or machine does not.
+        for (int stage = 1; stage < THREADS; stage++) {
+            int visits = stage * VISITS;
+            Waits.eventually(() -> assertThat(ids.size() >= visits
+                            || workers.stream()
+                                    .anyMatch(worker -> worker.outcome().isCompletedExceptionally()))
+                    .as("%d visits were made", visits)
+                    .isTrue());
+        }
+        workers.forEach(Caller::result);
 
         assertThat(section.visits()).isEqualTo(THREADS * VISITS);
         assertThat(ids).hasSize(THREADS * VISITS);
