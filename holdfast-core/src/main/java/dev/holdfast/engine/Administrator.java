@@ -18,7 +18,9 @@ import java.util.stream.Collectors;
 /** The one implementation of {@link Admin}. */
 final class Administrator implements Admin {
     private static final int MAX_PAGE = 10_000;
-    /** How many names are looked for, or inspected, in one step. Renewals share the store with them. */
+    /** How many names are looked for in one step. Renewals share the store with it. */
+    private static final int MAX_SEARCH = 1000;
+    /** How many names are inspected in one step. */
     private static final int STEP = 250;
 
     private static final long CONFIRM_STEP = 100 * Terms.MILLI;
@@ -36,13 +38,15 @@ final class Administrator implements Admin {
         Limits.count("The limit", limit, MAX_PAGE);
         Set<String> names = new LinkedHashSet<>();
         String next = Limits.present("The cursor", cursor);
+        int step = Math.min(limit, MAX_SEARCH);
         do {
             String from = next;
-            // A search that finds little takes longer steps than its page is long.
-            int count = from.equals(cursor) ? Math.min(limit, 4 * STEP) : 4 * STEP;
+            int count = step;
             Names found = engine.queries.ask("list the locks", attempt -> engine.store.names(from, count));
             found.names().stream().filter(glob).forEach(names::add);
             next = found.cursor();
+            // Only a search that finds little takes longer steps than its page is long.
+            step = names.size() * 2 < limit ? Math.min(2 * step, MAX_SEARCH) : step;
         } while (names.size() < limit && !next.isEmpty());
         return new Listing(held(List.copyOf(names)), Optional.of(next).filter(text -> !text.isEmpty()));
     }
