@@ -13,11 +13,6 @@ import org.jspecify.annotations.Nullable;
  * store wakes it, when its timer is due and after a failure, until it wins or is withdrawn.
  */
 final class Bid {
-    /** An offer is taken only while nearly all of the time that it comes with is left. */
-    private static final long OFFER_AGE = 100 * Terms.MILLI;
-
-    private static final long PLACE = Store.PLACE_MILLIS * Terms.MILLI;
-
     final long serial;
 
     private final Gate gate;
@@ -28,9 +23,6 @@ final class Bid {
     private boolean queued;
     /** The waiter on whose terms a request failed, and so may have been granted or may yet be. */
     private @Nullable Waiter inDoubtFor;
-
-    /** The last request, if it was refused and may be answered with an offer. */
-    private @Nullable Attempt awaitingOffer;
 
     private long ticket;
     private int failures;
@@ -51,17 +43,6 @@ final class Bid {
         due = true;
     }
 
-    /** Takes a grant that a release has made. If it is not fresh, the next request claims it for a whole lease. */
-    void offered(long token) {
-        Attempt attempt = awaitingOffer;
-        if (attempt != null && gate.scheduler().now() - attempt.sentAt < OFFER_AGE) {
-            cancelTimer();
-            win(attempt, new Answer.Granted(token, 0, false), grantOf(attempt, PLACE));
-        } else {
-            wake();
-        }
-    }
-
     /** Asks the store, if there is a reason to. After a failure an overdue waiter, too, sits out the back-off. */
     void press(Waiter first) {
         if (inFlight || !(due || (line.hasOverdue() && failures == 0))) {
@@ -70,8 +51,6 @@ final class Bid {
         cancelTimer();
         inFlight = true;
         due = false;
-        awaitingOffer = null;
-        long number = line.requestSent();
         int spareTokens = Turn.tokensWanted(first, line.size(), queued);
         Request request = new Request(
                 gate.name,
@@ -82,9 +61,9 @@ final class Bid {
                 line.hasPatient(),
                 ticket,
                 spareTokens,
-                number == 1 && takesOffer(first),
                 first.terms.beside());
-        Attempt attempt = new Attempt(first, request, number, gate.scheduler().now());
+        Attempt attempt =
+                new Attempt(first, request, line.requestSent(), gate.scheduler().now());
         gate.await(
                 gate.engine.store.acquire(request),
                 answer -> answered(attempt, answer),
@@ -97,16 +76,17 @@ final class Bid {
         if (inDoubtFor != null) {
             gate.giveBack(serial, gate.scheduler().now() + inDoubtFor.terms.lease());
         } else if (queued) {
-            gate.giveBack(serial, gate.scheduler().now() + PLACE);
+            gate.giveBack(serial, gate.scheduler().now() + Store.PLACE_MILLIS * Terms.MILLI);
         }
     }
 
     private void answered(Attempt attempt, Answer answer) {
         inFlight = false;
         if (answer instanceof Answer.Granted granted) {
-            Grant grant = grantOf(attempt, attempt.waiter.terms.lease());
+            Grant grant = new Grant(gate, serial, attempt.request.id(), attempt.waiter.terms, attempt.sentAt);
             if (gate.scheduler().now() < grant.deadline()) {
-                win(attempt, granted, grant);
+                line.storeAnswered();
+                gate.won(grant, granted, attempt.waiter);
             } else {
                 failed(attempt, new StoreUnavailableException("the grant arrived after its lease had run out"));
             }
@@ -114,7 +94,6 @@ final class Bid {
             queued = attempt.request.queue();
             failures = 0;
             ticket = refused.ticket();
-            awaitingOffer = attempt.request.takesOffer() ? attempt : null;
             if (queued) {
                 line.queued(attempt.waiter, serial);
             }
@@ -125,21 +104,6 @@ final class Bid {
                 retryIn(refused.retryMillis() * Terms.MILLI);
             }
         }
-    }
-
-    private Grant grantOf(Attempt attempt, long length) {
-        return new Grant(gate, serial, attempt.request.id(), attempt.waiter.terms, attempt.sentAt, length);
-    }
-
-    private void win(Attempt attempt, Answer.Granted granted, Grant grant) {
-        line.storeAnswered();
-        gate.won(grant, granted, attempt.waiter);
-    }
-
-    /** Only a thread that locks in a loop gains enough from skipping the claim, and its holds are usually short. */
-    private static boolean takesOffer(Waiter waiter) {
-        Terms terms = waiter.terms;
-        return waiter.isLooping() && terms.needsOwnPlace() && terms.renewed() && terms.lease() >= 2 * PLACE;
     }
 
     private void failed(Attempt attempt, Throwable failure) {

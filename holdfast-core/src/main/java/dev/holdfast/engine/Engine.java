@@ -205,11 +205,6 @@ final class Engine {
         }
 
         @Override
-        public void offered(String name, String id, long token) {
-            postTo(name, id, gate -> gate.offered(id, token));
-        }
-
-        @Override
         public void wakeAll() {
             postToAll(Gate::wake);
         }

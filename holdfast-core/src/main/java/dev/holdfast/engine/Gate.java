@@ -67,12 +67,6 @@ final class Gate extends Mailbox {
         }
     }
 
-    void offered(String requestId, long token) {
-        if (bid != null && engine.idOf(bid.serial).equals(requestId)) {
-            bid.offered(token);
-        }
-    }
-
     /** Takes the grant that the bid won on behalf of {@code bidder}, who may have left since. */
     void won(Grant won, Answer.Granted answer, Waiter bidder) {
         long now = scheduler().now();

@@ -48,13 +48,12 @@ final class Grant implements Runnable {
     private long timerAt = Scheduler.NEVER;
     private Scheduler.@Nullable Timer timer;
 
-    /** Takes a grant that was made for {@code length}. If that is less than the lease, it is renewed soon. */
-    Grant(Gate gate, long serial, String id, Terms terms, long sentAt, long length) {
+    Grant(Gate gate, long serial, String id, Terms terms, long sentAt) {
         this.gate = gate;
         this.serial = serial;
         this.terms = terms;
-        renewAt = length < terms.lease() ? now() + RECORD_LAG : terms.renewalAfter(sentAt);
-        deadline = countOn(id, sentAt, length);
+        renewAt = terms.renewalAfter(sentAt);
+        deadline = countOn(id, sentAt, terms.lease());
     }
 
     long now() {

@@ -52,9 +52,19 @@ final class LockEntry {
         queue.remove(earlier == null ? 0 : earlier.getKey());
         long blockedUntil = holders.containsKey(request.beside()) ? 0 : blockedUntil(request.share(), ticket);
         if (blockedUntil == 0) {
-            Held held = grant(request, client, request.spareTokens());
+            long token = TOKENS.getAndAdd(1L + request.spareTokens()) + 1;
+            Held held = new Held(
+                    client,
+                    new Holder.Entry(
+                            request.id(),
+                            request.claimant(),
+                            request.share(),
+                            token,
+                            request.spareTokens(),
+                            table.wallTime()));
+            holders.put(request.id(), held);
             held.keepFor(request.leaseMillis());
-            return new Answer.Granted(held.entry.token(), request.spareTokens(), !queue.isEmpty());
+            return new Answer.Granted(token, request.spareTokens(), !queue.isEmpty());
         }
         if (request.queue()) {
             Instant since = earlier == null ? table.wallTime() : earlier.getValue().since;
@@ -147,32 +157,14 @@ final class LockEntry {
 
     private void wakeThoseThatFit() {
         Share taken = taken();
-        for (Map.Entry<Long, Queued> place : new TreeMap<>(queue).entrySet()) {
-            Request request = place.getValue().request;
-            Store.Listener client = place.getValue().client;
+        for (Queued place : queue.values()) {
+            Request request = place.request;
             if (taken != null && !request.share().fitsBeside(taken)) {
                 return;
             }
             taken = sum(request.share(), taken);
-            if (request.takesOffer()) {
-                queue.remove(place.getKey());
-                Held held = grant(request, client, 0);
-                held.lapses = place.getValue().lapses;
-                table.later(() -> client.offered(request.name(), request.id(), held.entry.token()));
-            } else {
-                table.later(() -> client.wake(request.name(), request.id()));
-            }
+            table.later(() -> place.client.wake(request.name(), request.id()));
         }
-    }
-
-    private Held grant(Request request, Store.Listener client, int spareTokens) {
-        long token = TOKENS.getAndAdd(1L + spareTokens) + 1;
-        Held held = new Held(
-                client,
-                new Holder.Entry(
-                        request.id(), request.claimant(), request.share(), token, spareTokens, table.wallTime()));
-        holders.put(request.id(), held);
-        return held;
     }
 
     private @Nullable Share taken() {

@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  * @param queue whether to keep a place if refused; if not, an earlier place is given up
  * @param ticket from the last refusal of this request, so that a place that lapsed is regained; zero at first
  * @param spareTokens how many further tokens the client could use for hand-offs among its own waiters
- * @param takesOffer whether a release may grant it at once, through {@link Store.Listener#offered}, and not just wake it
  * @param beside the id of the client's own exclusive grant; while that is held, this reader joins it past the queue
  */
 public record Request(
@@ -21,11 +20,10 @@ public record Request(
         boolean queue,
         long ticket,
         int spareTokens,
-        boolean takesOffer,
         @Nullable String beside) {
 
     /** Creates a first request with no extras. */
     public Request(String name, String id, long leaseMillis, Claimant claimant, Share share, boolean queue) {
-        this(name, id, leaseMillis, claimant, share, queue, 0, 0, false, null);
+        this(name, id, leaseMillis, claimant, share, queue, 0, 0, null);
     }
 }

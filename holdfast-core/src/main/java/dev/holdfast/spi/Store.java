@@ -110,12 +110,6 @@ public interface Store extends AutoCloseable {
         /** Grants may have been lost, as in a failover. A renewal now tells their holders sooner. */
         default void renewAll() {}
 
-        /**
-         * This request has been granted, for as long as its place would have lasted. A renewal or a repeat lengthens
-         * that, as for any grant.
-         */
-        default void offered(String name, String id, long token) {}
-
         /** Someone has ended the lease that has this token on this grant, or any lease on it if the token is zero. */
         default void revoked(String name, String id, long token, String reason) {}
     }

@@ -166,14 +166,6 @@ final class Simulation implements AutoCloseable {
         }
 
         @Override
-        public void offered(String name, String id, long token) {
-            Duration delay = trips.get().back;
-            if (!deaf && delay != null) {
-                after(delay, () -> engine.offered(name, id, token));
-            }
-        }
-
-        @Override
         public void wakeAll() {
             engine.wakeAll();
         }

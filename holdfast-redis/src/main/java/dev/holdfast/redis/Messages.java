@@ -19,8 +19,6 @@ final class Messages {
         long token = token(words[2]);
         if (words[0].equals("wake")) {
             listener.wake(name, words[1]);
-        } else if (words[0].equals("granted") && token > 0) {
-            listener.offered(name, words[1], token);
         } else if (words[0].equals("revoked") && token >= 0 && words.length == 4) {
             listener.revoked(name, words[1], token, Fields.unescape(words[3]));
         }

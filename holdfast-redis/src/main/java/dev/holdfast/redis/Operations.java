@@ -20,13 +20,10 @@ import org.jspecify.annotations.Nullable;
 final class Operations {
     private final Keys keys;
     private final boolean redisson;
-    private final boolean offers;
 
-    /** A release cannot make an offer that Redisson respects, nor wait for replicas. */
-    Operations(Keys keys, boolean redisson, boolean acknowledged) {
+    Operations(Keys keys, boolean redisson) {
         this.keys = keys;
         this.redisson = redisson;
-        this.offers = !redisson && !acknowledged;
     }
 
     /** Reads the reply to {@link #acquire}. It asks for a repeat within {@code maxRetryMillis}. */
@@ -59,9 +56,8 @@ final class Operations {
         String queue = request.queue() ? "1" : "0";
         String ticket = Long.toString(request.ticket());
         String spare = Integer.toString(request.spareTokens());
-        boolean offer = offers && request.takesOffer();
         String beside = request.beside();
-        Words arguments = request.share().mode() == LockMode.EXCLUSIVE && !offer
+        Words arguments = request.share().mode() == LockMode.EXCLUSIVE
                 ? new Words("acquire", request.id(), lease, claimant, queue, ticket, spare)
                 : new Words(
                         "acquire-as",
@@ -72,7 +68,6 @@ final class Operations {
                         ticket,
                         spare,
                         request.share().toString(),
-                        offer ? "1" : "0",
                         beside == null ? "" : beside);
         return new Operation<>(allKeys(request.name()), arguments, decoder);
     }

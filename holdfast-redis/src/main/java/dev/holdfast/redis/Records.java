@@ -57,8 +57,7 @@ final class Records {
             Instant since = Instant.ofEpochMilli((Long) reply.get(i + 1) / 1000);
             Matcher place = SHARED.matcher((String) reply.get(i + 2));
             if (place.matches() && Long.parseLong(place.group("lapses")) > now) {
-                String rest = place.group("rest");
-                Claimant.decode(rest.substring(rest.indexOf(' ') + 1))
+                Claimant.decode(place.group("rest"))
                         .ifPresent(who -> places.add(new Place(id, who, Share.parse(place.group("share")), since)));
             }
         }

@@ -39,7 +39,7 @@ final class RedisStore implements Store {
     private RedisStore(Connector connector, Keys keys, Topology topology, String clientId, Listener listener) {
         this.redisson = connector.settings().redisson();
         this.clientId = clientId;
-        this.operations = new Operations(keys, redisson, connector.settings().replicas() > 0);
+        this.operations = new Operations(keys, redisson);
         this.connector = connector;
         this.topology = topology;
         this.subscriber = new Subscriber(connector, topology, keys, clientId, listener);

@@ -65,7 +65,7 @@ final class Script {
     private String counterInSlot(List<Operation<?>> operations) {
         Words first = operations.get(0).keys();
         for (Operation<?> operation : operations) {
-            if (operation.kind == Operation.Kind.ACQUIRE || operation.kind == Operation.Kind.RELEASE) {
+            if (operation.kind == Operation.Kind.ACQUIRE) {
                 return keys.counter(first.slot());
             }
         }

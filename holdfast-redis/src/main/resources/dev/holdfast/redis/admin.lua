@@ -14,6 +14,11 @@ end
 
 -- Keys: lock, shadow if any. Returns {'holders', TTL, now, fields...}, with a TTL of -2 if it is free.
 function operations.holders(keys, count)
+  local summary = try('HGET', keys[1], 'shared')
+  if type(summary) == 'string' then
+    -- Or a sample might find only grants that have lapsed.
+    shared().read(keys[1], keys[2], summary)
+  end
   local ttl, fields = call('PTTL', keys[1]), try('HRANDFIELD', keys[1], count, 'WITHVALUES')
   if ttl == -2 and keys[2] then
     ttl = call('PTTL', keys[2])
@@ -54,7 +59,7 @@ end
 
 -- Keys: lock.
 function operations.drop(keys, id, reason)
-  local held = try('HDEL', keys[1], id) == 1 or select(2, shared().remove(keys[1], id))
+  local held = try('HDEL', keys[1], id) == 1 or select(2, shared().remove(keys[1], false, id))
   if held and reason then
     tell('revoked', id, '0 ' .. reason, keys[1])
   end

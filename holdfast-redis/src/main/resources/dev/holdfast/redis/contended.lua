@@ -42,19 +42,20 @@ local function tell(verb, id, details, lock)
   end
 end
 
+-- Tells whether the place is new.
 local function joinQueue(queue, waiters, id, ticket, placeMs, description)
-  call('ZADD', queue, 'NX', ticket, id)
+  local new = call('ZADD', queue, 'NX', ticket, id) == 1
   call('HSET', waiters, id, digits(millis + placeMs) .. ' ' .. description)
   call('PEXPIRE', queue, PLACE_MS)
   call('PEXPIRE', waiters, PLACE_MS)
+  return new
 end
 
 local function leaveQueue(queue, waiters, id)
   return call('ZREM', queue, id) == 1 and call('HDEL', waiters, id)
 end
 
--- Drops the dead waiters at this index, and returns the live one: its id, how long its place lasts, its share, whether
--- it takes an offer, and its claimant.
+-- Drops the dead waiters at this index, and returns the live one: its id, how long its place lasts, and its share.
 local function placeAt(queue, waiters, index, asker)
   local at = index == 0 and '0' or index
   while true do
@@ -62,9 +63,9 @@ local function placeAt(queue, waiters, index, asker)
     if not id or id == asker then
       return id
     end
-    local lapses, share, offer, claimant = match(call('HGET', waiters, id) or '', '^(%d+) (%S+) (%d) (.*)')
+    local lapses, share = match(call('HGET', waiters, id) or '', '^(%d+) (%S+)')
     if lapses and lapses - millis > 0 then
-      return id, lapses - millis, share, offer == '1', claimant
+      return id, lapses - millis, share
     end
     leaveQueue(queue, waiters, id)
   end
@@ -79,6 +80,11 @@ local function occupant(lock, shadow)
     if not taken then
       return occupant(lock, shadow)
     end
+    -- If the bare key was deleted, Redisson may have it now.
+    local other = shadow and try('HRANDFIELD', shadow)
+    if other and (type(other) == 'table' or call('HEXISTS', lock, '+' .. other) == 0) then
+      return 'x', call('PTTL', shadow), {}
+    end
     return taken, left, fields
   elseif fields[1] or fields.err then
     return 'x', call('PTTL', lock), fields
@@ -89,35 +95,18 @@ local function occupant(lock, shadow)
   end
 end
 
--- Tells the waiters that now fit. One that takes an offer is granted, for as long as its place would have lasted.
+-- Tells the waiters that now fit. Each claims its grant itself: one that may be dead cannot be given a whole lease.
 local function wake(lock, queue, waiters, taken)
-  local index = 0
-  for _ = 1, WINDOW do
+  for index = 0, WINDOW - 1 do
     if taken == 'x' then
       return
     end
-    local id, left, share, offer, claimant = placeAt(queue, waiters, index)
+    local id, _, share = placeAt(queue, waiters, index)
     taken = id and plus(taken, share)
     if not taken then
       return
     end
-    local token, _, record
-    if offer then
-      token, _, record = stamp(tokens, '0', claimant)
-    end
-    if token then
-      leaveQueue(queue, waiters, id)
-      if share == 'x' then
-        call('HSET', lock, id, record)
-        call('PEXPIRE', lock, string.format('%d', left))
-      else
-        shared().add(lock, false, id, left, share, record)
-      end
-      tell('granted', id, digits(token), lock)
-    else
-      tell('wake', id, '', lock)
-      index = index + 1
-    end
+    tell('wake', id, '', lock)
   end
 end
 
@@ -136,7 +125,7 @@ end
 
 -- Returns nothing, and whether other clients wait, if an exclusive request is to be granted. Otherwise it returns a
 -- grant, {'size', size in use}, or {'busy', ticket, retry ms, whether to listen to Redisson, TTL, now, fields...}.
-function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wait, ticket, _, share, offer, beside)
+function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wait, ticket, _, share, beside)
   share = share or 'x'
   local taken, ttl, fields = occupant(lock, shadow)
   local own = taken and (fields[1] == id and fields[2] or fields[3] and call('HGET', lock, '+' .. id))
@@ -146,7 +135,7 @@ function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wai
       return {'granted', tonumber(token), tonumber(spare) or 0, 0}
     end
     call('HDEL', lock, id)
-    shared().remove(lock, id)
+    shared().remove(lock, shadow, id)
     taken, ttl, fields = occupant(lock, shadow)
   end
 
@@ -198,8 +187,11 @@ function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wai
   elseif wait == '1' then
     -- The clock is read once for a batch, whose requests must keep their order.
     micros = micros + 1
-    ticket = ticket == '0' and digits(micros) or ticket
-    joinQueue(queue, waiters, id, ticket, PLACE_MS, share .. ' ' .. (offer or '0') .. ' ' .. claimant)
+    local first = ticket == '0'
+    ticket = first and digits(micros) or ticket
+    if not joinQueue(queue, waiters, id, ticket, PLACE_MS, share .. ' ' .. claimant) and first then
+      ticket = call('ZSCORE', queue, id)
+    end
   elseif leaveQueue(queue, waiters, id) then
     wake(lock, queue, waiters, taken)
   end
@@ -223,11 +215,11 @@ end
 function operations.released(lock, shadow, queue, waiters, id, held, reason)
   local shadowHeld, taken, share = shadow and try('HDEL', shadow, id) == 1
   if not held then
-    share, held = shared().remove(lock, id)
+    share, held = shared().remove(lock, shadow, id)
     if not share then
       leaveQueue(queue, waiters, id)
     end
-    taken = occupant(lock, false)
+    taken = occupant(lock, shadow)
   end
   if held and reason then
     tell('revoked', id, '0 ' .. reason, lock)
@@ -238,7 +230,7 @@ function operations.released(lock, shadow, queue, waiters, id, held, reason)
   end
   -- Redisson's waiters cannot queue, so a stand-in keeps the lock free for them for a moment.
   if shadowHeld and not taken and wakeRedisson(shadow) then
-    joinQueue(queue, waiters, GAP, '0', GAP_MS, 'x 0 ')
+    joinQueue(queue, waiters, GAP, '0', GAP_MS, 'x ')
   end
   return held and (shadowHeld or not shadow or reason) and 1 or 0
 end

@@ -1,16 +1,16 @@
 -- Runs a batch of lock operations and returns one reply for each. Every operation is safe to repeat.
 --
--- KEYS  the token counter (any key, if no operation acquires, releases or revokes), then the keys of each operation
+-- KEYS  the token counter (any key, if no operation acquires), then the keys of each operation
 -- ARGV  the prefix, the mode ('plain', 'redisson' or 'redisson-cluster'), then each operation's verb, id and arguments
 --
 -- lock     hash with a TTL: grant id -> '1 <token>[+<spare tokens>] <since> <claimant>', or as in shared.lua
 -- queue    sorted set: request id, scored by its ticket
--- waiters  hash: request id -> '<lapses> <share> <whether it takes an offer> <claimant>'
+-- waiters  hash: request id -> '<lapses> <share> <claimant>'
 -- shadow   only in Redisson mode: the bare name, held beside the lock in the shape that Redisson respects
 --
 -- Operations, with their keys after the lock (and its shadow), and their arguments after the id:
 --   acquire      queue, waiters   lease ms, claimant, whether to queue, ticket, spare tokens wanted
---   acquire-as   queue, waiters   the same, then the share, whether it takes an offer, and the grant that it joins
+--   acquire-as   queue, waiters   the same, then the share, and the grant that it joins
 --   release      queue, waiters
 --   revoke       queue, waiters   reason
 --   renew                         lease ms
@@ -66,9 +66,8 @@ while a <= last do
   local more = k + (interop and 2 or 1)
 
   if verb == 'acquire' or verb == 'acquire-as' then
-    local lease, final, othersWait = ARGV[a + 2], a + (verb == 'acquire' and 6 or 9), 0
-    if shadow or ARGV[a + 5] ~= '0' or (verb ~= 'acquire' and ARGV[a + 7] ~= 'x')
-        or call('EXISTS', lock, KEYS[more]) > 0 then
+    local lease, final, othersWait = ARGV[a + 2], a + (verb == 'acquire' and 6 or 8), 0
+    if shadow or ARGV[a + 5] ~= '0' or verb ~= 'acquire' or call('EXISTS', lock, KEYS[more]) > 0 then
       contended = contended or loadContended(renew, stamp, tokens)
       reply, othersWait = contended('admit', lock, shadow, KEYS[more], KEYS[more + 1], unpack(ARGV, a + 1, final))
     end

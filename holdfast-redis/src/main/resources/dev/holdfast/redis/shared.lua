@@ -9,6 +9,7 @@ local millis, digits, plus = ...
 local call, match = redis.call, string.match
 local shared = {}
 
+-- It comes before other writes, because a script that has written may go on writing at maxmemory.
 local function lengthen(key, lease)
   call('PEXPIRE', key, string.format('%.0f', math.max(call('PTTL', key), lease)))
 end
@@ -78,6 +79,7 @@ function shared.open(lock, id)
   if type(record) ~= 'string' then
     return shared.has(lock, id)
   end
+  lengthen(lock, 1)
   shared.add(lock, false, id, call('PTTL', lock), 'x', record)
   return call('HDEL', lock, id)
 end
@@ -88,14 +90,13 @@ function shared.keep(lock, id, lease, newRecord)
   if not lapses or lapses <= millis then
     return false
   end
-  -- First, because a script that has written may go on writing at maxmemory.
   lengthen(lock, lease)
   return call('HSET', lock, '+' .. id,
       digits(math.max(lapses, millis + lease)) .. ' ' .. share .. ' ' .. (newRecord or record))
 end
 
 -- Returns the share of the grant that it removed, if it was there, and whether it had lasted until now.
-function shared.remove(lock, id)
+function shared.remove(lock, shadow, id)
   local lapses, share = grant(lock, id)
   if not lapses then
     return
@@ -108,7 +109,7 @@ function shared.remove(lock, id)
     if used then
       call('HSET', lock, 'shared', string.format('p%d%s', used - match(share, '%d+'), rest))
     else
-      sweep(lock, false)
+      sweep(lock, shadow)
     end
   end
   return share, lapses > millis

@@ -75,6 +75,46 @@ class SharedFormatTest {
     }
 
     @Test
+    void aLiveReaderIsFoundAmongManyThatHaveLapsed() {
+        granted("c:0", Share.READ, 30_000);
+        IntStream.range(1, 200).forEach(i -> granted("c:" + i, Share.READ, 1000));
+
+        eventually(() ->
+                assertThat(store.holder("x").join().orElseThrow().entry().id()).isEqualTo("c:0"));
+        eventually(() -> assertThat(store.inspect("x", 2, 0).join().holders()).hasSize(1));
+        assertThat(redis.integer("HLEN", LOCK)).isEqualTo(2);
+    }
+
+    @Test
+    void aRepeatOfARefusedRequestLearnsItsFirstTicket() {
+        granted("c:1", Share.EXCLUSIVE, 30_000);
+        Request request = new Request("x", "c:2", 30_000, CLAIMANT, Share.READ, true);
+
+        assertThat(((Answer.Refused) store.acquire(request).join()).ticket())
+                .isEqualTo(((Answer.Refused) store.acquire(request).join()).ticket());
+    }
+
+    @Test
+    void besideRedissonReadersLeaveNothingAndRespectItsKey() {
+        try (Store interop = open(new RedisStoreProvider(), redis.uri() + "?interop=redisson")) {
+            Function<String, Request> reader = id -> new Request("x", id, 30_000, CLAIMANT, Share.READ, false);
+            interop.acquire(reader.apply("c:1")).join();
+            interop.acquire(new Request("x", "c:2", 1, CLAIMANT, Share.READ, false))
+                    .join();
+            long granted = System.currentTimeMillis();
+            eventually(() -> assertThat(System.currentTimeMillis()).isGreaterThan(granted + 1));
+            interop.release("x", "c:1").join();
+            assertThat(redis.keys()).containsExactly("holdfast:token");
+
+            interop.acquire(reader.apply("c:3")).join();
+            redis.command("DEL", "x");
+            redis.command("HSET", "x", "redisson:1", "1");
+            assertThat(interop.acquire(reader.apply("c:4")).join()).isInstanceOf(Answer.Refused.class);
+            assertThat(redis.strings("HKEYS", "x")).containsExactly("redisson:1");
+        }
+    }
+
+    @Test
     void atMaxmemoryAReaderIsStillRenewedAndReleased() {
         granted("c:1", Share.READ, 30_000);
         granted("c:2", Share.READ, 30_000);
@@ -127,7 +167,7 @@ class SharedFormatTest {
         Share share = shares.get(client);
         int writer = shares.indexOf(Share.EXCLUSIVE);
         String beside = share.equals(Share.READ) && roll == 4 && writer >= 0 ? "c:" + writer : null;
-        Request request = new Request("x", id, 30_000, CLAIMANT, share, roll < 9, 0, 0, client % 3 == 0, beside);
+        Request request = new Request("x", id, 30_000, CLAIMANT, share, roll < 9, 0, 0, beside);
         return any -> any.acquire(request).thenApply(answer -> answer.getClass().getSimpleName());
     }
 

@@ -164,8 +164,7 @@ class StoredFormatTest {
     }
 
     private CompletableFuture<Answer> acquire(String name, String id, int spareTokens) {
-        return store.acquire(
-                new Request(name, id, 30_000, CLAIMANT, Share.EXCLUSIVE, true, 0, spareTokens, false, null));
+        return store.acquire(new Request(name, id, 30_000, CLAIMANT, Share.EXCLUSIVE, true, 0, spareTokens, null));
     }
 
     private Answer.Granted granted(String id, int spareTokens) {
