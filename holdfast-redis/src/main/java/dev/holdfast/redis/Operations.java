@@ -190,9 +190,9 @@ final class Operations {
                 .toList();
     }
 
-    /** Beyond the summary, a few more than wanted, because some of them may have lapsed. */
+    /** One may be the summary, and a lone field reads as an exclusive grant. */
     private static String fieldsFor(int holders) {
-        return Long.toString(holders + 16L);
+        return Long.toString(Math.max(holders + 1L, 2));
     }
 
     private String lock(String name) {
