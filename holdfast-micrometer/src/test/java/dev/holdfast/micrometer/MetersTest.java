@@ -68,8 +68,8 @@ class MetersTest {
     @Test
     void reentryIsNotCounted() {
         DistributedLock lock = holdfast.getLock("a");
-        lock.lock();
-        lock.lock();
+        assertThat(lock.tryLock()).isTrue();
+        assertThat(lock.tryLock()).isTrue();
 
         expect(1, "holdfast.held");
         expect(1, "holdfast.wait");

@@ -44,22 +44,27 @@ final class StoreLocator {
 
     private RedisTarget applicationRedis() {
         DataRedisSettings settings = DataRedisSettings.of(context.getEnvironment());
-        Optional<RedisTarget> service = ServiceConnection.find(context).map(found -> found.target(settings, context));
         if (ClassUtils.isPresent(FACTORY, context.getClassLoader())) {
             ConnectionFactories factories = new ConnectionFactories(context);
-            Optional<RedisTarget> target =
-                    factories.target(() -> service.map(RedisTarget::tls).orElseGet(() -> settings.tls(context)));
+            Optional<RedisTarget> target = factories.target(
+                    () -> service(settings).map(RedisTarget::tls).orElseGet(() -> settings.tls(context)));
             if (target.isPresent()) {
                 return target.get();
             }
-            if (factories.exist() && service.isEmpty() && !settings.namesAServer()) {
+            if (factories.exist()
+                    && !settings.namesAServer()
+                    && service(settings).isEmpty()) {
                 // Were there a Redis on every host, the default would give each instance locks of its own.
                 throw new ConfigurationException("Holdfast cannot tell which Redis the application uses: its connection"
                         + " factory is neither Lettuce's nor Jedis's, or there are several and none is primary."
                         + " Set holdfast.uri.");
             }
         }
-        return service.orElseGet(() -> settings.target(context));
+        return service(settings).orElseGet(() -> settings.target(context));
+    }
+
+    private Optional<RedisTarget> service(DataRedisSettings settings) {
+        return ServiceConnection.find(context).map(found -> found.target(settings, context));
     }
 
     private @Nullable SslOptions ownTls() {

@@ -42,16 +42,15 @@ final class TimeToLive implements InvocationHandler {
         if (!method.getDeclaringClass().equals(TYPE)) {
             return AopUtils.invokeJoinpointUsingReflection(lock, method, arguments);
         }
-        switch (method.getName()) {
-            case "lock":
+        return switch (method.getName()) {
+            case "lock" -> {
                 lock.lock(nanos("The time to live", arguments[0]), NANOSECONDS);
-                return null;
-            case "tryLock":
-                return lock.tryLock(
-                        nanos("The wait", arguments[0]), nanos("The time to live", arguments[1]), NANOSECONDS);
-            default:
-                return InvocationHandler.invokeDefault(proxy, method, arguments);
-        }
+                yield null;
+            }
+            case "tryLock" ->
+                lock.tryLock(nanos("The wait", arguments[0]), nanos("The time to live", arguments[1]), NANOSECONDS);
+            default -> InvocationHandler.invokeDefault(proxy, method, arguments);
+        };
     }
 
     private static long nanos(String what, Object duration) {

@@ -129,10 +129,7 @@ class WebApplicationTest {
         assertThat(names).hasSize(1200);
         assertThat(pages).isGreaterThan(1);
         assertThat(first(json("/actuator/holdfast"), "locks").get("mode")).isEqualTo("exclusive");
-        leases.stream()
-                .map(lease -> lease.join().closeAsync())
-                .toList()
-                .forEach(closed -> closed.toCompletableFuture().join());
+        leases.stream().map(lease -> lease.join().closeAsync()).toList().forEach(CompletableFuture::join);
     }
 
     @Test
