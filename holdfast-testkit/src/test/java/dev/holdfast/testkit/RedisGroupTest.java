@@ -2,14 +2,31 @@ package dev.holdfast.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import java.time.Duration;
-import org.junit.jupiter.api.Test;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
 
 class RedisGroupTest {
 
-    @Test
-    void sentinelsPromoteAReplicaThatMissedAWrite() {
+    /** Each of these mostly waits for its servers, so they all start at once. */
+    @TestFactory
+    List<DynamicTest> groups() {
+        return List.of(
+                started("Sentinel, stale replica", RedisGroupTest::sentinelsPromoteAReplicaThatMissedAWrite),
+                started("Sentinel, lost master", RedisGroupTest::sentinelsReplaceAnIsolatedAndAKilledMaster),
+                started("Cluster, slots and failover", RedisGroupTest::aClusterMovesASlotInStepsAndFailsOver),
+                started("Cluster, isolated master", RedisGroupTest::aClusterReplacesAnIsolatedMaster));
+    }
+
+    private static DynamicTest started(String name, Runnable test) {
+        return dynamicTest(name, CompletableFuture.runAsync(test, task -> Threads.start("group", task))::join);
+    }
+
+    private static void sentinelsPromoteAReplicaThatMissedAWrite() {
         try (SentinelGroup group = SentinelGroup.builder()
                 .password("a b")
                 .sentinelPassword("other")
@@ -27,8 +44,7 @@ class RedisGroupTest {
         }
     }
 
-    @Test
-    void sentinelsReplaceAnIsolatedAndAKilledMaster() {
+    private static void sentinelsReplaceAnIsolatedAndAKilledMaster() {
         try (SentinelGroup group = SentinelGroup.builder()
                 .partitionable()
                 .downAfter(Duration.ofSeconds(2))
@@ -44,8 +60,7 @@ class RedisGroupTest {
         }
     }
 
-    @Test
-    void aClusterMovesASlotInStepsAndFailsOver() {
+    private static void aClusterMovesASlotInStepsAndFailsOver() {
         try (RedisCluster cluster =
                 RedisCluster.builder().replicas(1).password("secret").tls().start()) {
             RedisServer source = cluster.masterOf("{x}");
@@ -70,8 +85,7 @@ class RedisGroupTest {
         }
     }
 
-    @Test
-    void aClusterReplacesAnIsolatedMaster() {
+    private static void aClusterReplacesAnIsolatedMaster() {
         try (RedisCluster cluster = RedisCluster.builder()
                 .replicas(1)
                 .partitionable()

@@ -117,8 +117,9 @@ public final class Torture implements Callable<Integer> {
             String title = bed.describe() + ", seed " + seed;
             console.printf("%s, %d s. Recording in %s%n", title, seconds, plan.directory());
             boolean whole = conduct(run, console);
+            title += whole ? "" : " (CUT SHORT)";
             Verdict verdict = run.verdict();
-            String summary = Summary.of(whole ? title : title + " (CUT SHORT)", verdict);
+            String summary = Summary.of(title, verdict);
             Files.writeString(plan.directory().resolve("summary.txt"), summary);
             Path timeline =
                     Files.writeString(plan.directory().resolve("timeline.html"), Timeline.of(title, summary, verdict));

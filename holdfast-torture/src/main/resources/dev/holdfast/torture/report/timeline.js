@@ -168,4 +168,4 @@ $('detail').onwheel = event => {
 };
 onresize = () => show(start, width);
 list();
-show(broken.length ? broken[0].time - width / 2 : 0, width);
+show(broken.length ? broken[0].time - width / 2 : (run.faults[0]?.start ?? 0) - 2 * SECOND, width);
