@@ -17,6 +17,19 @@
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
 
+  <!-- Lettuce and ZooKeeper each bring parts of Netty, which work together only in one version. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>4.1.137.Final</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>dev.holdfast</groupId>

@@ -32,7 +32,11 @@ final class Client implements AutoCloseable {
     }
 
     void awaitReady() throws InterruptedException {
-        jvm.awaitLine("ready", START_LIMIT);
+        try {
+            jvm.awaitLine("ready", START_LIMIT);
+        } catch (AssertionError e) {
+            throw new AssertionError("Client " + number + " did not start. See its log in " + plan.directory(), e);
+        }
     }
 
     /** Starts a new JVM in place of one that was killed, and does not wait for it. */

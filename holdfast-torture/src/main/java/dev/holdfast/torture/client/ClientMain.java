@@ -82,7 +82,7 @@ public final class ClientMain {
                         .leaseTime(lease)
                         .build();
             } catch (StoreUnavailableException e) {
-                System.err.println("Not connected yet: " + e.getMessage());
+                e.printStackTrace();
                 Thread.sleep(500);
             }
         }
