@@ -45,6 +45,12 @@ final class Failures {
         if (has(causes, RedisCommandExecutionException.class)) {
             return ofReply(rootMessage(causes));
         }
+        if (has(causes, LinkageError.class)) {
+            return new ConfigurationException(
+                    "The Netty or Lettuce jars on the class path do not match (" + rootMessage(causes)
+                            + "). Import one version of io.netty:netty-bom.",
+                    failure);
+        }
         if (has(causes, UnknownHostException.class)) {
             return unavailable("has a host name that is unknown. Check its spelling.", failure);
         }
