@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** A node never lapses while its session lives, so nothing may leave one behind. */
 class OrphanTest extends Scenario {
-    private final Holdfast client = throughProxy(ofSeconds(30));
+    private final Holdfast client = throughProxy(ofSeconds(16));
 
     @Test
     void aCreationWhoseReplyIsLostIsFoundAgain() {

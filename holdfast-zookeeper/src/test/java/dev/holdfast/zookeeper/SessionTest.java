@@ -42,6 +42,17 @@ class SessionTest extends Scenario {
     }
 
     @Test
+    void aHolderLeavesASilentServerInTime() {
+        try (Lease lease = take(throughProxy(ofSeconds(10)))) {
+            proxy.silenceOpenConnections();
+
+            eventually(() -> assertThat(proxy.acceptedConnections()).isGreaterThan(1));
+            lease.extend(ofSeconds(1));
+            assertThat(lease.remaining()).isGreaterThan(ofSeconds(5));
+        }
+    }
+
+    @Test
     void aHolderThatIsCutOffIsToldFirstAndItsNextSessionRevivesNothing() {
         Holdfast client = throughProxy(SESSION);
         Lease lease = take(client);
