@@ -12,6 +12,11 @@
   <artifactId>holdfast-zookeeper</artifactId>
   <description>The ZooKeeper store, on Curator's client.</description>
 
+  <properties>
+    <!-- That of our Lettuce. With any other, Maven would give an application with both stores a mixture that fails. -->
+    <netty.version>4.1.118.Final</netty.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.holdfast</groupId>
@@ -27,23 +32,23 @@
       <artifactId>zookeeper</artifactId>
       <version>3.9.6</version>
       <exclusions>
-        <!-- Native TLS for five platforms. The JDK's serves. -->
+        <!-- Its netty has native parts, whose mere presence would change the transport of Lettuce. -->
         <exclusion>
           <groupId>io.netty</groupId>
-          <artifactId>netty-tcnative-boringssl-static</artifactId>
-        </exclusion>
-        <!-- Its mere presence would change the transport of every other user of netty, Lettuce for one. -->
-        <exclusion>
-          <groupId>io.netty</groupId>
-          <artifactId>netty-transport-native-epoll</artifactId>
+          <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
     </dependency>
-    <!-- With TLS, ZooKeeper asks these classes whether the native transport is there. -->
+    <!-- What ZooKeeper needs of netty, for TLS. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+      <version>${netty.version}</version>
+    </dependency>
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-transport-classes-epoll</artifactId>
-      <version>4.1.137.Final</version>
+      <version>${netty.version}</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>
