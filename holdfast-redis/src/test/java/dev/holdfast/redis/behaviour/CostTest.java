@@ -66,7 +66,7 @@ class CostTest extends Scenario {
     }
 
     @Test
-    void theParkedWaitersOfAClientTogetherSendOneRequestEach750Millis() {
+    void theParkedWaitersOfAClientTogetherSendOneRequestEach750MillisAndOneNoticeEach500() {
         Mutex b = proxied().getMutex(NAME);
         try (Lease held = take(direct)) {
             List<CompletableFuture<Lease>> waiters =
@@ -76,7 +76,9 @@ class CostTest extends Scenario {
             Stopwatch watch = new Stopwatch();
             proxy.resetCounters();
             throughout(ofSeconds(3), () -> assertThat(queuedClients()).isOne());
-            assertThat(scriptCalls()).isBetween(2L, watch.elapsed().toMillis() / 750 + 1);
+            long calls = scriptCalls();
+            long millis = watch.elapsed().toMillis();
+            assertThat(calls).isBetween(2L, millis / 750 + 1 + millis / 500 + 1);
             assertThat(requestsBesidesPings()).containsOnlyKeys("EVALSHA");
             waiters.forEach(waiter -> waiter.cancel(false));
         }
