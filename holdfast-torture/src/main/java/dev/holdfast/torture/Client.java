@@ -33,7 +33,9 @@ final class Client implements AutoCloseable {
 
     void awaitReady() throws InterruptedException {
         try {
-            jvm.awaitLine("ready", START_LIMIT);
+            if (!jvm.lines().contains("ready")) {
+                jvm.awaitLine("ready", START_LIMIT);
+            }
         } catch (AssertionError e) {
             throw new AssertionError("Client " + number + " did not start. See its log in " + plan.directory(), e);
         }

@@ -47,9 +47,7 @@ final class Run implements AutoCloseable {
         for (int i = 0; i < plan.clients(); i++) {
             clients.add(new Client(i, bed.connect(), plan, bed.lease()));
         }
-        for (Client client : clients) {
-            client.awaitReady();
-        }
+        awaitReady();
         List<String> stuck = awaitNone(() -> pulse.silentSince(start, plan.targets(), clients.size()));
         if (!stuck.isEmpty()) {
             journal.add(Event.RECOVERED, start, stuck);
@@ -80,6 +78,8 @@ final class Run implements AutoCloseable {
                 hands.invokeAll(round.stream().map(this::task).toList())) {
             fault.get();
         }
+        // On a busy machine a JVM can take a minute to start, which says nothing about Holdfast.
+        awaitReady();
         long healed = System.nanoTime();
         journal.add(
                 Event.RECOVERED, healed, awaitNone(() -> pulse.silentSince(healed, plan.targets(), clients.size())));
@@ -117,6 +117,12 @@ final class Run implements AutoCloseable {
         hands.shutdownNow();
         clients.forEach(Client::close);
         journal.close();
+    }
+
+    private void awaitReady() throws InterruptedException {
+        for (Client client : clients) {
+            client.awaitReady();
+        }
     }
 
     private Callable<Boolean> task(Schedule.Entry entry) {

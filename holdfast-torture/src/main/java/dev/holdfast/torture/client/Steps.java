@@ -45,7 +45,6 @@ final class Steps {
         for (int i = 0; i < 3; i++) {
             long length = worker.random.nextInt(200) == 0 ? worker.anyLength(1) : 0;
             if (form < 3) {
-                // A fair thread in a loop is granted by the release before it, with no request of its own.
                 DistributedLock lock = worker.holdfast.getLock(
                         target.lockName(), LockOptions.defaults().withFairness(form == 0));
                 worker.use(worker.take(lock, target, 1, 3000 * MILLI), length, lock::unlock);
