@@ -43,6 +43,9 @@
     <slf4j.version>2.0.20</slf4j.version>
     <redisson.version>4.8.0</redisson.version>
 
+    <!-- Tests end before the optimising compiler would pay, and several modules share the cores. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
   </properties>
 

@@ -12,6 +12,11 @@
   <artifactId>holdfast-redis</artifactId>
   <description>The Redis store, on Lettuce.</description>
 
+  <properties>
+    <!-- These tests mostly wait. Each class has servers of its own. -->
+    <forkCount>3</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.holdfast</groupId>
@@ -27,16 +32,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- These tests mostly wait for leases and failovers. Each class has servers of its own. -->
-          <forkCount>2</forkCount>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

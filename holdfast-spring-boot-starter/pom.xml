@@ -16,8 +16,6 @@
     <!-- The oldest Boot that we support. holdfast-spring-boot4-tests runs the same tests on the newest. -->
     <spring-boot.version>3.5.16</spring-boot.version>
     <maven.compiler.parameters>true</maven.compiler.parameters>
-    <!-- These tests mostly load classes, and end before the optimising compiler would pay. -->
-    <argLine>-XX:TieredStopAtLevel=1</argLine>
   </properties>
 
   <dependencyManagement>

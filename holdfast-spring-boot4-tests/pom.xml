@@ -16,7 +16,6 @@
     <spring-boot.version>4.2.0</spring-boot.version>
     <!-- The one that this Boot manages. The parent's choice would win over Boot's. -->
     <lettuce.version>7.8.0.RELEASE</lettuce.version>
-    <argLine>-XX:TieredStopAtLevel=1</argLine>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>

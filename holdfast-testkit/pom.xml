@@ -15,6 +15,8 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <!-- These tests mostly wait. Each class has servers of its own. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

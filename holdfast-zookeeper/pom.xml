@@ -15,6 +15,8 @@
   <properties>
     <!-- That of our Lettuce. With any other, Maven would give an application with both stores a mixture that fails. -->
     <netty.version>4.1.118.Final</netty.version>
+    <!-- These tests mostly wait. Each class has servers of its own. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>
