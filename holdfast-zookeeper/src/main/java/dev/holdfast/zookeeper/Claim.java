@@ -131,7 +131,7 @@ final class Claim {
     /** Looks before it queues, so that an attempt that will not wait stands in nobody's way. */
     private CompletableFuture<Answer> peek(Request request) {
         return Line.read(calls, directory).thenCompose(line -> {
-            Optional<Share> other = line.disagreementWith(request.share(), line.tickets.size());
+            Optional<Share> other = line.disagreementWith(request.share());
             if (other.isPresent()) {
                 throw Store.wrongSize(request.share().size(), other.get().size());
             }
@@ -169,7 +169,7 @@ final class Claim {
             if (place < line.admitted) {
                 return take(request, path, line.tickets.size() > place + 1);
             }
-            Optional<Share> other = line.disagreementWith(request.share(), place);
+            Optional<Share> other = line.disagreementWith(request.share());
             if (other.isPresent()) {
                 return release()
                         .thenCompose(gone -> failedFuture(Store.wrongSize(

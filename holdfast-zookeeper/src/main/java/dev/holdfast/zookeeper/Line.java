@@ -35,8 +35,11 @@ final class Line {
         return calls.children(directory)
                 .thenCompose(children ->
                         Calls.all(children, child -> ranked(calls, Ticket.at(directory + "/" + child))))
-                .thenApply(found ->
-                        new Line(found.stream().flatMap(Optional::stream).toList()));
+                // A node that has gone since the listing may have left a reader in front, which the listing lacks.
+                .thenCompose(found -> found.stream().anyMatch(Optional::isEmpty)
+                        ? read(calls, directory)
+                        : completedFuture(new Line(
+                                found.stream().flatMap(Optional::stream).toList())));
     }
 
     /** Returns the place of the node that has this path. */
@@ -55,13 +58,13 @@ final class Line {
                 .orElse(true);
     }
 
-    /** Finds, among the first {@code count}, one that gives this semaphore another size. */
-    Optional<Share> disagreementWith(Share share, int count) {
+    /** Returns the share that sets the semaphore's size, the first of them, if this one gives it another. */
+    Optional<Share> disagreementWith(Share share) {
         return tickets.stream()
-                .limit(count)
                 .map(Ticket::share)
-                .filter(share::disagreesWith)
-                .findFirst();
+                .filter(other -> other.mode() == LockMode.PERMITS)
+                .findFirst()
+                .filter(share::disagreesWith);
     }
 
     /**

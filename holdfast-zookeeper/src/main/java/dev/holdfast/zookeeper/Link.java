@@ -8,22 +8,29 @@ import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Store;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.curator.CuratorZookeeperClient;
 import org.apache.curator.ensemble.fixed.FixedEnsembleProvider;
 import org.apache.curator.retry.RetryNTimes;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A client's present session. Curator replaces one that has expired. */
 final class Link {
+    private static final Logger log = LoggerFactory.getLogger(Link.class);
+
     private static final int CLOSE_MILLIS = 1000;
+    private static final int RETRY_MILLIS = 500;
 
     private final CuratorZookeeperClient curator;
     private final Settings settings;
     private final Scheduler clock;
     private final String clientId;
     private final Store.Listener listener;
+    private final AtomicBoolean retryDue = new AtomicBoolean();
 
     private volatile @Nullable Session session;
     private boolean closed;
@@ -90,8 +97,32 @@ final class Link {
         if (closed) {
             throw new IOException("The client is closed");
         }
-        Session next = new Session(settings, clock, clientId, listener, watcher);
-        session = next;
-        return next.handle;
+        try {
+            Session next = new Session(settings, clock, clientId, listener, watcher);
+            session = next;
+            return next.handle;
+        } catch (IOException | RuntimeException e) {
+            if (session != null) {
+                retryLater();
+            }
+            throw e;
+        }
+    }
+
+    /** Curator tries to replace a session once, and after that only when it is asked for the handle. */
+    private void retryLater() {
+        if (retryDue.compareAndSet(false, true)) {
+            clock.at(clock.now() + MILLISECONDS.toNanos(RETRY_MILLIS), this::retry);
+        }
+    }
+
+    private void retry() {
+        retryDue.set(false);
+        try {
+            curator.getZooKeeper();
+        } catch (Exception e) {
+            log.debug("The expired ZooKeeper session cannot be replaced yet", e);
+            retryLater();
+        }
     }
 }

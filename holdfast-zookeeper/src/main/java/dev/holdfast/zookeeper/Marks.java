@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.Op;
 
@@ -22,6 +23,10 @@ import org.apache.zookeeper.Op;
 final class Marks {
     private static final Pattern SHAPE = Pattern.compile(Layout.FORMAT + ",(\\d{1,18}),(\\d{1,18})");
     private static final int SWEEP_LIMIT = 1000;
+    /** A sweep is one transaction, which must stay well under the servers' limit of 1 MB. */
+    private static final int SWEEP_BYTES = 500_000;
+    /** What a deletion takes at most, besides the path of its bucket. */
+    private static final int DELETION_BYTES = 150;
 
     private final Calls calls;
 
@@ -67,27 +72,43 @@ final class Marks {
         });
     }
 
+    /**
+     * A mark that was swept and made again starts at version 0, and may pass for the old one. So each sweep raises the
+     * bucket's version, and fails if another has done so since before it read the marks.
+     */
     private CompletableFuture<Boolean> sweep(String bucket) {
+        return calls.read(bucket)
+                .thenCompose(before -> expired(bucket).thenCompose(deletions -> {
+                    if (before.isEmpty() || deletions.isEmpty()) {
+                        return completedFuture(true);
+                    }
+                    Op guard =
+                            Op.setData(bucket, Calls.EMPTY, before.get().stat().getVersion());
+                    return calls.write(Stream.concat(Stream.of(guard), deletions.stream())
+                                    .toArray(Op[]::new))
+                            .thenApply(Calls.Written::ok);
+                }));
+    }
+
+    private CompletableFuture<List<Op>> expired(String bucket) {
+        int limit = Math.min(SWEEP_LIMIT, SWEEP_BYTES / (bucket.getBytes(UTF_8).length + DELETION_BYTES));
         return Tree.time(calls)
                 .thenCompose(now -> calls.children(bucket).thenCompose(found -> {
                     List<String> marks = new ArrayList<>(found);
                     Collections.shuffle(marks);
                     return Calls.all(
-                                    marks.subList(0, Math.min(marks.size(), SWEEP_LIMIT)),
-                                    mark -> expire(bucket + "/" + mark, now))
-                            .thenApply(all -> true);
-                }));
+                            marks.subList(0, Math.min(marks.size(), limit)),
+                            mark -> deletionIfExpired(bucket + "/" + mark, now));
+                }))
+                .thenApply(all -> all.stream().flatMap(Optional::stream).toList());
     }
 
-    private CompletableFuture<Boolean> expire(String path, long now) {
-        return calls.read(path).thenCompose(node -> {
-            if (node.isEmpty()
-                    || !SHAPE.matcher(node.get().text()).matches()
-                    || valueOf(node, now).isPresent()) {
-                return completedFuture(false);
-            }
-            return calls.write(Op.delete(path, node.get().stat().getVersion())).thenApply(Calls.Written::ok);
-        });
+    private CompletableFuture<Optional<Op>> deletionIfExpired(String path, long now) {
+        return calls.read(path)
+                .thenApply(node -> node.filter(
+                                found -> SHAPE.matcher(found.text()).matches()
+                                        && valueOf(node, now).isEmpty())
+                        .map(found -> Op.delete(path, found.stat().getVersion())));
     }
 
     private static OptionalLong valueOf(Optional<Calls.Node> node, long now) {

@@ -7,6 +7,7 @@ import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Store;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.Watcher.Event.KeeperState;
@@ -36,9 +37,11 @@ final class Session {
     private final Scheduler clock;
     private final Store.Listener listener;
     private final Mail mail;
+    private final AtomicBoolean dropping = new AtomicBoolean();
 
     private volatile long unreachableFrom;
     private volatile boolean beating;
+    private boolean everConnected;
     private int silentBeats;
 
     Session(Settings settings, Scheduler clock, String clientId, Store.Listener listener, Watcher curator)
@@ -51,8 +54,11 @@ final class Session {
         // The handle's threads start in its constructor.
         CompletableFuture<Session> built = new CompletableFuture<>();
         Watcher watcher = event -> {
-            built.join().changed(event.getState());
-            curator.process(event);
+            Session session = built.join();
+            if (!session.isFalseAlarm(event.getState())) {
+                session.changed(event.getState());
+                curator.process(event);
+            }
         };
         handle =
                 new ZooKeeper(settings.hosts, settings.sessionMillis, watcher, false, servers, settings.clientConfig());
@@ -65,6 +71,11 @@ final class Session {
 
     boolean isOutOfReach() {
         return clock.now() >= unreachableFrom;
+    }
+
+    /** With a JAAS file that is meant for something else, the client reports a failure and connects without SASL. */
+    private boolean isFalseAlarm(KeeperState state) {
+        return state == KeeperState.AuthFailed && handle.getState() != ZooKeeper.States.AUTH_FAILED;
     }
 
     private void changed(KeeperState state) {
@@ -90,9 +101,13 @@ final class Session {
         if (ready.isDone()) {
             claims.suspectStrays();
         }
+        if (!everConnected) {
+            everConnected = true;
+            clock.at(clock.now(), this::beat);
+        }
         var unused = mail.listen().whenComplete((listening, failure) -> {
-            if (failure == null && ready.complete(true)) {
-                clock.at(clock.now(), this::beat);
+            if (failure == null) {
+                ready.complete(true);
             } else if (failure instanceof ConfigurationException) {
                 ready.completeExceptionally(failure);
             }
@@ -127,17 +142,28 @@ final class Session {
                 .whenComplete((inTime, failure) -> {
                     beating = false;
                     if (failure == null && !inTime) {
-                        clock.at(clock.now(), this::reconnect);
+                        reconnect();
                     }
                 });
     }
 
+    /** On a thread of its own, because closing a TLS connection to a silent server blocks for seconds. */
     private void reconnect() {
+        if (dropping.compareAndSet(false, true)) {
+            Thread thread = new Thread(this::dropConnection, "holdfast-zookeeper-reconnect");
+            thread.setDaemon(true);
+            thread.start();
+        }
+    }
+
+    private void dropConnection() {
         log.debug("Dropping the connection to ZooKeeper, to keep the session alive on another");
         try {
             handle.updateServerList(settings.hosts);
         } catch (IOException e) {
             log.debug("The connection had ended already", e);
+        } finally {
+            dropping.set(false);
         }
         // The client notices only when it has something to send.
         var unused = calls.sync();

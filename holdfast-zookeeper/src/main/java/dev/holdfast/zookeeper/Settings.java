@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ZKClientConfig;
 import org.apache.zookeeper.common.PathUtils;
+import org.apache.zookeeper.common.ZKConfig;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Id;
 
@@ -28,6 +29,8 @@ final class Settings {
     private static final int MIN_SESSION_MILLIS = 4000;
 
     private static final int MAX_SESSION_MILLIS = 86_400_000;
+    /** A longer reply costs the connection, and the default of 1 MB is the listing of only 24,000 nodes. */
+    private static final int MAX_REPLY_BYTES = 16 << 20;
 
     final String hosts;
     final Layout layout;
@@ -71,6 +74,8 @@ final class Settings {
         ZKClientConfig config = new ZKClientConfig();
         // Closing is the only call that blocks, so this bounds that alone.
         config.setProperty(ZKClientConfig.ZOOKEEPER_REQUEST_TIMEOUT, "1000");
+        int replyBytes = Math.max(MAX_REPLY_BYTES, Integer.getInteger(ZKConfig.JUTE_MAXBUFFER, 0));
+        config.setProperty(ZKConfig.JUTE_MAXBUFFER, Integer.toString(replyBytes));
         if (System.getProperty("java.security.auth.login.config") == null) {
             // Spares each connection a reverse look-up of the server's name.
             config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, "false");

@@ -8,14 +8,17 @@ import java.util.Deque;
  *
  * <p>Only the leader expires a session, one time-out after it last learned of it. It learns at once when the session
  * connects. After that a follower reports it only when the leader pings, every half tick: a request that the follower
- * forwards does not count. So a heartbeat is taken to have been reported once the leader has answered another request
- * that left a quarter of the time-out later, since the time-out is at least two ticks.
+ * forwards does not count. The time-out is at least two ticks, so a follower has been pinged after a heartbeat once
+ * the leader has answered a request that left a quarter of the time-out later. Its reply may still be lost. It travels
+ * ahead of any request that leaves after that answer, and so the heartbeat counts once such a request is answered too.
  *
  * <p>That leader may have been deposed without knowing, and so only a write that the quorum confirmed turns this into
  * time that can be counted on. A later leader gives every session a full time-out.
  */
 final class Tenure {
     private final Deque<Beat> unreported = new ArrayDeque<>();
+    /** Heartbeats whose report has left the follower, each with the time of the answer that showed it. */
+    private final Deque<Beat> underWay = new ArrayDeque<>();
 
     private long timeout;
     private long reported;
@@ -30,6 +33,7 @@ final class Tenure {
         timeout = negotiatedTimeout;
         reported = begunAt;
         unreported.clear();
+        underWay.clear();
     }
 
     /** Notes that the leader has answered a heartbeat. False means that only a new connection can prove anything. */
@@ -51,8 +55,11 @@ final class Tenure {
         if (now >= reported + timeout - timeout / 8) {
             return false;
         }
+        while (!underWay.isEmpty() && underWay.getFirst().answeredAt < sentAt) {
+            reported = underWay.removeFirst().sentAt;
+        }
         while (!unreported.isEmpty() && unreported.getFirst().answeredAt + timeout / 4 <= sentAt) {
-            reported = unreported.removeFirst().sentAt;
+            underWay.add(new Beat(unreported.removeFirst().sentAt, now));
         }
         return true;
     }

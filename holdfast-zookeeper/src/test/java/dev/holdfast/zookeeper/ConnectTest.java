@@ -14,6 +14,7 @@ import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.Finding.Level;
 import dev.holdfast.spi.StoreUri;
+import dev.holdfast.testkit.ChildJvm;
 import dev.holdfast.testkit.FaultProxy;
 import dev.holdfast.testkit.TestCertificate;
 import dev.holdfast.testkit.ZooKeeperEnsemble;
@@ -119,6 +120,14 @@ class ConnectTest {
     }
 
     @Test
+    void aJaasFileForSomethingElseIsIgnored(@TempDir Path directory) throws Exception {
+        Path file = Files.writeString(directory.resolve("jaas.conf"), "Other { example.Module required; };");
+        try (ChildJvm child = ChildJvm.start(WithJaas.class, zooKeeper.uri("", "/jaas?timeout=30s"), file.toString())) {
+            assertThat(child.awaitLine("locked ")).isEqualTo("locked true");
+        }
+    }
+
+    @Test
     void oneOpenServerIsWorthTwoWarnings() {
         try (Holdfast client = Holdfast.connect(zooKeeper.uri())) {
             assertThat(levels(client))
@@ -169,5 +178,17 @@ class ConnectTest {
     private static Map<String, Level> levels(Holdfast client) {
         return resultOf(Scenario.storeOf(client).examine()).stream()
                 .collect(Collectors.toMap(Finding::topic, Finding::level));
+    }
+
+    static final class WithJaas {
+        public static void main(String[] arguments) throws InterruptedException {
+            System.setProperty("java.security.auth.login.config", arguments[1]);
+            boolean locked;
+            try (Holdfast client = Holdfast.connect(arguments[0]);
+                    Lease lease = client.getMutex("a").acquire()) {
+                locked = lease.isValid();
+            }
+            System.out.println("locked " + locked);
+        }
     }
 }

@@ -30,10 +30,20 @@ class TenureTest {
     @Test
     void aHeartbeatCountsOnceAFollowerHasHadTimeToReportIt() {
         beatUntil(2000);
-        tenure.quorumAnswered(2009, 2020);
+        tenure.quorumAnswered(2011, 2020);
         assertThat(tenure.keptUntil()).isEqualTo(1500 + 1600);
-        tenure.quorumAnswered(2010, 2021);
+        tenure.quorumAnswered(2021, 2030);
         assertThat(tenure.keptUntil()).isEqualTo(1600 + 1600);
+    }
+
+    @Test
+    void aReportMayBeLostUntilARequestThatLeftAfterItIsAnswered() {
+        tenure.leaderAnswered(370, 380);
+        tenure.quorumAnswered(780, 800);
+        tenure.quorumAnswered(790, 810);
+        assertThat(tenure.keptUntil()).isEqualTo(100 + 1600);
+        tenure.quorumAnswered(801, 820);
+        assertThat(tenure.keptUntil()).isEqualTo(370 + 1600);
     }
 
     @Test
