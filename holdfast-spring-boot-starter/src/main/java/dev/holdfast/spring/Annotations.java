@@ -48,7 +48,8 @@ final class Annotations implements SmartInitializingSingleton {
                 (method, type) -> ReactiveTransactions.isReactive(method)
                         && transactionAdvisor() instanceof PointcutAdvisor transactions
                         && transactions.getPointcut().getMethodMatcher().matches(method, type),
-                ReactiveTransactions::insideTransaction,
+                invocation -> ReactiveTransactions.insideTransaction(
+                        invocation, planOf(locks, invocation) != null || planOf(jobs, invocation) != null),
                 () -> Ordered.LOWEST_PRECEDENCE);
     }
 
@@ -68,15 +69,14 @@ final class Annotations implements SmartInitializingSingleton {
     private Advisor advisor(Plans<?> plans, int stepsOutside) {
         return new PlanAdvisor(
                 (method, type) -> plans.find(method, type) != null,
-                invocation -> new Call(planOf(plans, invocation), holdfast.get(), invocation).run(),
+                invocation -> new Call(requireNonNull(planOf(plans, invocation)), holdfast.get(), invocation).run(),
                 () -> transactionOrder() - stepsOutside);
     }
 
-    private static Plan planOf(Plans<?> plans, MethodInvocation invocation) {
+    private static @Nullable Plan planOf(Plans<?> plans, MethodInvocation invocation) {
         Method method = invocation.getMethod();
         Object target = invocation.getThis();
-        return requireNonNull(
-                plans.find(method, target == null ? method.getDeclaringClass() : AopUtils.getTargetClass(target)));
+        return plans.find(method, target == null ? method.getDeclaringClass() : AopUtils.getTargetClass(target));
     }
 
     /** The locks go just outside the transaction, so that a call that security refuses takes none. */

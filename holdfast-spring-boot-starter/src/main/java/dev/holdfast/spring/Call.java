@@ -42,12 +42,12 @@ record Call(Plan plan, Holdfast holdfast, MethodInvocation invocation) {
         try {
             result = take(claim) ? Scope.inside(Scope.current(), claim.holds()).run(invocation) : plan.nothing();
         } catch (Throwable failure) {
-            claim.release()
+            claim.releaseHere()
                     .handle((nothing, ofRelease) -> Failures.primary(failure, ofRelease))
                     .join();
             throw failure;
         }
-        Failures.join(claim.release());
+        Failures.join(claim.releaseHere());
         return result;
     }
 
@@ -56,7 +56,7 @@ record Call(Plan plan, Holdfast holdfast, MethodInvocation invocation) {
         try {
             ThreadTransactions.watch();
             claim.want(wants(), ThreadTransactions.reentrant());
-            claim.takeForThread();
+            claim.takeForThread(plan.skips());
             return true;
         } catch (InterruptedException e) {
             throw interrupted(e);

@@ -1,10 +1,7 @@
 package dev.holdfast.spring;
 
 import dev.holdfast.DistributedLock;
-import dev.holdfast.HoldfastException;
 import dev.holdfast.Lease;
-import dev.holdfast.LockHolder;
-import dev.holdfast.LockTimeoutException;
 import dev.holdfast.spi.Text;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -25,6 +22,9 @@ import org.springframework.util.ReflectionUtils;
  * #release()} leaves nothing behind.
  */
 final class Claim {
+    /** A timed call ends within a second after its wait. */
+    private static final Duration OVERTIME = Duration.ofMillis(900);
+
     private final Queue<Want> missing = new ArrayDeque<>();
     private final Duration wait;
     private final long start = System.nanoTime();
@@ -48,11 +48,12 @@ final class Claim {
     }
 
     /** Takes locks as the thread's own, so that the method and {@code getLock} re-enter each other. */
-    void takeForThread() throws InterruptedException {
+    void takeForThread(boolean skips) throws InterruptedException {
         for (Duration left = wait; missing.peek() instanceof Want.Lock want; left = left()) {
             DistributedLock lock = want.ofThread();
             if (!lock.tryLock(left.toNanos(), TimeUnit.NANOSECONDS)) {
-                throw busy(lock);
+                // Nobody reads the exception of a skipped call.
+                throw Busy.of(lock, wait, skips ? Duration.ZERO : left().plus(OVERTIME));
             }
             add(Hold.ofThread(missing.remove(), lock));
         }
@@ -68,6 +69,11 @@ final class Claim {
                         + " or both asynchronous.");
             }
         }
+        // This may be a callback thread, and all of those would deadlock if they waited for futures.
+        for (Duration left = wait; missing.peek() instanceof Want.Lock want; left = left()) {
+            add(Hold.ofHandle(missing.remove(), want.ofHandles().acquire(left)));
+        }
+        // What remains is the run of a job, which has no blocking form as a lease.
         try {
             takeAsync().get();
         } catch (ExecutionException e) {
@@ -100,6 +106,15 @@ final class Claim {
 
     /** Withdraws a request that waits, and lets go of the holds. A second call does nothing. */
     CompletableFuture<Void> release() {
+        return Hold.releaseAll(end());
+    }
+
+    /** Like {@link #release()}, for a caller that blocks. */
+    CompletableFuture<Void> releaseHere() {
+        return Hold.releaseAllHere(end());
+    }
+
+    private List<Hold> end() {
         List<Hold> own;
         CompletableFuture<Lease> request;
         synchronized (this) {
@@ -111,7 +126,7 @@ final class Claim {
         if (request != null) {
             request.cancel(false);
         }
-        return Hold.releaseAll(own);
+        return own;
     }
 
     private void takeNext(Duration left, CompletableFuture<Void> taken) {
@@ -158,18 +173,5 @@ final class Claim {
 
     private Duration left() {
         return wait.minusNanos(System.nanoTime() - start);
-    }
-
-    private LockTimeoutException busy(DistributedLock lock) {
-        String news = "Lock " + Text.quote(lock.name()) + " was still busy after " + Text.of(wait) + ".";
-        try {
-            LockHolder holder = lock.holder().orElse(null);
-            return new LockTimeoutException(
-                    holder == null ? news : news + " It is held by " + holder + ".", lock.name(), holder);
-        } catch (HoldfastException e) {
-            LockTimeoutException busy = new LockTimeoutException(news, lock.name(), null);
-            busy.addSuppressed(e);
-            return busy;
-        }
     }
 }

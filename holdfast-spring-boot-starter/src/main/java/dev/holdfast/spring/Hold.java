@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A lease that calls and transactions share. The last of them to let go releases it. */
@@ -34,10 +35,20 @@ final class Hold {
 
     /** Lets go of all, last first, and completes when all are released. */
     static CompletableFuture<Void> releaseAll(Collection<Hold> holds) {
+        return releaseAll(holds, Hold::release);
+    }
+
+    /** Does the same on this thread. That may be a callback thread, so it must not wait for another one. */
+    static CompletableFuture<Void> releaseAllHere(Collection<Hold> holds) {
+        return releaseAll(holds, hold -> hold.release(true));
+    }
+
+    private static CompletableFuture<Void> releaseAll(
+            Collection<Hold> holds, Function<Hold, CompletableFuture<Void>> release) {
         List<Hold> all = List.copyOf(holds);
         CompletableFuture<?>[] releases = new CompletableFuture<?>[all.size()];
         for (int i = all.size() - 1; i >= 0; i--) {
-            releases[i] = all.get(i).release();
+            releases[i] = release.apply(all.get(i));
         }
         return CompletableFuture.allOf(releases);
     }
@@ -83,11 +94,17 @@ final class Hold {
 
     /** Lets go. The future fails if the lease was lost, whether or not other users remain. */
     CompletableFuture<Void> release() {
+        return release(false);
+    }
+
+    private CompletableFuture<Void> release(boolean here) {
         try {
             if (users.decrementAndGet() > 0) {
                 check();
             } else if (ofThread != null) {
                 ofThread.unlock();
+            } else if (here) {
+                lease.close();
             } else {
                 return lease.closeAsync();
             }

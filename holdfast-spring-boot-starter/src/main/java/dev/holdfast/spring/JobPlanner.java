@@ -4,9 +4,7 @@ import dev.holdfast.LockMode;
 import dev.holdfast.LockOptions;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.ZoneId;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -41,7 +39,7 @@ record JobPlanner(Attributes attributes, ConfigurableBeanFactory beans) {
         Duration memory = memoryFor(ticks);
         Plan.Wants run = (holdfast, arguments) -> {
             Want.Lock lock = new Want.Lock(holdfast, name, LockMode.EXCLUSIVE, options);
-            return List.of(new JobRun(lock, latest(ticks, clock.get().instant()), memory));
+            return List.of(new JobRun(lock, Ticks.due(ticks, clock.get().instant()), memory));
         };
         return Plan.of(site, run, Duration.ZERO, true);
     }
@@ -50,14 +48,6 @@ record JobPlanner(Attributes attributes, ConfigurableBeanFactory beans) {
     private static Duration memoryFor(List<Ticks> schedules) {
         long spread = schedules.stream().mapToLong(Ticks::period).max().orElse(0);
         return Duration.ofMillis(Math.min(spread + MARGIN.toMillis(), LONGEST_MEMORY.toMillis()));
-    }
-
-    /** With every schedule turned off, a call can only be by hand, and is a tick of its own. */
-    private static Instant latest(List<Ticks> schedules, Instant now) {
-        return schedules.stream()
-                .map(ticks -> ticks.due(now))
-                .max(Comparator.naturalOrder())
-                .orElse(now);
     }
 
     private Clock clock() {

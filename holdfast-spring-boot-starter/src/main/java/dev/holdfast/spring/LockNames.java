@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.Date;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
@@ -75,14 +76,25 @@ public final class LockNames {
             return number.stripTrailingZeros().toPlainString();
         }
         String text = part.toString();
-        if (text == null || (!(part instanceof CharSequence) && text.contains(identityOf(part)))) {
+        if (text == null || (!(part instanceof CharSequence) && showsIdentity(text, part))) {
             throw refusal(part.getClass(), "whose toString() does not give a value. Use its id.");
         }
         return text;
     }
 
-    private static String identityOf(Object part) {
-        return "@" + Integer.toHexString(System.identityHashCode(part));
+    /** A lazy proxy shows the identity of its target, which is an object of one of its superclasses. */
+    private static boolean showsIdentity(String text, Object part) {
+        if (text.indexOf('@') < 0) {
+            return false;
+        }
+        for (Class<?> type = part.getClass(); type != null; type = type.getSuperclass()) {
+            if (Pattern.compile(Pattern.quote(type.getName()) + "@[0-9a-f]{1,8}\\b")
+                    .matcher(text)
+                    .find()) {
+                return true;
+            }
+        }
+        return text.contains("@" + Integer.toHexString(System.identityHashCode(part)));
     }
 
     private static IllegalArgumentException refusal(Class<?> type, String why) {

@@ -3,6 +3,7 @@ package dev.holdfast.spring;
 import dev.holdfast.Lease;
 import java.util.ArrayList;
 import java.util.List;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -34,6 +35,18 @@ final class ReactiveCall {
                 done -> Mono.empty(),
                 ReactiveCall::releaseAfter,
                 cancelled -> Mono.fromFuture(() -> Failures.logged(cancelled.claim.release()), true));
+    }
+
+    /** Calls the method in its scope. What it throws becomes the error of the result. */
+    static Flux<Object> publisherOf(Scope scope, MethodInvocation invocation) {
+        try {
+            return scope.run(invocation) instanceof Publisher<?> work
+                    ? Flux.from(work)
+                    : Flux.error(new IllegalStateException(
+                            invocation.getMethod().getName() + " returned null. Return an empty Mono or Flux."));
+        } catch (Throwable e) {
+            return Flux.error(e);
+        }
     }
 
     private Flux<Object> run() {
@@ -69,15 +82,9 @@ final class ReactiveCall {
         try {
             transaction.dependOn(holds);
             Scope scope = Scope.inside(outer, holds);
-            if (!(scope.run(call.invocation()) instanceof Publisher<?> work)) {
-                return Flux.error(new IllegalStateException(
-                        call.invocation().getMethod().getName() + " returned null. Return an empty Mono or Flux."));
-            }
-            return Flux.<Object>from(work)
+            return publisherOf(scope, call.invocation())
                     .doOnNext(element -> holds.forEach(Hold::check))
                     .contextWrite(context -> context.put(Scope.class, scope).put(Lease.class, scope.lease()));
-        } catch (Throwable e) {
-            return Flux.error(e);
         } finally {
             var unused = Failures.logged(Hold.releaseAll(holds));
         }

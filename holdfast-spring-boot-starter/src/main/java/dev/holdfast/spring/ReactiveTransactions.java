@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.transaction.reactive.TransactionContext;
 import org.springframework.transaction.reactive.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -39,8 +40,8 @@ final class ReactiveTransactions {
      * Advice for the inside of every reactive transactional method. It notes the transaction while that is not yet
      * suspended, and makes it depend on the locked calls around it.
      */
-    static @Nullable Object insideTransaction(MethodInvocation invocation) throws Throwable {
-        Object result = invocation.proceed();
+    static @Nullable Object insideTransaction(MethodInvocation invocation, boolean locked) throws Throwable {
+        Object result = locked && !isInBlockingTransaction() ? deferred(invocation) : invocation.proceed();
         Mono<Object> guard = join().flatMap(transaction -> Mono.deferContextual(view -> {
             transaction.dependOn(Scope.holdsOf(view.getOrDefault(Scope.class, null)));
             return Mono.empty();
@@ -51,8 +52,31 @@ final class ReactiveTransactions {
         return result instanceof Publisher<?> publisher ? Flux.concat(guard, publisher) : result;
     }
 
+    /** The advice returns a {@code Mono} or a {@code Flux}, which fits no other type of publisher. */
     static boolean isReactive(Method method) {
-        return Publisher.class.isAssignableFrom(method.getReturnType());
+        Class<?> type = method.getReturnType();
+        return type == Mono.class || type == Flux.class || type == Publisher.class;
+    }
+
+    /** A blocking manager's transaction ends when the method returns, so the call cannot be put off. */
+    private static boolean isInBlockingTransaction() {
+        return ThreadTransactions.watch() || TransactionSynchronizationManager.isSynchronizationActive();
+    }
+
+    /** A reactive manager calls the method after the lock's advice has returned. By then only the context has the scope. */
+    private static Publisher<Object> deferred(MethodInvocation invocation) {
+        Flux<Object> work = Flux.deferContextual(view -> callIn(view.get(Scope.class), invocation));
+        return invocation.getMethod().getReturnType() == Mono.class ? work.singleOrEmpty() : work;
+    }
+
+    private static Flux<Object> callIn(Scope scope, MethodInvocation invocation) {
+        // A cancellation must not free the locks under the method's own code.
+        List<Hold> holds = scope.own().stream().filter(Hold::retain).toList();
+        try {
+            return holds.size() < scope.own().size() ? Flux.empty() : ReactiveCall.publisherOf(scope, invocation);
+        } finally {
+            var unused = Failures.logged(Hold.releaseAll(holds));
+        }
     }
 
     private static ReactiveTransactions of(TransactionContext context) {

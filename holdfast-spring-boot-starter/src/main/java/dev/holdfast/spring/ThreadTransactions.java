@@ -78,7 +78,7 @@ final class ThreadTransactions {
         ThreadTransactions transactions = CURRENT.get();
         if (transactions != null && transactions.open.remove(transaction) != null && transactions.open.isEmpty()) {
             CURRENT.remove();
-            Failures.logged(Hold.releaseAll(transactions.kept.values())).join();
+            Failures.logged(Hold.releaseAllHere(transactions.kept.values())).join();
         }
     }
 }

@@ -5,7 +5,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.Comparator;
+import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.support.CronExpression;
 
@@ -14,9 +17,37 @@ import org.springframework.scheduling.support.CronExpression;
  * changes when it asks, but not which tick it asks for.
  */
 interface Ticks {
+    /** Timers count elapsed time, so a clock that was set back meanwhile makes a run look early. */
+    Duration MOST_EARLY = Duration.ofMinutes(1);
 
-    /** Returns the tick of a run that starts now. */
-    Instant due(Instant now);
+    /**
+     * Returns the tick of a run that starts now. Whether it is early is judged on all the method's schedules together,
+     * or a punctual run of one would take the tick of another. With every schedule turned off, a call can only be by
+     * hand, and is a tick of its own.
+     */
+    static Instant due(List<Ticks> schedules, Instant now) {
+        Instant last = schedules.stream()
+                .map(ticks -> ticks.last(now))
+                .max(Comparator.naturalOrder())
+                .orElse(now);
+        return schedules.stream()
+                .flatMap(ticks -> Stream.ofNullable(ticks.next(now)))
+                .min(Comparator.naturalOrder())
+                .filter(next -> {
+                    Duration early = Duration.between(now, next);
+                    return early.compareTo(MOST_EARLY) <= 0
+                            && early.compareTo(Duration.between(last, next).dividedBy(10)) <= 0;
+                })
+                .orElse(last);
+    }
+
+    /** Returns the tick of a run that starts now, and is not early. */
+    Instant last(Instant now);
+
+    /** Returns the tick for which a run that starts now may be early, if this schedule follows the clock. */
+    default @Nullable Instant next(Instant now) {
+        return null;
+    }
 
     /** Returns the milliseconds over which punctual instances come for one tick. */
     long period();
@@ -28,20 +59,10 @@ interface Ticks {
     /** The latest time that matches. Spring makes up for no others, however late a run starts. */
     record Cron(CronExpression expression, Supplier<ZoneId> zone) implements Ticks {
         private static final long LOOK_BACK_SECONDS = Duration.ofDays(30 * 366).toSeconds();
-        /** Timers count elapsed time, so a clock that was set back meanwhile makes a run look early. */
-        private static final Duration MOST_EARLY = Duration.ofMinutes(1);
 
         @Override
-        public Instant due(Instant now) {
-            Instant last = latestUpTo(now);
-            Instant next = after(now.getEpochSecond());
-            if (next == null) {
-                return last;
-            }
-            Duration early = Duration.between(now, next);
-            boolean isNext = early.compareTo(MOST_EARLY) <= 0
-                    && early.compareTo(Duration.between(last, next).dividedBy(10)) <= 0;
-            return isNext ? next : last;
+        public @Nullable Instant next(Instant now) {
+            return after(now.getEpochSecond());
         }
 
         @Override
@@ -50,7 +71,8 @@ interface Ticks {
         }
 
         /** An expression only looks ahead, so this searches for the last second from which it sees the past. */
-        private Instant latestUpTo(Instant now) {
+        @Override
+        public Instant last(Instant now) {
             long high = now.getEpochSecond();
             long low = high - LOOK_BACK_SECONDS;
             Instant latest = Instant.ofEpochSecond(low);
@@ -76,15 +98,22 @@ interface Ticks {
     /** The period in which the run starts. One instance's runs are a whole period apart, so it never repeats one. */
     record Delay(long period) implements Ticks {
         @Override
-        public Instant due(Instant now) {
+        public Instant last(Instant now) {
             return startOfPeriod(now.toEpochMilli(), period);
         }
     }
 
     /** The period in which the run was due. A late run would otherwise take the tick of the next one. */
     final class Rate implements Ticks {
+        /** So many late runs in a row show that the phase is wrong, as after a call by hand before the first run. */
+        private static final int LATE_RUNS = 3;
+
+        private static final long MOST_JITTER_MILLIS = 1000;
+
         private final long period;
         private long next = Long.MAX_VALUE;
+        private int lateRuns;
+        private long leastLate;
 
         Rate(long period) {
             this.period = period;
@@ -96,11 +125,23 @@ interface Ticks {
         }
 
         @Override
-        public synchronized Instant due(Instant now) {
+        public synchronized Instant last(Instant now) {
             long millis = now.toEpochMilli();
-            long due = millis <= next ? millis : millis - (millis - next) % period;
+            long late = millis <= next ? 0 : (millis - next) % period;
+            long due = millis - late + correction(late);
             next = due + period;
             return startOfPeriod(due, period);
+        }
+
+        /** Returns by how much to move the phase later. */
+        private long correction(long late) {
+            leastLate = lateRuns == 0 ? late : Math.min(leastLate, late);
+            lateRuns = late > Math.min(period / 10, MOST_JITTER_MILLIS) ? lateRuns + 1 : 0;
+            if (lateRuns < LATE_RUNS) {
+                return 0;
+            }
+            lateRuns = 0;
+            return leastLate;
         }
     }
 }

@@ -51,6 +51,9 @@ final class TransactionWatcher implements BeanPostProcessor, PriorityOrdered {
             // A savepoint is no transaction of its own.
             if (failure == null && transaction.isNewTransaction()) {
                 ThreadTransactions.begun(transaction);
+                if (TransactionSynchronizationManager.isSynchronizationActive()) {
+                    TransactionSynchronizationManager.registerSynchronization(new UnknownEnd(transaction));
+                }
             }
         }
 
@@ -68,6 +71,17 @@ final class TransactionWatcher implements BeanPostProcessor, PriorityOrdered {
         @Override
         public void afterRollback(TransactionExecution transaction, @Nullable Throwable failure) {
             ThreadTransactions.ended(transaction);
+        }
+    }
+
+    /** No listener hears of a transaction in which a synchronization throws {@code TransactionException}. */
+    private record UnknownEnd(TransactionExecution transaction) implements TransactionSynchronization {
+
+        @Override
+        public void afterCompletion(int status) {
+            if (status == STATUS_UNKNOWN) {
+                ThreadTransactions.ended(transaction);
+            }
         }
     }
 

@@ -3,6 +3,7 @@ package dev.holdfast.spring;
 import dev.holdfast.DistributedLock;
 import dev.holdfast.DistributedReadWriteLock;
 import dev.holdfast.Holdfast;
+import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
 import dev.holdfast.LockMode;
 import dev.holdfast.LockOptions;
@@ -28,9 +29,13 @@ interface Want {
 
         @Override
         public CompletableFuture<Lease> acquireAsync(Duration wait) {
+            return ofHandles().acquireAsync(wait);
+        }
+
+        Leasable ofHandles() {
             return mode == LockMode.READ
-                    ? holdfast.getReadWriteLock(name, options).readSide().acquireAsync(wait)
-                    : holdfast.getMutex(name, options).acquireAsync(wait);
+                    ? holdfast.getReadWriteLock(name, options).readSide()
+                    : holdfast.getMutex(name, options);
         }
 
         DistributedLock ofThread() {

@@ -49,10 +49,23 @@ class LockNamesTest {
                 Optional.empty(),
                 Date.from(Instant.EPOCH),
                 new Id(null, 1),
-                new Wrapper())) {
+                new Wrapper(),
+                new LazyEntity())) {
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> LockNames.of("n", "first", part))
                     .withMessageStartingWith("A key part is");
+        }
+    }
+
+    private static class Entity {}
+
+    /** Like a persistence provider's proxy, it passes the call to an object that it has loaded. */
+    private static final class LazyEntity extends Entity {
+        private final Object target = new Entity();
+
+        @Override
+        public String toString() {
+            return target.toString();
         }
     }
 

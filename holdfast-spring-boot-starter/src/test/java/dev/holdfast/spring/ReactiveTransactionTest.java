@@ -10,6 +10,7 @@ import dev.holdfast.LeaseLostException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -62,6 +63,14 @@ class ReactiveTransactionTest {
         ledger.lockedMany(Flux.just(1, 2)).blockLast(PATIENCE);
 
         assertThat(manager.steps).containsExactly("begin locked", "commit locked", "begin locked", "commit locked");
+    }
+
+    @Test
+    void theBodyHasItsLeaseAndItsCallsReenter() {
+        Supplier<Boolean> body = () -> CurrentLease.get().token() == ledger.blockingToken();
+
+        assertThat(ledger.computed(body).block(PATIENCE)).isTrue();
+        assertThat(ledger.computedMany(body).blockLast(PATIENCE)).isTrue();
     }
 
     @Test
@@ -134,6 +143,23 @@ class ReactiveTransactionTest {
     static class Transactions {}
 
     static class Ledger {
+        @Transactional
+        @WithLock(name = "ledger")
+        public <T> Mono<T> computed(Supplier<T> body) {
+            return Mono.just(body.get());
+        }
+
+        @Transactional
+        @WithLock(name = "ledger")
+        public <T> Flux<T> computedMany(Supplier<T> body) {
+            return Flux.just(body.get());
+        }
+
+        @WithLock(name = "ledger", waitFor = "0s")
+        public long blockingToken() {
+            return CurrentLease.get().token();
+        }
+
         @Transactional
         @WithLock(name = "ledger")
         public <T> Mono<T> locked(Mono<T> work) {

@@ -63,6 +63,33 @@ class RunOnceTest {
     }
 
     @Test
+    void twoCronsAMinuteApartBothRun() {
+        start();
+        for (App instance : List.of(a, b)) {
+            at(instance, NOON.plusMillis(5)).twice(runs::incrementAndGet);
+        }
+        assertThat(runs).hasValue(1);
+
+        for (App instance : List.of(a, b)) {
+            at(instance, NOON.plusMillis(60_005)).twice(runs::incrementAndGet);
+        }
+        assertThat(runs).hasValue(2);
+    }
+
+    @Test
+    void aCallByHandDoesNotLeaveAFixedRateBehindForGood() {
+        start();
+        at(a, NOON.plusSeconds(50)).everyMinute(() -> {});
+        for (int minute = 2; minute < 6; minute++) {
+            at(a, NOON.plusSeconds(60L * minute + 10)).everyMinute(() -> {});
+        }
+
+        at(b, NOON.plusSeconds(60L * 5 + 30)).everyMinute(runs::incrementAndGet);
+
+        assertThat(runs).hasValue(0);
+    }
+
+    @Test
     void aLongPeriodIsRememberedToItsEnd() {
         start();
         Instant period = Instant.EPOCH.plus(Duration.ofDays(30 * 600));
@@ -145,6 +172,13 @@ class RunOnceTest {
     }
 
     static class Reports {
+        @RunOnce
+        @Scheduled(cron = "0 0 12 * * *")
+        @Scheduled(cron = "0 1 12 * * *")
+        void twice(Runnable work) {
+            work.run();
+        }
+
         @RunOnce(name = "daily")
         @Scheduled(cron = "0 0 21 * * *", zone = "Asia/Tokyo")
         void daily(Runnable work) {

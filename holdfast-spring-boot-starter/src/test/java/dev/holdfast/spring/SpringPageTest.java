@@ -3,6 +3,7 @@ package dev.holdfast.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
@@ -13,17 +14,29 @@ import java.util.regex.Pattern;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aop.support.AopUtils;
 
-/** The examples of the Spring page compile, and an application that has them starts. */
+/** The examples of the Spring and metrics pages compile, and an application that has the annotated ones starts. */
 class SpringPageTest {
-    private static final Pattern EXAMPLE = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
+    private static final Pattern EXAMPLE = Pattern.compile("```java[^\n]*\n(.*?)```", Pattern.DOTALL);
 
     /** What the examples take for granted. */
     private static final String SURROUNDINGS = """
             import dev.holdfast.*;
             import dev.holdfast.spring.*;
+            import dev.holdfast.micrometer.*;
+            import dev.holdfast.spring.autoconfigure.*;
+            import io.micrometer.core.instrument.MeterRegistry;
+            import io.micrometer.observation.ObservationRegistry;
+            import java.time.*;
             import java.util.*;
+            import java.util.concurrent.*;
+            import org.springframework.beans.factory.annotation.Value;
+            import org.springframework.context.annotation.Bean;
+            import org.springframework.integration.support.locks.LockRegistry;
+            import org.springframework.transaction.support.TransactionTemplate;
             import org.springframework.scheduling.annotation.Scheduled;
             import org.springframework.transaction.annotation.Transactional;
             import reactor.core.publisher.Mono;
@@ -39,16 +52,18 @@ class SpringPageTest {
                 Stock stock;
                 Warehouse warehouse;
                 Reports reports;
+                Runnable export;
+                Executor executor;
+                TransactionTemplate transactions;
+                Holdfast holdfast;
+                LockRegistry lockRegistry;
+                MeterRegistry meterRegistry;
+                ObservationRegistry observationRegistry;
             """;
 
     @Test
     void everyExampleCompilesAndPassesTheStartUp(@TempDir Path directory) throws Exception {
-        List<String> examples = EXAMPLE.matcher(Files.readString(Path.of("../docs/spring.md")))
-                .results()
-                .map(match -> match.group(1))
-                .toList();
-        assertThat(examples).isNotEmpty();
-        compile(Files.writeString(directory.resolve("Examples.java"), SURROUNDINGS + String.join("", examples) + "}"));
+        compileExamples("spring.md", directory);
 
         URL[] classes = {directory.toUri().toURL()};
         try (URLClassLoader loader = new URLClassLoader(classes, getClass().getClassLoader());
@@ -57,6 +72,27 @@ class SpringPageTest {
 
             assertThat(AopUtils.isAopProxy(app.start(type).bean(type))).isTrue();
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"spring-configuration.md", "metrics.md"})
+    void everyExampleOfTheOtherPagesCompiles(String page, @TempDir Path directory) throws IOException {
+        compileExamples(page, directory);
+    }
+
+    /** An example that starts with an annotation is a method, and any other is statements. */
+    private static void compileExamples(String page, Path directory) throws IOException {
+        List<String> examples = EXAMPLE.matcher(Files.readString(Path.of("../docs", page)))
+                .results()
+                .map(match -> match.group(1))
+                .toList();
+        assertThat(examples).isNotEmpty();
+        StringBuilder source = new StringBuilder(SURROUNDINGS);
+        for (int i = 0; i < examples.size(); i++) {
+            String code = examples.get(i);
+            source.append(code.startsWith("@") ? code : "void example%d() throws Throwable {%s}".formatted(i, code));
+        }
+        compile(Files.writeString(directory.resolve("Examples.java"), source + "}"));
     }
 
     private static void compile(Path file) {

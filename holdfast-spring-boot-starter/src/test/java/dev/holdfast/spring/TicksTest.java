@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,7 +27,7 @@ class TicksTest {
             leap day,         0 0 0 29 2 *, UTC,           2031-05-02T03:00:00Z,     2028-02-29T00:00:00Z
             """)
     void aCronTickIsTheTimeForWhichTheRunWasDue(String when, String cron, ZoneId zone, Instant now, Instant tick) {
-        assertThat(new Ticks.Cron(CronExpression.parse(cron), () -> zone).due(now))
+        assertThat(Ticks.due(List.of(new Ticks.Cron(CronExpression.parse(cron), () -> zone)), now))
                 .as(when)
                 .isEqualTo(tick);
     }
@@ -44,7 +45,8 @@ class TicksTest {
         for (int i = 0; i < 8; i++) {
             due = expression.next(due);
             for (int late : new int[] {0, 1, 900}) {
-                assertThat(ticks.due(due.toInstant().plusSeconds(late))).isEqualTo(due.toInstant());
+                assertThat(Ticks.due(List.of(ticks), due.toInstant().plusSeconds(late)))
+                        .isEqualTo(due.toInstant());
             }
         }
     }
@@ -54,8 +56,8 @@ class TicksTest {
         Ticks ticks = new Ticks.Rate(1000);
 
         assertThat(LongStream.of(990, 2400, 2990, 3995, 9100, 9990)
-                        .mapToObj(millis ->
-                                ticks.due(Instant.ofEpochMilli(millis)).toEpochMilli()))
+                        .mapToObj(millis -> Ticks.due(List.of(ticks), Instant.ofEpochMilli(millis))
+                                .toEpochMilli()))
                 .containsExactly(0L, 1000L, 2000L, 3000L, 8000L, 9000L);
     }
 }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -25,12 +26,16 @@ import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseType;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.transaction.TransactionTimedOutException;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.ParallelFlux;
 
 /** Blocking transactions, on a real database. */
 class TransactionTest {
@@ -151,6 +156,54 @@ class TransactionTest {
     }
 
     @Test
+    void aCommitThatFailsBeforeItStartsReleasesToo() {
+        assertThatExceptionOfType(TransactionTimedOutException.class)
+                .isThrownBy(() -> ledger.transactional(() ->
+                        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                            @Override
+                            public void beforeCommit(boolean readOnly) {
+                                throw new TransactionTimedOutException("too late");
+                            }
+                        })));
+        assertThat(app.isLocked("ledger")).isFalse();
+
+        ledger.plain(this::write);
+    }
+
+    @Test
+    void moreNestedStageCallsThanCallbackThreadsAllFinish() {
+        try (App own = new App().start(Database.class, Ledger.class)) {
+            Ledger busy = own.bean(Ledger.class);
+            Thread caller = Thread.currentThread();
+            CompletableFuture<Void> allCalled = new CompletableFuture<>();
+            CompletableFuture<?>[] calls = IntStream.range(0, 200)
+                    .mapToObj(i -> busy.entry("outer" + i, () -> {
+                        // A grant that comes at once lets the method run on the caller's thread.
+                        if (!Thread.currentThread().equals(caller)) {
+                            allCalled.join();
+                        }
+                        return busy.entry("inner" + i, () -> CompletableFuture.completedFuture("done"));
+                    }))
+                    .toArray(CompletableFuture<?>[]::new);
+            allCalled.complete(null);
+
+            assertThat(CompletableFuture.allOf(calls)).succeedsWithin(App.PATIENCE);
+        }
+    }
+
+    @Test
+    void anotherKindOfPublisherIsLeftAlone() {
+        ParallelFlux<Integer> rails = Flux.just(1).parallel(1);
+
+        assertThat(ledger.parallel(rails)).isSameAs(rails);
+    }
+
+    @Test
+    void aMonoMethodIsCalledInsideItsBlockingTransaction() {
+        assertThat(ledger.isInTransaction().block(App.PATIENCE)).isTrue();
+    }
+
+    @Test
     void aManagerThatIsNotABeanIsFollowedToo() {
         TransactionTemplate unseen =
                 new TransactionTemplate(new DataSourceTransactionManager(app.bean(DataSource.class)));
@@ -258,6 +311,23 @@ class TransactionTest {
     static class EarlyTransactions extends Beans {}
 
     static class Ledger {
+        @Transactional
+        @WithLock(name = "entry", key = "#p0")
+        public CompletableFuture<String> entry(String key, Supplier<CompletableFuture<String>> work) {
+            return work.get();
+        }
+
+        @Transactional
+        public ParallelFlux<Integer> parallel(ParallelFlux<Integer> rails) {
+            return rails;
+        }
+
+        @Transactional
+        @WithLock(name = "ledger")
+        public Mono<Boolean> isInTransaction() {
+            return Mono.just(TransactionSynchronizationManager.isActualTransactionActive());
+        }
+
         @Transactional
         @WithLock(name = "ledger")
         public CompletableFuture<Void> transactionalLater(Runnable work) {
