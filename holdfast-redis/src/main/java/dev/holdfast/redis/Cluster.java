@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Routes by slot, with one {@link Node} for each master. The map of slots comes from the members in turn, so none that
- * is dead or out of date can hold it back. A wrong map costs only time: a node refuses what is not its own.
+ * is dead or out of date can hold it back. A master that answers well loses a slot only on its own word.
  */
 final class Cluster implements Topology, Node.Observer {
     private static final Logger log = LoggerFactory.getLogger(Cluster.class);
@@ -38,6 +38,7 @@ final class Cluster implements Topology, Node.Observer {
 
     // The rest belongs to the I/O thread.
     private final Map<Address, Node> nodes = new HashMap<>();
+    private final Standing standing = new Standing();
     private List<Address> members = List.of();
     private boolean inTrouble;
     private int asked;
@@ -115,6 +116,7 @@ final class Cluster implements Topology, Node.Observer {
 
     @Override
     public void troubled(Node node) {
+        standing.troubled(node.address(), System.nanoTime());
         refreshSoon();
     }
 
@@ -144,7 +146,12 @@ final class Cluster implements Topology, Node.Observer {
         refreshSoon();
     }
 
-    void refreshSoon() {
+    void down(Node node) {
+        standing.down(node.address(), System.nanoTime());
+        troubled(node);
+    }
+
+    private void refreshSoon() {
         inTrouble = true;
         poller.soon();
     }
@@ -163,8 +170,7 @@ final class Cluster implements Topology, Node.Observer {
         if (inTrouble || connected.isEmpty()) {
             answer = askOnce(members.get(Math.floorMod(number, members.size())));
         } else {
-            Node node = connected.get(Math.floorMod(number, connected.size()));
-            answer = node.command("CLUSTER", "SLOTS").thenApply(reply -> read(node.address(), reply));
+            answer = ask(connected.get(Math.floorMod(number, connected.size())));
         }
         inTrouble = false;
         var unused = answer.whenCompleteAsync(
@@ -173,10 +179,28 @@ final class Cluster implements Topology, Node.Observer {
                         log.debug("A node of the cluster gave no map of slots", failure);
                     } else if (number - newestAnswer > 0 && !closed) {
                         newestAnswer = number;
-                        adopt(map);
+                        adopt(map).forEach(this::consult);
                     }
                 },
                 ioThread);
+    }
+
+    /** Asks a master whose slots another node disputes. It starts no further round, as two may disagree for long. */
+    private void consult(Node master) {
+        var unused = ask(master)
+                .whenCompleteAsync(
+                        (map, failure) -> {
+                            if (failure != null) {
+                                troubled(master);
+                            } else if (!closed) {
+                                adopt(map);
+                            }
+                        },
+                        ioThread);
+    }
+
+    private CompletableFuture<SlotMap> ask(Node node) {
+        return node.command("CLUSTER", "SLOTS").thenApply(reply -> read(node.address(), reply));
     }
 
     private CompletableFuture<SlotMap> askOnce(Address address) {
@@ -191,18 +215,26 @@ final class Cluster implements Topology, Node.Observer {
         return map;
     }
 
-    private void adopt(SlotMap map) {
+    /** Takes over as much of a map as can be believed, and returns the masters that kept a slot against it. */
+    private Set<Node> adopt(SlotMap map) {
+        standing.age(System.nanoTime());
         Set<Node> current = new LinkedHashSet<>();
-        int slot = 0;
-        for (SlotMap.Range range : map.ranges()) {
-            Node owner = node(range.master());
-            current.add(owner);
-            for (; slot <= range.last(); slot++) {
-                owners.set(slot, slot < range.first() ? null : owner);
+        Set<Node> disputed = new LinkedHashSet<>();
+        @Nullable Address[] claims = map.bySlot();
+        for (int slot = 0; slot < claims.length; slot++) {
+            Address claim = claims[slot];
+            Node owner = owners.get(slot);
+            if (owner == null || !owner.address().equals(claim)) {
+                if (owner == null || standing.mayMove(map.source(), owner.address(), claim)) {
+                    owner = claim == null ? null : node(claim);
+                    owners.set(slot, owner);
+                } else {
+                    disputed.add(owner);
+                }
             }
-        }
-        for (; slot < owners.length(); slot++) {
-            owners.set(slot, null);
+            if (owner != null) {
+                current.add(owner);
+            }
         }
         List<Node> former = masters;
         masters = List.copyOf(current);
@@ -222,6 +254,7 @@ final class Cluster implements Topology, Node.Observer {
                     masters.stream().map(Node::address).toList());
             onFailover.run();
         }
+        return disputed;
     }
 
     private void reroute(Operation<?> operation) {

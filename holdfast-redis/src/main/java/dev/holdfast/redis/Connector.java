@@ -26,7 +26,6 @@ import io.netty.util.concurrent.DefaultEventExecutorGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.EventExecutorGroup;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;
@@ -53,6 +52,7 @@ final class Connector implements AutoCloseable {
     private final RedisSettings settings;
     private final Access access;
     private final EventExecutor ioThread;
+    private final HostLookups lookups;
 
     Connector(RedisSettings settings, Access access) {
         this.settings = settings;
@@ -61,6 +61,7 @@ final class Connector implements AutoCloseable {
         io = new DefaultEventLoopGroupProvider(1, factories);
         // The provider keeps one group of a kind, so this is the thread that Lettuce will be given.
         ioThread = io.allocate(Transports.eventLoopGroupClass()).next();
+        lookups = new HostLookups(this::resolve, ioThread, settings.timeout());
         events = new DefaultEventExecutorGroup(1, threadFactory("lettuce-events"));
         ClientResources.Builder builder = ClientResources.builder()
                 .threadFactoryProvider(factories)
@@ -159,6 +160,7 @@ final class Connector implements AutoCloseable {
         var unusedTimer = resources.shutdown(0, 1, TimeUnit.SECONDS);
         var unusedIo = io.shutdown(0, 1, TimeUnit.SECONDS);
         var unusedEvents = events.shutdownGracefully(0, 1, TimeUnit.SECONDS);
+        lookups.close();
         threads.forEach(Threads::join);
         if (interrupted) {
             Thread.currentThread().interrupt();
@@ -196,23 +198,17 @@ final class Connector implements AutoCloseable {
         // Announcing the library costs a round trip on each reconnect, and a command that may be forbidden.
         uri.setLibraryName("");
         uri.setLibraryVersion("");
-        return CompletableFuture.completedFuture(uri)
-                .thenComposeAsync(
-                        target -> {
-                            lookUp(target);
-                            return how.apply(StringCodec.UTF8, target);
-                        },
-                        events);
+        return lookups.lookUp(uri.getHost()).thenComposeAsync(found -> how.apply(StringCodec.UTF8, uri), events);
     }
 
     /** Fills the JVM's cache, because Lettuce may look the name up on the I/O thread, where a stall stops renewals. */
-    private void lookUp(RedisURI uri) {
+    private void resolve(String host) throws UnknownHostException {
         try {
-            var unused = InetAddress.getAllByName(uri.getHost());
+            var unused = InetAddress.getAllByName(host);
         } catch (UnknownHostException e) {
             // The user's own resolver may know better.
             if (access.network() == null) {
-                throw new UncheckedIOException(e);
+                throw e;
             }
         }
     }

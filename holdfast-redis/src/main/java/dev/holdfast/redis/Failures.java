@@ -54,6 +54,11 @@ final class Failures {
         if (has(causes, UnknownHostException.class)) {
             return unavailable("has a host name that is unknown. Check its spelling.", failure);
         }
+        if (has(causes, HostLookups.Stalled.class)) {
+            return unavailable(
+                    "has a host name that was not resolved within " + Text.of(redis.timeout()) + ". Check DNS.",
+                    failure);
+        }
         if (has(causes, ConnectTimeoutException.class)) {
             return unavailable(
                     "accepted no connection within " + Text.of(redis.timeout()) + ". Check the host and the firewall.",

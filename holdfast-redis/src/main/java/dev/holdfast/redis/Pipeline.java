@@ -259,6 +259,9 @@ final class Pipeline {
         if (error.contains("READONLY")) {
             link.drop();
             node.troubled();
+        } else if (error.contains("cluster is down")) {
+            // With cluster-allow-reads-when-down, a node that is cut off says so only from inside the script.
+            node.troubled();
         }
     }
 

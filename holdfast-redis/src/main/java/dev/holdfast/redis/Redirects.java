@@ -45,7 +45,7 @@ final class Redirects {
                 }
             }
             case "CLUSTERDOWN" -> {
-                cluster.refreshSoon();
+                cluster.down(from);
                 RuntimeException down = Failures.notSent(from.failures().ofReply(error));
                 operations.forEach(operation -> operation.fail(down));
             }

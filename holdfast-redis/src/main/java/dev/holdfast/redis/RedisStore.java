@@ -32,6 +32,7 @@ final class RedisStore implements Store {
     private final Topology topology;
     private final Subscriber subscriber;
     private final @Nullable Replicated replicated;
+    private final PendingReleases releases = new PendingReleases();
     private final @Nullable KeyByKey keyByKey;
     private final NameScan scan;
     private final TimerThread timers = new TimerThread();
@@ -85,13 +86,15 @@ final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<Answer> acquire(Request request) {
-        CompletableFuture<Answer> attempt = submit(Kind.ACQUIRE, operations.acquire(request, reply -> {
+        Operation<Answer> operation = operations.acquire(request, reply -> {
             boolean behindRedisson = Operations.waitsForRedisson(reply);
             watchRedisson(request.name(), request.id(), request.queue() && behindRedisson);
             boolean willBeWoken = subscriber.isListening() && (hearsRedisson || !behindRedisson);
             return Operations.answer(request, reply, willBeWoken ? Long.MAX_VALUE : POLL_MILLIS);
-        }));
-        return replicated == null ? attempt : replicated.grant(attempt, () -> release(request.name(), request.id()));
+        });
+        return replicated == null
+                ? submit(Kind.ACQUIRE, operation)
+                : replicated.grant(releases.after(request.name(), () -> submit(Kind.ACQUIRE, operation)));
     }
 
     @Override
@@ -106,7 +109,11 @@ final class RedisStore implements Store {
     @Override
     public CompletableFuture<Boolean> release(String name, String id) {
         watchRedisson(name, id, false);
-        return remove(operations.release(name, id), name, id, null);
+        CompletableFuture<Boolean> release = remove(operations.release(name, id), name, id, null);
+        if (replicated != null) {
+            releases.add(name, release);
+        }
+        return release;
     }
 
     @Override

@@ -1,11 +1,9 @@
 package dev.holdfast.redis;
 
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.spi.NotSentException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,17 +13,17 @@ final class Replicated {
 
     private final AtomicBoolean failing = new AtomicBoolean();
 
-    /** Takes such a grant back. Once that is done the request has left nothing behind, and its caller can be told. */
-    <T> CompletableFuture<T> grant(CompletableFuture<T> attempt, Supplier<CompletableFuture<?>> undo) {
+    /**
+     * Leaves such a grant in doubt, for the engine to repeat or withdraw. A release from here could be held up on its
+     * way, and then remove the grant after a repeat under the same id had been confirmed.
+     */
+    <T> CompletableFuture<T> grant(CompletableFuture<T> attempt) {
         return attempt.exceptionallyCompose(failure -> {
-            if (!(failure instanceof Confirmations.TooFew)) {
-                return CompletableFuture.failedFuture(failure);
-            }
-            return undo.get().handle((undone, undoFailed) -> {
-                throw undoFailed == null
-                        ? new NotSentException(failure.getMessage() + " The grant was undone.", null)
-                        : new StoreUnavailableException(String.valueOf(failure.getMessage()), undoFailed);
-            });
+            Throwable cause = Failures.unwrap(failure);
+            return CompletableFuture.failedFuture(
+                    cause instanceof Confirmations.TooFew
+                            ? new StoreUnavailableException(String.valueOf(cause.getMessage()))
+                            : cause);
         });
     }
 

@@ -2,28 +2,21 @@ package dev.holdfast.redis;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.util.concurrent.EventExecutor;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * The master that Sentinels name. All of them are watched, and the newest configuration wins, so one that is cut off
- * cannot lead a client back to a demoted master.
- */
+/** The master that Sentinels name. All of them are watched, and {@link SentinelViews} settles where they disagree. */
 final class Sentinels implements Topology, Node.Observer {
     private static final Logger log = LoggerFactory.getLogger(Sentinels.class);
 
     private static final long POLL_MILLIS = 1000;
     /** How long a starting client waits for the other Sentinels after the first, which may be out of date. */
     private static final long GRACE_MILLIS = 500;
-
-    private static final long FRESH_NANOS = SECONDS.toNanos(5);
 
     private final Connector connector;
     private final Script script;
@@ -35,8 +28,7 @@ final class Sentinels implements Topology, Node.Observer {
     private volatile Runnable onFailover = () -> {};
 
     // The rest belongs to the I/O thread.
-    private long epoch = -1;
-    private long epochSeenAt;
+    private final SentinelViews views;
     private boolean closed;
 
     private Sentinels(Connector connector, Script script) {
@@ -44,8 +36,9 @@ final class Sentinels implements Topology, Node.Observer {
         this.script = script;
         this.ioThread = connector.ioThread();
         this.sentinels = connector.settings().seeds().stream()
-                .map(address -> new Sentinel(address, connector, script, this::heard))
+                .map(address -> new Sentinel(address, connector, script, view -> heard(address, view)))
                 .toList();
+        this.views = new SentinelViews(sentinels.size());
         this.poller = new Poller(ioThread, () -> sentinels.forEach(Sentinel::poll));
     }
 
@@ -98,47 +91,46 @@ final class Sentinels implements Topology, Node.Observer {
     }
 
     private void start() {
-        List<CompletableFuture<Sentinel.View>> views =
+        List<CompletableFuture<Sentinel.View>> answers =
                 sentinels.stream().map(Sentinel::open).toList();
-        Race.first(views);
-        CompletableFuture<Void> enough = CompletableFuture.allOf(views.toArray(CompletableFuture<?>[]::new))
+        Race.first(answers);
+        CompletableFuture<Void> enough = CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
                 .exceptionally(someFailed -> null);
         var unused = ioThread.schedule(() -> enough.complete(null), GRACE_MILLIS, MILLISECONDS);
         Race.join(enough.thenRunAsync(
                 () -> {
-                    follow(views.stream()
-                            .filter(view -> view.isDone() && !view.isCompletedExceptionally())
-                            .map(CompletableFuture::join)
-                            .max(Comparator.comparingLong(Sentinel.View::epoch))
-                            .orElseThrow());
+                    follow(firstMaster(answers));
                     sentinels.forEach(Sentinel::listen);
                     poller.every(POLL_MILLIS);
                 },
                 ioThread));
     }
 
-    private void heard(Sentinel.View view) {
-        if (closed) {
-            return;
+    private Address firstMaster(List<CompletableFuture<Sentinel.View>> answers) {
+        Address named = null;
+        for (int i = 0; i < answers.size(); i++) {
+            CompletableFuture<Sentinel.View> answer = answers.get(i);
+            if (answer.isDone() && !answer.isCompletedExceptionally()) {
+                named = views.heard(connector.settings().seeds().get(i), answer.join(), System.nanoTime());
+            }
         }
-        boolean same = view.master().equals(master().address());
-        // Sentinels that were set up anew count from zero again. They are believed once nothing else is left.
-        boolean orphaned = !master().isConnected() && System.nanoTime() - epochSeenAt > FRESH_NANOS;
-        if (view.epoch() > epoch || (same ? view.epoch() == epoch : orphaned)) {
-            follow(view);
+        return requireNonNull(named);
+    }
+
+    private void heard(Address sentinel, Sentinel.View view) {
+        if (!closed) {
+            follow(views.heard(sentinel, view, System.nanoTime()));
         }
     }
 
-    private void follow(Sentinel.View view) {
-        epoch = view.epoch();
-        epochSeenAt = System.nanoTime();
+    private void follow(Address named) {
         Node former = master;
-        if (former != null && former.address().equals(view.master())) {
+        if (former != null && former.address().equals(named)) {
             return;
         }
-        master = Node.master(view.master(), connector, script, this).start(null);
+        master = Node.master(named, connector, script, this).start(null);
         if (former != null) {
-            log.info("The Redis master has moved from {} to {}", former.address(), view.master());
+            log.info("The Redis master has moved from {} to {}", former.address(), named);
             former.retire(operation -> {
                 var unused = submit(operation);
             });

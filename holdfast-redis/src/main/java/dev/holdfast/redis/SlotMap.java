@@ -1,10 +1,13 @@
 package dev.holdfast.redis;
 
+import io.lettuce.core.cluster.SlotHash;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One node's answer to {@code CLUSTER SLOTS}. Lettuce's parser refuses the empty host by which a node means itself, and
@@ -33,6 +36,14 @@ record SlotMap(Address source, List<Range> ranges, Set<Address> members) {
         }
         ranges.sort(Comparator.comparingInt(Range::first));
         return new SlotMap(source, ranges, members);
+    }
+
+    /** Returns the master of each slot that has one. */
+    @Nullable
+    Address[] bySlot() {
+        @Nullable Address[] masters = new Address[SlotHash.SLOT_COUNT];
+        ranges.forEach(range -> Arrays.fill(masters, range.first, range.last + 1, range.master));
+        return masters;
     }
 
     private static int number(Object reply) {

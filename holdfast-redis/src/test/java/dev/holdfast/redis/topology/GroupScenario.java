@@ -13,6 +13,7 @@ import dev.holdfast.testkit.RedisGroup;
 import dev.holdfast.testkit.RedisServer;
 import dev.holdfast.testkit.contract.Clients;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -105,6 +106,15 @@ abstract class GroupScenario<G extends RedisGroup> {
                 .filter(line -> line.startsWith("cmdstat_eval"))
                 .mapToLong(line -> Long.parseLong(line.replaceAll(".*:calls=(\\d+).*", "$1")))
                 .sum();
+    }
+
+    /** Returns the ids of the connections whose last command was a script. */
+    static List<String> scriptConnections(RedisServer server) {
+        return String.valueOf(server.command("CLIENT", "LIST"))
+                .lines()
+                .filter(line -> line.contains(" cmd=eval"))
+                .map(line -> line.substring("id=".length(), line.indexOf(' ')))
+                .toList();
     }
 
     static void fails(String uri, Class<? extends Exception> type, String... words) {

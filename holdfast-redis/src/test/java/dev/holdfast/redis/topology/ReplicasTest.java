@@ -15,7 +15,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
+import dev.holdfast.Mutex;
 import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.testkit.FaultProxy;
 import dev.holdfast.testkit.RedisConnection;
 import dev.holdfast.testkit.RedisServer;
 import dev.holdfast.testkit.SentinelGroup;
@@ -75,6 +77,46 @@ class ReplicasTest extends GroupScenario<SentinelGroup> {
         throughout(ofMillis(1500), () -> assertThat(waiter).isNotDone());
         group.replicas().get(0).thaw();
         resultOf(waiter).close();
+    }
+
+    /** A release between two attempts could arrive late, and remove the grant after it was confirmed. */
+    @Test
+    void anUnconfirmedGrantIsNotReleasedWhileItIsStillAskedFor() {
+        Mutex mutex = confirming(ofSeconds(30)).getMutex(NAME);
+        RedisServer master = group.master();
+        RedisServer replica = group.replicas().get(0);
+        replica.freeze();
+        CompletableFuture<Lease> waiter = mutex.acquireAsync();
+        Runnable granted = () -> assertThat(master.keys()).contains(GroupFixture.lockKey(NAME));
+        eventually(granted::run);
+
+        throughout(ofMillis(1500), granted);
+
+        assertThat(waiter).isNotDone();
+        replica.thaw();
+        resultOf(waiter).close();
+    }
+
+    @Test
+    void anAttemptDoesNotOvertakeTheReleaseBeforeIt() {
+        RedisServer master = group.master();
+        try (FaultProxy proxy = FaultProxy.before(master);
+                Holdfast client = Holdfast.connect(proxy.uri() + "?replicas=1")) {
+            take(client).close();
+            Lease lease = take(client);
+            lease.extend(ofSeconds(60));
+            // Only the connection for releases did not end on a WAIT. Without it, the release has to dial first.
+            int open = proxy.openConnections();
+            scriptConnections(master).forEach(id -> master.command("CLIENT", "KILL", "ID", id));
+            eventually(() -> assertThat(proxy.openConnections()).isLessThan(open));
+            proxy.addLatency(ofMillis(20));
+            lease.extend(ofSeconds(60));
+
+            var closing = lease.closeAsync();
+
+            client.getMutex(NAME).tryAcquire().orElseThrow().close();
+            resultOf(closing);
+        }
     }
 
     @Test

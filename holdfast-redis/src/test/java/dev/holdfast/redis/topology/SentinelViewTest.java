@@ -2,7 +2,7 @@ package dev.holdfast.redis.topology;
 
 import static dev.holdfast.testkit.contract.Waits.eventually;
 import static dev.holdfast.testkit.contract.Waits.throughout;
-import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Holdfast;
@@ -31,9 +31,32 @@ class SentinelViewTest {
                 ahead.sentinels().get(0).stop();
                 long calls = GroupScenario.scriptCalls(behind.master());
 
-                throughout(ofMillis(2500), () -> GroupScenario.take(holdfast).close());
+                // An idle client does not reconnect, and after 5 s the last word for its master is old.
+                master.command("CLIENT", "KILL", "TYPE", "normal");
+                throughout(
+                        ofSeconds(7),
+                        () -> assertThat(GroupScenario.scriptCalls(behind.master()))
+                                .isEqualTo(calls));
+                GroupScenario.take(holdfast).close();
 
                 assertThat(GroupScenario.scriptCalls(behind.master())).isEqualTo(calls);
+            }
+        }
+    }
+
+    @Test
+    void sentinelsThatCountFromZeroAgainAreFollowedThoughTheOldMasterAnswers() {
+        try (SentinelGroup group = SentinelGroup.builder().sentinels(1).start();
+                RedisServer next = RedisServer.start()) {
+            RedisServer old = group.failover();
+            try (Holdfast holdfast = Holdfast.connect(group.uri())) {
+                awaitLocksOn(old, holdfast, 0);
+                RedisServer sentinel = group.sentinels().get(0);
+
+                sentinel.command("SENTINEL", "REMOVE", "locks");
+                sentinel.command("SENTINEL", "MONITOR", "locks", "127.0.0.1", Integer.toString(next.port()), "1");
+
+                awaitLocksOn(next, holdfast, 0);
             }
         }
     }
