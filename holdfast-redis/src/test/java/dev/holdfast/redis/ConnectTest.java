@@ -148,7 +148,7 @@ class ConnectTest {
 
     private static void works(String uri) {
         try (Holdfast holdfast = Holdfast.connect(uri);
-                Lease lease = holdfast.getMutex("x").tryAcquire().orElseThrow()) {
+                Lease lease = holdfast.getMutex("x").acquireAsync().join()) {
             assertThat(lease.isValid()).isTrue();
         }
     }

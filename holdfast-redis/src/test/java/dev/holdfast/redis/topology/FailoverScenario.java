@@ -72,11 +72,14 @@ abstract class FailoverScenario<G extends RedisGroup> extends GroupScenario<G> {
         CompletableFuture<Lease> waiter = queueUp(clients.connect().getMutex(NAME));
 
         // Or the replica might be promoted first, and bring the grant back.
-        group.cutReplication();
-        group.nodes().stream()
+        RedisServer master = store.masterOf(NAME);
+        List<RedisServer> replicas = group.nodes().stream()
                 .filter(node -> node.strings("ROLE").get(0).equals("slave"))
-                .forEach(RedisServer::restart);
-        store.masterOf(NAME).restart();
+                .toList();
+        group.cutReplication();
+        master.stop();
+        replicas.forEach(RedisServer::restart);
+        master.restart();
 
         losses.await(Reason.GONE_FROM_STORE);
         try (Lease next = resultOf(waiter)) {
