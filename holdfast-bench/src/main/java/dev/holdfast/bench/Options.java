@@ -23,9 +23,9 @@ final class Options {
     static final String USAGE = """
             Usage: ./dev bench [options]
 
-            Measures Holdfast beside other Redis locks, on a Redis of its own. A full run takes about 22 minutes.
+            Measures Holdfast beside other Redis locks, on a Redis of its own. A full run takes about 35 minutes.
 
-              --quick            about 3 minutes, and flatters Holdfast: the same as --warmup 5s --window 1s
+              --quick            about 5 minutes, and flatters Holdfast: the same as --warmup 5s --window 1s
                                  --repeats 2 --no-delay --workloads solo,spread,hot,relay
               --subjects A,B     holdfast, holdfast-fair, redisson, redisson-fair, redisson-fenced, spring-spin,
                                  spring-pubsub, floor, holdfast-shared, redisson-shared; and for solo and

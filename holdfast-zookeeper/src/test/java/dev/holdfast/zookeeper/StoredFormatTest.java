@@ -196,10 +196,10 @@ class StoredFormatTest extends Scenario {
             List<CompletableFuture<Lease>> waiters = new ArrayList<>();
             for (int i = 0; i < 6; i++) {
                 waiters.add(fair.acquireAsync());
-                eventually(() -> assertThat(server.getZKDatabase().getNode(node).getChildren())
+                eventually(() -> assertThat(server.getZKDatabase().getChildren(node, null, null))
                         .hasSize(waiters.size() + 1));
             }
-            assertThat(server.getZKDatabase().getNode(node).getChildren())
+            assertThat(server.getZKDatabase().getChildren(node, null, null))
                     .filteredOn(child -> Ticket.at(node + "/" + child).isUnranked())
                     .hasSize(5);
 
