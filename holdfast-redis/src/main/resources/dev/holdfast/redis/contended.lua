@@ -96,7 +96,8 @@ local function occupant(lock, shadow)
 end
 
 -- Tells the waiters that now fit. Each claims its grant itself: one that may be dead cannot be given a whole lease.
-local function wake(lock, queue, waiters, taken)
+-- Those that also fitted beside what was taken before have been told already.
+local function wake(lock, queue, waiters, taken, before)
   for index = 0, WINDOW - 1 do
     if taken == 'x' then
       return
@@ -106,7 +107,10 @@ local function wake(lock, queue, waiters, taken)
     if not taken then
       return
     end
-    tell('wake', id, '', lock)
+    before = before and plus(before, share)
+    if not before then
+      tell('wake', id, '', lock)
+    end
   end
 end
 
@@ -150,6 +154,11 @@ function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wai
         blockedMs = math.min(blockedMs, POLL_MS)
       end
     end
+  end
+  -- A newcomer that sees a place for each free permit joins them unread. Its next request finds any that are dead.
+  local used, total = match(not blockedMs and wait == '1' and ticket == '0' and taken or '', '^p(%d+)/(%d+)')
+  if used and call('ZRANGE', queue, total - used - 1, total - used - 1)[1] and not call('ZSCORE', queue, id) then
+    blockedMs = REFRESH_MS
   end
   local index, ahead = 0, taken
   while not blockedMs and not joins do
@@ -226,7 +235,7 @@ function operations.released(lock, shadow, queue, waiters, id, held, reason)
   end
   -- One reader fewer changes nothing for those that wait.
   if share ~= 'r' or taken ~= 'r' then
-    wake(lock, queue, waiters, taken)
+    wake(lock, queue, waiters, taken, held and share and plus(taken, share))
   end
   -- Redisson's waiters cannot queue, so a stand-in keeps the lock free for them for a moment.
   if shadowHeld and not taken and wakeRedisson(shadow) then
