@@ -25,7 +25,7 @@ final class Options {
 
             Measures Holdfast beside other Redis locks, on a Redis of its own. A full run takes about 35 minutes.
 
-              --quick            about 5 minutes, and flatters Holdfast: the same as --warmup 5s --window 1s
+              --quick            a few minutes, and flatters Holdfast: the same as --warmup 5s --window 1s
                                  --repeats 2 --no-delay --workloads solo,spread,hot,relay
               --subjects A,B     holdfast, holdfast-fair, redisson, redisson-fair, redisson-fenced, spring-spin,
                                  spring-pubsub, floor, holdfast-shared, redisson-shared; and for solo and
