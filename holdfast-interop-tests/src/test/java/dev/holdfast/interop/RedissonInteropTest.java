@@ -11,7 +11,7 @@ import dev.holdfast.LeaseLostException;
 import dev.holdfast.LockHolder;
 import dev.holdfast.LockOptions;
 import dev.holdfast.Mutex;
-import dev.holdfast.redis.RedisStoreProvider;
+import dev.holdfast.redis.store.RedisStoreProvider;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;

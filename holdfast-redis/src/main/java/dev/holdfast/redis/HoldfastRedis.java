@@ -1,20 +1,12 @@
 package dev.holdfast.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
-import dev.holdfast.engine.ClientBuilder;
-import dev.holdfast.redis.RedisSettings.Layout;
-import dev.holdfast.spi.StoreUri;
-import io.lettuce.core.AbstractRedisClient;
+import dev.holdfast.redis.store.Builders;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
 import io.lettuce.core.cluster.RedisClusterClient;
-import java.net.URLEncoder;
 import java.util.List;
 
 /**
@@ -23,20 +15,27 @@ import java.util.List;
  * <p>Holdfast connects as your client would: with its credentials provider, TLS options, address resolvers and Netty
  * customizer. But it opens its own connections on its own thread, so that your traffic cannot delay a renewal. It never
  * closes your client or changes its options.
+ *
+ * <p>No method here reaches Redis. The builder's {@link Holdfast.Builder#build() build()} does, and it is there that a
+ * malformed URI or parameter, a refused login or a server that does not answer is reported.
  */
 public final class HoldfastRedis {
 
     private HoldfastRedis() {}
 
-    /** Returns a builder for a {@code rediss}, {@code rediss-sentinel} or {@code rediss-cluster} URI. */
+    /**
+     * Returns a builder for a {@code rediss}, {@code rediss-sentinel} or {@code rediss-cluster} URI. With another scheme,
+     * or with a URI that also names TLS files, {@code build()} throws {@link ConfigurationException}.
+     */
     public static Holdfast.Builder builder(String uri, SslOptions tls) {
-        requireNonNull(tls, "tls");
-        return new ClientBuilder()
-                .provider(new RedisStoreProvider((parsed, settings) -> Access.of(parsed, settings, tls)))
-                .uri(uri);
+        return Builders.withTls(uri, tls);
     }
 
-    /** Returns a builder for the server, or the master behind Sentinels, that {@code uri} names. */
+    /**
+     * Returns a builder for the server, or the master behind Sentinels, that {@code uri} names.
+     *
+     * @throws ConfigurationException if {@code uri} names a Unix socket
+     */
     public static Holdfast.Builder builder(RedisClient client, RedisURI uri) {
         return builder(client, uri, "");
     }
@@ -44,22 +43,19 @@ public final class HoldfastRedis {
     /**
      * Like {@link #builder(RedisClient, RedisURI)}, with settings.
      *
-     * @param parameters as in a URI, such as {@code prefix=orders:&replicas=1}
+     * @param parameters as in a URI, such as {@code prefix=orders:&replicas=1}; {@code build()} refuses those for TLS
+     *     and credentials, which come from the client
+     * @throws ConfigurationException if {@code uri} names a Unix socket
      */
     public static Holdfast.Builder builder(RedisClient client, RedisURI uri, String parameters) {
-        String database = "/" + uri.getDatabase() + "?";
-        if (uri.getSentinels().isEmpty()) {
-            return borrow(client, uri, Layout.SINGLE, List.of(uri), database, parameters);
-        }
-        String master = URLEncoder.encode(String.valueOf(uri.getSentinelMasterId()), UTF_8);
-        String rest = database + "master=" + master.replace("+", "%20") + "&";
-        return borrow(client, uri, Layout.SENTINEL, uri.getSentinels(), rest, parameters);
+        return Builders.like(client, uri, parameters);
     }
 
     /**
      * Returns a builder for a cluster.
      *
      * @param seeds those that the client was created with, which it does not reveal; the first has the credentials
+     * @throws ConfigurationException if there is no seed, or one names a Unix socket
      */
     public static Holdfast.Builder builder(RedisClusterClient client, List<RedisURI> seeds) {
         return builder(client, seeds, "");
@@ -68,53 +64,10 @@ public final class HoldfastRedis {
     /**
      * Like {@link #builder(RedisClusterClient, List)}, with settings.
      *
-     * @param parameters as in a URI, such as {@code prefix=orders:&replicas=1}
+     * @param parameters as for {@link #builder(RedisClient, RedisURI, String)}
+     * @throws ConfigurationException if there is no seed, or one names a Unix socket
      */
     public static Holdfast.Builder builder(RedisClusterClient client, List<RedisURI> seeds, String parameters) {
-        if (seeds.isEmpty()) {
-            throw new ConfigurationException("The list of seeds is empty. Give at least one node of the cluster.");
-        }
-        return borrow(client, seeds.get(0), Layout.CLUSTER, List.copyOf(seeds), "?", parameters);
-    }
-
-    private static Holdfast.Builder borrow(
-            AbstractRedisClient client,
-            RedisURI login,
-            Layout layout,
-            List<RedisURI> seeds,
-            String rest,
-            String parameters) {
-        if (seeds.stream().anyMatch(seed -> seed.getHost() == null)) {
-            throw new ConfigurationException("The RedisURI names no host. Unix sockets are not supported; use TCP.");
-        }
-        String hosts = seeds.stream().map(seed -> addressOf(seed).toString()).collect(joining(","));
-        String uri = layout.scheme(login.isSsl()) + "://" + hosts + rest + parameters.replaceFirst("^\\?", "");
-        return new ClientBuilder()
-                .provider(new RedisStoreProvider((parsed, settings) -> {
-                    refuseRivals(parsed);
-                    List<RedisURI> sentinels = settings.seeds().stream()
-                            .map(address -> seeds.stream()
-                                    .filter(seed -> addressOf(seed).equals(address))
-                                    .findFirst()
-                                    .orElseThrow(() -> new ConfigurationException("This builder takes its servers"
-                                            + " from a Lettuce client. Do not give it a URI as well.")))
-                            .toList();
-                    SslOptions ssl = client.getOptions().getSslOptions();
-                    return new Access(login, sentinels, ssl, client.getResources(), List.of());
-                }))
-                .uri(uri);
-    }
-
-    private static Address addressOf(RedisURI uri) {
-        return new Address(uri.getHost().replaceAll("[\\[\\]]", ""), uri.getPort());
-    }
-
-    private static void refuseRivals(StoreUri uri) {
-        for (String name : List.of("tlsCa", "tlsCert", "sentinelUser", "sentinelPassword")) {
-            if (uri.parameter(name).isPresent()) {
-                throw new ConfigurationException("The parameter " + name
-                        + " does not go with a Lettuce client. Set it on that client or on its RedisURI.");
-            }
-        }
+        return Builders.like(client, seeds, parameters);
     }
 }

@@ -1,11 +1,4 @@
-/**
- * The Redis store. Only {@link dev.holdfast.redis.HoldfastRedis} is API; the rest changes between releases.
- *
- * <p>{@code RedisStore} turns each call into an {@code Operation}, and its {@code Topology} picks the {@code Node}. The
- * node's {@code Pipeline} sends those that are ready together as one call of {@code locks.lua}, and the
- * {@code Subscriber} hears the wake-ups. Each keeps its connection alive through a {@code Link}. All of them keep their
- * state on the client's one I/O thread.
- */
+/** What the Redis store offers beyond a URI. With a URI alone, an application needs nothing from this package. */
 @NullMarked
 package dev.holdfast.redis;
 

@@ -3,7 +3,7 @@ package dev.holdfast.torture;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.reflect.Reflection;
-import dev.holdfast.redis.RedisStoreProvider;
+import dev.holdfast.redis.store.RedisStoreProvider;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Scheduler;

@@ -1,0 +1,266 @@
+package dev.holdfast.redis.store;
+
+import dev.holdfast.spi.NotSentException;
+import io.lettuce.core.cluster.SlotHash;
+import io.netty.util.concurrent.EventExecutor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Routes by slot, with one {@link Node} for each master. The map of slots comes from the members in turn, so none that
+ * is dead or out of date can hold it back. A master that answers well loses a slot only on its own word.
+ */
+final class Cluster implements Topology, Node.Observer {
+    private static final Logger log = LoggerFactory.getLogger(Cluster.class);
+    private static final long POLL_MILLIS = 5000;
+
+    private final Connector connector;
+    private final Script script;
+    private final EventExecutor ioThread;
+    private final Poller poller;
+    private final Redirects redirects;
+    private final AtomicReferenceArray<@Nullable Node> owners = new AtomicReferenceArray<>(SlotHash.SLOT_COUNT);
+
+    private volatile List<Node> masters = List.of();
+    private volatile Runnable onFailover = () -> {};
+
+    // The rest belongs to the I/O thread.
+    private final Map<Address, Node> nodes = new HashMap<>();
+    private final Standing standing = new Standing();
+    private List<Address> members = List.of();
+    private boolean inTrouble;
+    private int asked;
+    private int newestAnswer;
+    private int publisher;
+    private boolean closed;
+
+    private Cluster(Connector connector, Script script) {
+        this.connector = connector;
+        this.script = script;
+        this.ioThread = connector.ioThread();
+        this.poller = new Poller(ioThread, this::refresh);
+        this.redirects = new Redirects(this, ioThread);
+    }
+
+    static Cluster open(Connector connector, Keys keys) {
+        Cluster cluster = new Cluster(connector, new Script(connector.settings(), keys, true));
+        SlotMap map = Race.first(
+                connector.settings().seeds().stream().map(cluster::askOnce).toList());
+        Race.join(CompletableFuture.runAsync(
+                () -> {
+                    cluster.adopt(map);
+                    cluster.publisher = cluster.members.indexOf(map.source());
+                    cluster.poller.every(POLL_MILLIS);
+                },
+                cluster.ioThread));
+        return cluster;
+    }
+
+    @Override
+    public <T> CompletableFuture<T> submit(Operation<T> operation) {
+        int slot = operation.keys().slot();
+        Node owner = owners.get(slot);
+        if (owner != null) {
+            return owner.submit(operation);
+        }
+        operation.fail(new NotSentException("no master of the Redis cluster serves slot " + slot, null));
+        try {
+            ioThread.execute(this::refreshSoon);
+        } catch (RejectedExecutionException e) {
+            log.debug("The client is closed, and needs no map of slots", e);
+        }
+        return operation.result();
+    }
+
+    @Override
+    public List<Node> masters() {
+        return masters;
+    }
+
+    @Override
+    public List<Integer> sampleSlots(Node master) {
+        return IntStream.range(0, owners.length())
+                .filter(slot -> owners.get(slot) == master)
+                .limit(1)
+                .boxed()
+                .toList();
+    }
+
+    @Override
+    public boolean isSharded() {
+        return true;
+    }
+
+    /** Any member will do: a cluster passes each message to all of them. */
+    @Override
+    public Address nextPublisher() {
+        return members.get(Math.floorMod(publisher++, members.size()));
+    }
+
+    @Override
+    public void onFailover(Runnable task) {
+        onFailover = task;
+    }
+
+    @Override
+    public void troubled(Node node) {
+        standing.troubled(node.address(), System.nanoTime());
+        refreshSoon();
+    }
+
+    @Override
+    public boolean redirects(Node from, List<Operation<?>> operations, String error) {
+        return redirects.follow(from, operations, error);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        poller.stop();
+        nodes.values().forEach(Node::close);
+    }
+
+    /** Sends an operation to an address, or with none to whoever has its slot now. */
+    void resend(Operation<?> operation, @Nullable Address to) {
+        if (closed) {
+            Node.refuseAsClosed(operation);
+        } else {
+            var unused = to == null ? submit(operation) : node(to).submit(operation);
+        }
+    }
+
+    void moved(int slot, Address to) {
+        owners.set(slot, node(to));
+        refreshSoon();
+    }
+
+    void down(Node node) {
+        standing.down(node.address(), System.nanoTime());
+        troubled(node);
+    }
+
+    private void refreshSoon() {
+        inTrouble = true;
+        poller.soon();
+    }
+
+    private Node node(Address address) {
+        return nodes.computeIfAbsent(
+                address,
+                unknown -> Node.master(address, connector, script, this).start(null));
+    }
+
+    /** A routine check uses a connection that is open anyway. In trouble, only a replica may know better. */
+    private void refresh() {
+        int number = ++asked;
+        List<Node> connected = masters.stream().filter(Node::isConnected).toList();
+        CompletableFuture<SlotMap> answer;
+        if (inTrouble || connected.isEmpty()) {
+            answer = askOnce(members.get(Math.floorMod(number, members.size())));
+        } else {
+            answer = ask(connected.get(Math.floorMod(number, connected.size())));
+        }
+        inTrouble = false;
+        var unused = answer.whenCompleteAsync(
+                (map, failure) -> {
+                    if (failure != null) {
+                        log.debug("A node of the cluster gave no map of slots", failure);
+                    } else if (number - newestAnswer > 0 && !closed) {
+                        newestAnswer = number;
+                        adopt(map).forEach(this::consult);
+                    }
+                },
+                ioThread);
+    }
+
+    /** Asks a master whose slots another node disputes. It starts no further round, as two may disagree for long. */
+    private void consult(Node master) {
+        var unused = ask(master)
+                .whenCompleteAsync(
+                        (map, failure) -> {
+                            if (failure != null) {
+                                troubled(master);
+                            } else if (!closed) {
+                                adopt(map);
+                            }
+                        },
+                        ioThread);
+    }
+
+    private CompletableFuture<SlotMap> ask(Node node) {
+        return node.command("CLUSTER", "SLOTS").thenApply(reply -> read(node.address(), reply));
+    }
+
+    private CompletableFuture<SlotMap> askOnce(Address address) {
+        return connector.askOnce(address, "CLUSTER", "SLOTS").thenApply(reply -> read(address, reply));
+    }
+
+    private SlotMap read(Address source, List<Object> reply) {
+        SlotMap map = SlotMap.read(source, reply);
+        if (map.ranges().isEmpty()) {
+            throw connector.failures(source).unavailable("knows no slots. Check that the cluster is set up.", null);
+        }
+        return map;
+    }
+
+    /** Takes over as much of a map as can be believed, and returns the masters that kept a slot against it. */
+    private Set<Node> adopt(SlotMap map) {
+        standing.age(System.nanoTime());
+        Set<Node> current = new LinkedHashSet<>();
+        Set<Node> disputed = new LinkedHashSet<>();
+        @Nullable Address[] claims = map.bySlot();
+        for (int slot = 0; slot < claims.length; slot++) {
+            Address claim = claims[slot];
+            Node owner = owners.get(slot);
+            if (owner == null || !owner.address().equals(claim)) {
+                if (owner == null || standing.mayMove(map.source(), owner.address(), claim)) {
+                    owner = claim == null ? null : node(claim);
+                    owners.set(slot, owner);
+                } else {
+                    disputed.add(owner);
+                }
+            }
+            if (owner != null) {
+                current.add(owner);
+            }
+        }
+        List<Node> former = masters;
+        masters = List.copyOf(current);
+        members = Stream.concat(map.members().stream(), connector.settings().seeds().stream())
+                .distinct()
+                .toList();
+        for (Node node : new ArrayList<>(nodes.values())) {
+            // One that never had a slot may be importing its first.
+            if (!current.contains(node) && (former.contains(node) || node.isIdle())) {
+                nodes.remove(node.address());
+                node.retire(this::reroute);
+            }
+        }
+        if (!current.containsAll(former)) {
+            log.info(
+                    "The masters of the Redis cluster are now {}",
+                    masters.stream().map(Node::address).toList());
+            onFailover.run();
+        }
+        return disputed;
+    }
+
+    private void reroute(Operation<?> operation) {
+        if (operation.detour != null) {
+            operation.detour.asking = false;
+        }
+        var unused = submit(operation);
+    }
+}

@@ -1,0 +1,101 @@
+package dev.holdfast.redis.store;
+
+import dev.holdfast.spi.Answer;
+import io.lettuce.core.api.StatefulRedisConnection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds back the grants and renewals of one pipeline until {@code WAIT}, on the connection that wrote them, shows that
+ * enough replicas have them. Only the I/O thread may use it.
+ */
+final class Confirmations {
+    /**
+     * An operation may sit out one stalled {@code WAIT} and then its own, and Redis ends each up to 100 ms late. Both
+     * must fit in the time that a call with no wait gives the store.
+     */
+    static final long WAIT_MILLIS = 250;
+
+    static final long LONGEST_WAIT_MILLIS = WAIT_MILLIS + 100;
+
+    private final int replicas;
+    private final Failures failures;
+
+    private List<Held<?>> held = new ArrayList<>();
+    private @Nullable StatefulRedisConnection<String, String> writer;
+    private boolean waiting;
+
+    Confirmations(int replicas, Failures failures) {
+        this.replicas = replicas;
+        this.failures = failures;
+    }
+
+    /** Takes a reply. A refusal promises nothing, so it is passed on at once. */
+    <T> void take(Operation<T> operation, Object reply, StatefulRedisConnection<String, String> connection) {
+        T value = operation.read(reply);
+        if (value instanceof Answer.Granted || (value instanceof Boolean renewed && renewed)) {
+            if (connection != writer) {
+                abandon(failures.unavailable("broke the connection before its replicas had answered", null));
+                writer = connection;
+            }
+            held.add(new Held<>(operation.result(), value));
+        } else if (value != null) {
+            operation.result().complete(value);
+        }
+    }
+
+    /** Tells whether further calls should stay back: they would only put off the {@code WAIT}, or queue behind it. */
+    boolean isBusy() {
+        return waiting || !held.isEmpty();
+    }
+
+    boolean isWaiting() {
+        return waiting;
+    }
+
+    /** Returns the {@code WAIT} for all that is held back, if one is due. */
+    @Nullable
+    Call nextWait() {
+        if (waiting || held.isEmpty() || writer == null) {
+            return null;
+        }
+        List<Held<?>> covered = held;
+        held = new ArrayList<>();
+        waiting = true;
+        Operation<List<Object>> wait =
+                Operation.command("WAIT", Integer.toString(replicas), Long.toString(WAIT_MILLIS));
+        var unused = wait.result().thenApply(reply -> (Long) reply.get(0)).whenComplete((count, failure) -> {
+            waiting = false;
+            if (failure == null && count >= replicas) {
+                covered.forEach(Held::confirm);
+            } else {
+                Throwable why = failure == null ? failures.unconfirmed(count) : Failures.unwrap(failure);
+                covered.forEach(one -> one.result.completeExceptionally(why));
+            }
+        });
+        return new Call(writer, List.of(wait), true);
+    }
+
+    void abandon(RuntimeException failure) {
+        List<Held<?>> abandoned = held;
+        held = new ArrayList<>();
+        abandoned.forEach(one -> one.result.completeExceptionally(failure));
+    }
+
+    /** Too few replicas have a write that the master made. */
+    static final class TooFew extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        TooFew(String message) {
+            super(message, null, false, false);
+        }
+    }
+
+    private record Held<T>(CompletableFuture<T> result, T value) {
+        void confirm() {
+            result.complete(value);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package dev.holdfast.redis.store;
+
+import io.lettuce.core.api.StatefulConnection;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection, replaced when it breaks or falls silent. A silent one is kept until its successor is ready, and stays
+ * if it answers first, so a server that is merely slow loses nothing. Only the I/O thread may use it.
+ */
+final class Link<C extends StatefulConnection<String, String>> {
+    private static final long AFTER_FAILURE_NANOS = 20_000_000L;
+
+    private final Executor ioThread;
+    private final Supplier<CompletableFuture<C>> connector;
+    private final Consumer<C> onConnected;
+    private final Consumer<Throwable> onDialFailed;
+
+    private @Nullable C connection;
+    private boolean wanted;
+    private int generation;
+    private int dialling;
+    private long dialledAt = System.nanoTime() - AFTER_FAILURE_NANOS;
+    private boolean closed;
+
+    Link(
+            Executor ioThread,
+            Supplier<CompletableFuture<C>> connector,
+            Consumer<C> onConnected,
+            Consumer<Throwable> onDialFailed) {
+        this.ioThread = ioThread;
+        this.connector = connector;
+        this.onConnected = onConnected;
+        this.onDialFailed = onDialFailed;
+    }
+
+    /** Returns the connection, if there is one that is open. */
+    @Nullable
+    C connection() {
+        return connection != null && connection.isOpen() ? connection : null;
+    }
+
+    /** Starts on a new connection. One that is under way may hang, so it is overtaken after {@code patience}. */
+    void dial(long patience) {
+        wanted = true;
+        long now = System.nanoTime();
+        if (closed || now - dialledAt < (dialling > 0 ? patience * dialling : AFTER_FAILURE_NANOS)) {
+            return;
+        }
+        dialledAt = now;
+        dialling++;
+        int startedIn = generation;
+        var unused =
+                connector.get().whenCompleteAsync((fresh, failure) -> dialled(startedIn, fresh, failure), ioThread);
+    }
+
+    /** Notes that the connection works after all. */
+    void heard() {
+        wanted = false;
+    }
+
+    void adopt(C fresh) {
+        drop();
+        wanted = false;
+        connection = fresh;
+        onConnected.accept(fresh);
+    }
+
+    void drop() {
+        C old = connection;
+        connection = null;
+        if (old != null) {
+            Connector.hangUp(old);
+        }
+    }
+
+    /** Drops the connection, and any that is still being opened. */
+    void forget() {
+        drop();
+        generation++;
+        dialling = 0;
+        dialledAt = System.nanoTime() - AFTER_FAILURE_NANOS;
+    }
+
+    void close() {
+        closed = true;
+        forget();
+    }
+
+    private void dialled(int startedIn, @Nullable C fresh, @Nullable Throwable failure) {
+        boolean current = startedIn == generation;
+        dialling -= current ? 1 : 0;
+        if (fresh != null && current && wanted) {
+            adopt(fresh);
+        } else if (fresh != null) {
+            Connector.hangUp(fresh);
+        } else if (failure != null && current) {
+            onDialFailed.accept(failure);
+        }
+    }
+}

@@ -1,0 +1,151 @@
+package dev.holdfast.redis.store;
+
+import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.spi.NotSentException;
+import io.lettuce.core.api.StatefulRedisConnection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One server, and the pipeline to it. Where replicas must confirm, grants and renewals each get a further pipeline,
+ * because {@code WAIT} blocks its connection.
+ */
+final class Node {
+    private static final String CLOSED = "the client is closed";
+
+    /** Hears what a node's pipelines cannot deal with themselves, on the I/O thread. */
+    interface Observer {
+
+        /** The node is silent, out of reach or no longer a master. */
+        default void troubled(Node node) {}
+
+        /** Takes over the operations of a call that got this error, or returns false. */
+        default boolean redirects(Node from, List<Operation<?>> operations, String error) {
+            return false;
+        }
+    }
+
+    private final Address address;
+    private final Failures failures;
+    private final Supplier<CompletableFuture<StatefulRedisConnection<String, String>>> dialler;
+    private final Observer observer;
+    private final Pipeline main;
+    private final Pipeline grants;
+    private final Pipeline renewals;
+    private final List<Pipeline> pipelines;
+
+    private Node(
+            Address address,
+            Failures failures,
+            Supplier<CompletableFuture<StatefulRedisConnection<String, String>>> dialler,
+            Connector connector,
+            Script script,
+            int replicas,
+            Observer observer) {
+        this.address = address;
+        this.failures = failures;
+        this.dialler = dialler;
+        this.observer = observer;
+        main = new Pipeline(this, connector, script, null);
+        grants = replicas == 0 ? main : new Pipeline(this, connector, script, new Confirmations(replicas, failures));
+        renewals = replicas == 0 ? main : new Pipeline(this, connector, script, new Confirmations(replicas, failures));
+        pipelines = Stream.of(main, grants, renewals).distinct().toList();
+    }
+
+    static Node master(Address address, Connector connector, Script script, Observer observer) {
+        return new Node(
+                address,
+                connector.failures(address),
+                () -> connector.connect(address),
+                connector,
+                script,
+                connector.settings().replicas(),
+                observer);
+    }
+
+    /** Returns a Sentinel, which takes only plain commands. */
+    static Node sentinel(Address address, Connector connector, Script script) {
+        return new Node(
+                address,
+                connector.sentinelFailures(address),
+                () -> connector.connectSentinel(address),
+                connector,
+                script,
+                0,
+                new Observer() {});
+    }
+
+    static void refuseAsClosed(Operation<?> operation) {
+        operation.fail(new NotSentException(CLOSED, null));
+    }
+
+    Address address() {
+        return address;
+    }
+
+    Failures failures() {
+        return failures;
+    }
+
+    /** Opens its connections ahead of their first use. One may be open already. */
+    Node start(@Nullable StatefulRedisConnection<String, String> first) {
+        pipelines.forEach(pipeline -> pipeline.start(pipeline == main ? first : null));
+        return this;
+    }
+
+    <T> CompletableFuture<T> submit(Operation<T> operation) {
+        Operation.Kind kind = operation.kind;
+        (kind == Operation.Kind.ACQUIRE ? grants : kind == Operation.Kind.RENEW ? renewals : main).submit(operation);
+        return operation.result();
+    }
+
+    /** Sends one plain command. A reply that is not a list is read as a list of one. */
+    CompletableFuture<List<Object>> command(String name, String... arguments) {
+        return submit(Operation.command(name, arguments));
+    }
+
+    // The rest belongs to the I/O thread.
+
+    /** Leaves a server that is no longer a master. What is unsent goes to {@code heir}, unless it was for this one. */
+    void retire(Consumer<Operation<?>> heir) {
+        RuntimeException why = failures.unavailable("is no longer the master", null);
+        for (Pipeline pipeline : pipelines) {
+            pipeline.close(why, operation -> {
+                if (operation.command == null) {
+                    heir.accept(operation);
+                } else {
+                    operation.fail(why);
+                }
+            });
+        }
+    }
+
+    void close() {
+        RuntimeException why = new StoreUnavailableException(CLOSED);
+        pipelines.forEach(pipeline -> pipeline.close(why, Node::refuseAsClosed));
+    }
+
+    boolean isIdle() {
+        return pipelines.stream().allMatch(Pipeline::isIdle);
+    }
+
+    boolean isConnected() {
+        return main.isConnected();
+    }
+
+    CompletableFuture<StatefulRedisConnection<String, String>> connect() {
+        return dialler.get();
+    }
+
+    void troubled() {
+        observer.troubled(this);
+    }
+
+    boolean redirects(List<Operation<?>> operations, String error) {
+        return observer.redirects(this, operations, error);
+    }
+}

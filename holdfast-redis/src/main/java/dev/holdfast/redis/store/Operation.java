@@ -1,0 +1,132 @@
+package dev.holdfast.redis.store;
+
+import io.lettuce.core.protocol.CommandType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One operation of {@code locks.lua}, or one plain command: what to send, and how to read its reply. */
+final class Operation<T> {
+    static final long NO_LEASE = Long.MAX_VALUE;
+
+    private static final Words NO_KEYS = new Words();
+
+    /** What an operation does, which decides its queue, its connection and whether it needs a token counter. */
+    enum Kind {
+        ACQUIRE,
+        RENEW,
+        RELEASE,
+        OTHER
+    }
+
+    private final Words keys;
+    private final Words arguments;
+    private final long leaseMillis;
+    private final Function<Object, T> decoder;
+    private final CompletableFuture<T> result = new CompletableFuture<>();
+
+    // Set before it is submitted, and from then on only by the I/O thread.
+    Kind kind = Kind.OTHER;
+    /** Present if this is a plain command. */
+    @Nullable
+    CommandType command;
+    /** Present once it must travel alone through a cluster. */
+    @Nullable
+    Detour detour;
+    /** Does the same work one key at a time, which a migrating slot allows. */
+    @Nullable
+    Supplier<CompletableFuture<T>> keyByKey;
+
+    Operation(Words keys, Words arguments, Function<Object, T> decoder) {
+        this(keys, arguments, NO_LEASE, decoder);
+    }
+
+    /** Creates one on whose prompt answer a lease of this length depends. */
+    Operation(Words keys, Words arguments, long leaseMillis, Function<Object, T> decoder) {
+        this.keys = keys;
+        this.arguments = arguments;
+        this.leaseMillis = leaseMillis;
+        this.decoder = decoder;
+    }
+
+    /** Returns a plain command. A reply that is not a list is read as a list of one. */
+    static Operation<List<Object>> command(String name, String... arguments) {
+        Operation<List<Object>> operation =
+                new Operation<>(NO_KEYS, new Words(arguments), reply -> new ArrayList<>((List<?>) reply));
+        operation.command = CommandType.valueOf(name);
+        return operation;
+    }
+
+    Operation<T> as(Kind what) {
+        kind = what;
+        return this;
+    }
+
+    Words keys() {
+        return keys;
+    }
+
+    Words arguments() {
+        return arguments;
+    }
+
+    long leaseMillis() {
+        return leaseMillis;
+    }
+
+    CompletableFuture<T> result() {
+        return result;
+    }
+
+    boolean travelsAlone() {
+        return command != null || detour != null;
+    }
+
+    void complete(Object reply) {
+        T value = read(reply);
+        if (value != null) {
+            result.complete(value);
+        }
+    }
+
+    /** Decodes a reply. If it cannot, it fails the operation and returns null. */
+    @Nullable
+    T read(Object reply) {
+        try {
+            return decoder.apply(reply);
+        } catch (RuntimeException unreadable) {
+            fail(unreadable);
+            return null;
+        }
+    }
+
+    /** Takes its outcome from {@link #keyByKey}, and tells whether it has that. */
+    boolean goKeyByKey() {
+        if (keyByKey == null) {
+            return false;
+        }
+        var unused = keyByKey.get().whenComplete((value, failure) -> {
+            if (failure == null) {
+                result.complete(value);
+            } else {
+                fail(Failures.unwrap(failure));
+            }
+        });
+        return true;
+    }
+
+    void fail(Throwable failure) {
+        result.completeExceptionally(failure);
+    }
+
+    /** How far a cluster has sent an operation around. */
+    static final class Detour {
+        final long since = System.nanoTime();
+        int hops;
+        /** Whether the next node is one that is importing the slot. */
+        boolean asking;
+    }
+}

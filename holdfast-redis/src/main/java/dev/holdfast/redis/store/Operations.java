@@ -1,0 +1,216 @@
+package dev.holdfast.redis.store;
+
+import dev.holdfast.LockMode;
+import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.Fields;
+import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Occupancy;
+import dev.holdfast.spi.Renewal;
+import dev.holdfast.spi.Request;
+import dev.holdfast.spi.Store;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The store's operations in the terms of the scripts. The first key of each decides where it runs. */
+final class Operations {
+    private final Keys keys;
+    private final boolean redisson;
+
+    Operations(Keys keys, boolean redisson) {
+        this.keys = keys;
+        this.redisson = redisson;
+    }
+
+    /** Reads the reply to {@link #acquire}. It asks for a repeat within {@code maxRetryMillis}. */
+    static Answer answer(Request request, Object reply, long maxRetryMillis) {
+        if (reply instanceof Long token) {
+            return new Answer.Granted(token, 0, false);
+        }
+        List<?> parts = (List<?>) reply;
+        if (parts.get(0).equals("granted")) {
+            return new Answer.Granted((Long) parts.get(1), Math.toIntExact((Long) parts.get(2)), isOne(parts.get(3)));
+        }
+        if (parts.get(0).equals("size")) {
+            throw Store.wrongSize(request.share().size(), Math.toIntExact((Long) parts.get(1)));
+        }
+        List<Holder> holders = Records.holders(parts.subList(4, parts.size()));
+        return new Answer.Refused(
+                holders.isEmpty() ? null : holders.get(0),
+                (Long) parts.get(1),
+                Math.min((Long) parts.get(2), maxRetryMillis));
+    }
+
+    /** Tells whether the reply to {@link #acquire} is a refusal that Redisson's release would end. */
+    static boolean waitsForRedisson(Object reply) {
+        return reply instanceof List<?> parts && parts.get(0).equals("busy") && isOne(parts.get(3));
+    }
+
+    Operation<Answer> acquire(Request request, Function<Object, Answer> decoder) {
+        String lease = Long.toString(request.leaseMillis());
+        String claimant = request.claimant().encode();
+        String queue = request.queue() ? "1" : "0";
+        String ticket = Long.toString(request.ticket());
+        String spare = Integer.toString(request.spareTokens());
+        String beside = request.beside();
+        Words arguments = request.share().mode() == LockMode.EXCLUSIVE
+                ? new Words("acquire", request.id(), lease, claimant, queue, ticket, spare)
+                : new Words(
+                        "acquire-as",
+                        request.id(),
+                        lease,
+                        claimant,
+                        queue,
+                        ticket,
+                        spare,
+                        request.share().toString(),
+                        beside == null ? "" : beside);
+        return new Operation<>(allKeys(request.name()), arguments, decoder);
+    }
+
+    Operation<Boolean> renew(Renewal renewal) {
+        String lease = Long.toString(renewal.leaseMillis());
+        Renewal.Successor next = renewal.successor();
+        Words arguments = next == null
+                ? new Words("renew", renewal.id(), lease)
+                : new Words(
+                        "renew-as",
+                        renewal.id(),
+                        lease,
+                        Long.toString(next.token()),
+                        Long.toString(next.heldMillis()),
+                        next.claimant().encode());
+        return new Operation<>(lockKeys(renewal.name()), arguments, renewal.leaseMillis(), Operations::isOne);
+    }
+
+    Operation<Boolean> release(String name, String id) {
+        return new Operation<>(allKeys(name), new Words("release", id), Operations::isOne);
+    }
+
+    Operation<Boolean> revoke(String name, String id, String reason) {
+        return new Operation<>(allKeys(name), new Words("revoke", id, Fields.escape(reason)), Operations::isOne);
+    }
+
+    Operation<Boolean> recall(String name, String id, long token, String reason) {
+        return admin(
+                "recall", new Words(lock(name)), Operations::isOne, id, Long.toString(token), Fields.escape(reason));
+    }
+
+    Operation<Occupancy> inspect(String name, int holders, int places) {
+        if (places == 0) {
+            return holders(lockKeys(name), holders);
+        }
+        String suffix = Keys.suffix(name);
+        Words all =
+                redisson ? new Words(keys.lock(suffix), keys.queue(suffix), keys.waiters(suffix), name) : allKeys(name);
+        Function<Object, Occupancy> decoder = reply -> {
+            List<?> parts = (List<?>) reply;
+            long now = (Long) ((List<?>) parts.get(1)).get(2);
+            return new Occupancy(
+                    readHolders(parts.get(1), holders), Records.places(parts.subList(2, parts.size()), now));
+        };
+        return admin("inspect", all, decoder, fieldsFor(holders), Integer.toString(places - 1));
+    }
+
+    Operation<Occupancy> holders(Words lockKeys, int limit) {
+        return admin(
+                "holders", lockKeys, reply -> new Occupancy(readHolders(reply, limit), List.of()), fieldsFor(limit));
+    }
+
+    /** Renews a lock without its shadow, or a shadow alone. */
+    Operation<Boolean> renewKey(String key, Renewal renewal) {
+        String lease = Long.toString(renewal.leaseMillis());
+        Renewal.Successor next = renewal.successor();
+        return next == null
+                ? admin("renew", new Words(key), Operations::isOne, renewal.id(), lease)
+                : admin(
+                        "renew",
+                        new Words(key),
+                        Operations::isOne,
+                        renewal.id(),
+                        lease,
+                        Long.toString(next.token()),
+                        Long.toString(next.heldMillis()),
+                        next.claimant().encode());
+    }
+
+    /** Removes a grant and touches no other key. */
+    Operation<Boolean> drop(String lockKey, String id, @Nullable String reason) {
+        return reason == null
+                ? admin("drop", new Words(lockKey), Operations::isOne, id)
+                : admin("drop", new Words(lockKey), Operations::isOne, id, Fields.escape(reason));
+    }
+
+    Operation<Boolean> dropShadow(String name, String id) {
+        return admin("dropShadow", new Words(name), Operations::isOne, id);
+    }
+
+    Operation<OptionalLong> mark(String name) {
+        return admin(
+                "mark",
+                new Words(keys.mark(Keys.suffix(name))),
+                reply -> (Long) reply < 0 ? OptionalLong.empty() : OptionalLong.of((Long) reply));
+    }
+
+    Operation<Boolean> raiseMark(String name, String id, long value, long keepMillis) {
+        Words both = new Words(lock(name), keys.mark(Keys.suffix(name)));
+        return admin("raise", both, Operations::isOne, id, Long.toString(value), Long.toString(keepMillis));
+    }
+
+    Operation<Boolean> post(String clientId, String notice) {
+        return admin("post", new Words(keys.notices()), Operations::isOne, clientId, notice);
+    }
+
+    Operation<Map<String, String>> notices() {
+        return admin("notices", new Words(keys.notices()), reply -> {
+            List<?> parts = (List<?>) reply;
+            Map<String, String> notices = new HashMap<>();
+            for (int i = 1; i < parts.size(); i += 2) {
+                notices.put((String) parts.get(i), (String) parts.get(i + 1));
+            }
+            return notices;
+        });
+    }
+
+    private static <T> Operation<T> admin(String verb, Words keys, Function<Object, T> decoder, String... arguments) {
+        Stream<String> head =
+                Stream.of("admin", verb, Integer.toString(keys.count()), Integer.toString(arguments.length));
+        return new Operation<>(
+                keys, new Words(Stream.concat(head, Stream.of(arguments)).toArray(String[]::new)), decoder);
+    }
+
+    private static List<Holder> readHolders(Object reply, int limit) {
+        List<?> parts = (List<?>) reply;
+        return Records.holders(parts.subList(1, parts.size())).stream()
+                .limit(limit)
+                .toList();
+    }
+
+    /** One may be the summary, and a lone field reads as an exclusive grant. */
+    private static String fieldsFor(int holders) {
+        return Long.toString(Math.max(holders + 1L, 2));
+    }
+
+    private String lock(String name) {
+        return keys.lock(Keys.suffix(name));
+    }
+
+    private Words lockKeys(String name) {
+        return redisson ? new Words(lock(name), name) : new Words(lock(name));
+    }
+
+    private Words allKeys(String name) {
+        String suffix = Keys.suffix(name);
+        return redisson
+                ? new Words(keys.lock(suffix), name, keys.queue(suffix), keys.waiters(suffix))
+                : new Words(keys.lock(suffix), keys.queue(suffix), keys.waiters(suffix));
+    }
+
+    private static boolean isOne(Object reply) {
+        return (Long) reply == 1;
+    }
+}

@@ -1,0 +1,33 @@
+package dev.holdfast.redis.store;
+
+import dev.holdfast.spi.Store;
+import dev.holdfast.spi.StoreProvider;
+import dev.holdfast.spi.StoreUri;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BiFunction;
+
+/** Opens every Redis scheme. Public only for the service loader. */
+public final class RedisStoreProvider implements StoreProvider {
+    private final BiFunction<StoreUri, RedisSettings, Access> access;
+
+    /** Creates one that takes credentials and TLS files from the URI. */
+    public RedisStoreProvider() {
+        this((uri, settings) -> Access.of(uri, settings, null));
+    }
+
+    RedisStoreProvider(BiFunction<StoreUri, RedisSettings, Access> access) {
+        this.access = access;
+    }
+
+    @Override
+    public List<String> schemes() {
+        return RedisSettings.schemes();
+    }
+
+    @Override
+    public Store open(StoreUri uri, String clientId, Duration leaseTime, Store.Listener listener) {
+        RedisSettings settings = RedisSettings.of(uri);
+        return RedisStore.open(settings, access.apply(uri, settings), clientId, listener);
+    }
+}

@@ -1,0 +1,91 @@
+package dev.holdfast.redis.store;
+
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.cluster.SlotHash;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.stream.IntStream;
+
+/** One address: a server, or a proxy before one or several. */
+final class SingleServer implements Topology {
+    private static final int SAMPLES = 16;
+
+    private final Node node;
+    private final boolean sharded;
+
+    private SingleServer(Node node, boolean sharded) {
+        this.node = node;
+        this.sharded = sharded;
+    }
+
+    static SingleServer open(Connector connector, Keys keys) {
+        RedisSettings settings = connector.settings();
+        Address address = settings.seeds().get(0);
+        StatefulRedisConnection<String, String> first;
+        boolean sharded;
+        try {
+            first = connector.connect(address).join();
+            sharded = settings.sharded().orElseGet(() -> refusesMixedSlots(connector, first));
+        } catch (CompletionException e) {
+            throw connector.failures(address).ofConnect(e);
+        }
+        Script script = new Script(settings, keys, sharded);
+        Node node = Node.master(address, connector, script, new Node.Observer() {});
+        return new SingleServer(node.start(first), sharded);
+    }
+
+    @Override
+    public <T> CompletableFuture<T> submit(Operation<T> operation) {
+        return node.submit(operation);
+    }
+
+    @Override
+    public List<Node> masters() {
+        return List.of(node);
+    }
+
+    /** They are spread out, so that a node of a real cluster, which has only some, gives itself away. */
+    @Override
+    public List<Integer> sampleSlots(Node master) {
+        return IntStream.range(0, sharded ? SAMPLES : 0)
+                .mapToObj(i -> i * (SlotHash.SLOT_COUNT - 1) / (SAMPLES - 1))
+                .toList();
+    }
+
+    @Override
+    public boolean isSharded() {
+        return sharded;
+    }
+
+    @Override
+    public Address nextPublisher() {
+        return node.address();
+    }
+
+    @Override
+    public void close() {
+        node.close();
+    }
+
+    /**
+     * Every client must come to the same answer, since it decides which token counter they use. So the keys are always
+     * the same, and any other error fails the connection instead of being guessed at.
+     */
+    private static boolean refusesMixedSlots(Connector connector, StatefulRedisConnection<String, String> connection) {
+        List<String> arguments = new ArrayList<>(List.of("return 1", Integer.toString(SAMPLES)));
+        for (int i = 0; i < SAMPLES; i++) {
+            arguments.add(connector.settings().prefix() + "probe{" + i + "}");
+        }
+        try {
+            connector.ask(connection, "EVAL", arguments.toArray(String[]::new)).join();
+            return false;
+        } catch (CompletionException e) {
+            if (Failures.isAboutMixedSlots(String.valueOf(Failures.unwrap(e).getMessage()))) {
+                return true;
+            }
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.holdfast.redis.store;
+
+import io.lettuce.core.cluster.SlotHash;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One node's answer to {@code CLUSTER SLOTS}. Lettuce's parser refuses the empty host by which a node means itself, and
+ * takes quadratic time over a fragmented cluster.
+ *
+ * @param ranges in the order of their slots
+ * @param members the masters and their replicas
+ */
+record SlotMap(Address source, List<Range> ranges, Set<Address> members) {
+
+    /** Both ends belong to it. */
+    record Range(int first, int last, Address master) {}
+
+    static SlotMap read(Address source, List<Object> reply) {
+        List<Range> ranges = new ArrayList<>();
+        Set<Address> members = new LinkedHashSet<>();
+        for (Object entry : reply) {
+            List<?> parts = (List<?>) entry;
+            List<Address> servers = parts.stream()
+                    .skip(2)
+                    .map(server -> (List<?>) server)
+                    .map(server -> source.neighbour(server.get(0), number(server.get(1))))
+                    .toList();
+            ranges.add(new Range(number(parts.get(0)), number(parts.get(1)), servers.get(0)));
+            members.addAll(servers);
+        }
+        ranges.sort(Comparator.comparingInt(Range::first));
+        return new SlotMap(source, ranges, members);
+    }
+
+    /** Returns the master of each slot that has one. */
+    @Nullable
+    Address[] bySlot() {
+        @Nullable Address[] masters = new Address[SlotHash.SLOT_COUNT];
+        ranges.forEach(range -> Arrays.fill(masters, range.first, range.last + 1, range.master));
+        return masters;
+    }
+
+    private static int number(Object reply) {
+        return Math.toIntExact((Long) reply);
+    }
+}

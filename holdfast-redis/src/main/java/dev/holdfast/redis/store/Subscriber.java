@@ -1,0 +1,123 @@
+package dev.holdfast.redis.store;
+
+import dev.holdfast.spi.Store;
+import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
+import io.netty.util.concurrent.EventExecutor;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Hears the messages for one client, on a channel that it subscribes to once, and Redisson's releases of the names that
+ * it waits for.
+ */
+final class Subscriber implements Subscription.Handler {
+    private static final Logger log = LoggerFactory.getLogger(Subscriber.class);
+
+    private final EventExecutor ioThread;
+    private final Keys keys;
+    private final String channel;
+    private final Store.Listener listener;
+    private final Subscription subscription;
+
+    /** For each of Redisson's channels, the names that wait on it, by the id of their request. For the I/O thread. */
+    private final Map<String, Map<String, String>> watched = new HashMap<>();
+
+    Subscriber(Connector connector, Topology topology, Keys keys, String clientId, Store.Listener listener) {
+        this.ioThread = connector.ioThread();
+        this.keys = keys;
+        this.channel = keys.clientChannel(clientId);
+        this.listener = listener;
+        this.subscription = new Subscription(
+                ioThread, () -> connector.subscribeTo(topology.nextPublisher()), List.of(channel), this);
+    }
+
+    /** Connects, and completes when the first attempt to subscribe has ended, well or not. */
+    CompletableFuture<Void> start() {
+        return subscription.start();
+    }
+
+    /** Tells whether wake-ups can be expected. Only the I/O thread may ask. */
+    boolean isListening() {
+        return subscription.connection() != null;
+    }
+
+    /** Starts or stops listening for Redisson's release of a name, on behalf of one request. */
+    void watch(String name, String id, boolean wanted) {
+        try {
+            ioThread.execute(() -> {
+                if (wanted) {
+                    startWatching(name, id);
+                } else {
+                    stopWatching(name, id);
+                }
+            });
+        } catch (RejectedExecutionException closed) {
+            log.debug("The client is closed, and so are its subscriptions", closed);
+        }
+    }
+
+    /** Subscribes anew, where the topology now says. */
+    void move() {
+        subscription.move();
+    }
+
+    void close() {
+        subscription.close();
+    }
+
+    private void startWatching(String name, String id) {
+        Map<String, String> names = watched.computeIfAbsent(Keys.redissonChannel(name), unused -> new HashMap<>());
+        var connection = subscription.connection();
+        if (names.put(id, name) == null && connection != null) {
+            subscribeToRedisson(connection, name, id);
+        }
+    }
+
+    private void stopWatching(String name, String id) {
+        String redisson = Keys.redissonChannel(name);
+        Map<String, String> names = watched.get(redisson);
+        if (names != null && names.remove(id) != null && names.isEmpty()) {
+            watched.remove(redisson);
+            var connection = subscription.connection();
+            if (connection != null) {
+                var unused = connection.async().unsubscribe(redisson, keys.watchChannel(name));
+            }
+        }
+    }
+
+    private void subscribeToRedisson(StatefulRedisPubSubConnection<String, String> connection, String name, String id) {
+        // The release may have come between the refusal and now.
+        var unused = connection
+                .async()
+                .subscribe(Keys.redissonChannel(name), keys.watchChannel(name))
+                .thenRun(() -> listener.wake(name, id));
+    }
+
+    @Override
+    public void subscribed() {
+        listener.wakeAll();
+        var connection = subscription.connection();
+        if (connection != null) {
+            watched.values().forEach(names -> names.forEach((id, name) -> subscribeToRedisson(connection, name, id)));
+        }
+    }
+
+    @Override
+    public void refused() {
+        log.warn("Redis refused to subscribe to {}, so waiters will poll. Allow it for prompt wake-ups.", channel);
+    }
+
+    @Override
+    public void received(String from, String message) {
+        if (from.equals(channel)) {
+            Messages.deliver(message, keys, listener);
+        } else {
+            watched.getOrDefault(from, Map.of()).forEach((id, name) -> listener.wake(name, id));
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.holdfast.redis.store;
+
+import static dev.holdfast.testkit.contract.Waits.PATIENCE;
+import static dev.holdfast.testkit.contract.Waits.eventually;
+import static dev.holdfast.testkit.contract.Waits.failureOf;
+import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.UnknownHostException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class HostLookupsTest {
+    private final ScheduledExecutorService timers = Executors.newSingleThreadScheduledExecutor();
+    private final List<String> asked = new CopyOnWriteArrayList<>();
+    private final List<Thread> threads = new CopyOnWriteArrayList<>();
+
+    @AfterEach
+    void leavesNoThread() {
+        timers.shutdownNow();
+        assertThat(threads).noneMatch(Thread::isAlive);
+    }
+
+    @Test
+    void aNameThatHangsIsAskedForOnceAndHoldsUpNoOther() {
+        try (HostLookups lookups = new HostLookups(this::resolve, timers, PATIENCE)) {
+            List<CompletableFuture<Void>> hanging = List.of(lookups.lookUp("hangs"), lookups.lookUp("hangs"));
+
+            resultOf(lookups.lookUp("well"));
+
+            eventually(() -> assertThat(asked).containsExactlyInAnyOrder("hangs", "well"));
+            assertThat(hanging).noneMatch(CompletableFuture::isDone);
+        }
+    }
+
+    @Test
+    void aLookupEndsAtTheTimeout() {
+        try (HostLookups lookups = new HostLookups(this::resolve, timers, ofMillis(50))) {
+            assertThat(failureOf(lookups.lookUp("hangs"))).isInstanceOf(HostLookups.Stalled.class);
+        }
+    }
+
+    @Test
+    void addressesAreNotLookedUpAndIdleThreadsEnd() {
+        try (HostLookups lookups = new HostLookups(this::resolve, timers, PATIENCE)) {
+            List.of("127.0.0.1", "::1", "well", "well").forEach(host -> resultOf(lookups.lookUp(host)));
+
+            assertThat(asked).containsExactly("well", "well");
+            eventually(() -> assertThat(threads).noneMatch(Thread::isAlive));
+        }
+    }
+
+    private void resolve(String host) throws UnknownHostException {
+        threads.add(Thread.currentThread());
+        asked.add(host);
+        try {
+            new CountDownLatch(host.equals("hangs") ? 1 : 0).await();
+        } catch (InterruptedException e) {
+            throw new UnknownHostException(host);
+        }
+    }
+}

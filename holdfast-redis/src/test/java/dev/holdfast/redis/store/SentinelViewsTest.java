@@ -1,0 +1,57 @@
+package dev.holdfast.redis.store;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class SentinelViewsTest {
+    private static final Address OURS = new Address("ours", 6379);
+    private static final Address OTHER = new Address("other", 6379);
+
+    private final SentinelViews views = new SentinelViews(3);
+
+    @BeforeEach
+    void agree() {
+        for (int sentinel = 0; sentinel < 3; sentinel++) {
+            says(sentinel, OURS, 5, 0);
+        }
+    }
+
+    @Test
+    void oneSentinelIsEnoughForANewerEpochOnly() {
+        assertThat(says(0, OTHER, 4, 60)).isEqualTo(OURS);
+        assertThat(says(0, OTHER, 5, 61)).isEqualTo(OURS);
+        assertThat(says(0, OTHER, 6, 62)).isEqualTo(OTHER);
+    }
+
+    @Test
+    void aMajorityIsFollowedToALowerEpochOnceNobodyNamesOurMaster() {
+        says(2, OURS, 5, 4);
+        says(0, OTHER, 1, 8);
+        assertThat(says(1, OTHER, 1, 8)).isEqualTo(OURS);
+        assertThat(says(1, OTHER, 1, 10)).isEqualTo(OTHER);
+    }
+
+    @Test
+    void oldAnswersMakeNoMajority() {
+        says(0, OTHER, 1, 1);
+        assertThat(says(1, OTHER, 1, 60)).isEqualTo(OURS);
+    }
+
+    @Test
+    void afterAResetTheNextFailoverIsFollowedAtOnceAndForGood() {
+        says(0, OURS, 0, 1);
+        says(1, OURS, 0, 1);
+        says(2, OURS, 5, 1);
+
+        assertThat(says(0, OTHER, 1, 2)).isEqualTo(OTHER);
+        assertThat(says(2, OURS, 5, 2)).isEqualTo(OTHER);
+    }
+
+    private Address says(int sentinel, Address master, long epoch, long second) {
+        return views.heard(
+                new Address("sentinel", sentinel), new Sentinel.View(master, epoch), SECONDS.toNanos(second));
+    }
+}
