@@ -4,17 +4,8 @@ import dev.holdfast.Holdfast;
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.engine.Client;
 import dev.holdfast.engine.Limits;
-import dev.holdfast.spi.Answer;
-import dev.holdfast.spi.Claimant;
-import dev.holdfast.spi.Holder;
-import dev.holdfast.spi.Request;
-import dev.holdfast.spi.Share;
-import dev.holdfast.spi.Store;
-import dev.holdfast.spi.Text;
+import dev.holdfast.memory.store.MemoryStore;
 import java.time.Duration;
-import java.util.List;
-import java.util.UUID;
-import java.util.stream.Stream;
 
 /**
  * Lets a test steer a {@code memory:} store: move its clock, hold a lock elsewhere, lose a lease or cut the link.
@@ -24,17 +15,10 @@ import java.util.stream.Stream;
  * Each method returns when the renewals, time-outs and listeners that it set off have run.
  */
 public final class MemoryControl {
-    private static final Claimant ELSEWHERE =
-            new Claimant(new Claimant.Origin("elsewhere", "elsewhere", 0), "main", null);
-
     private final MemoryStore store;
-    private final TestClock clock;
-    private final LockTable table;
 
     private MemoryControl(MemoryStore store) {
         this.store = store;
-        this.clock = store.server.clock;
-        this.table = store.server.table;
     }
 
     /**
@@ -51,21 +35,21 @@ public final class MemoryControl {
 
     /** Lets time pass at once. Leases are renewed on the way; fixed leases and timed waits run out. */
     public void advance(Duration time) {
-        clock.advance(Limits.span("The time", time).toNanos());
+        store.advance(Limits.span("The time", time));
     }
 
     /** Lets time pass as if the process were frozen: nothing is renewed, so a long pause loses every lease. */
     public void pause(Duration time) {
-        clock.pause(Limits.span("The time", time).toNanos());
+        store.pause(Limits.span("The time", time));
     }
 
     /**
-     * Has an imaginary other process hold a lock until {@link #revoke} is called.
+     * Has an imaginary other process hold a lock until {@link #forceRelease} is called.
      *
      * @throws IllegalStateException if the lock is busy
      */
     public void holdElsewhere(String name) {
-        hold(name, Duration.ofDays(36_500));
+        store.holdElsewhere(Limits.name(name), Duration.ofDays(36_500));
     }
 
     /**
@@ -74,7 +58,7 @@ public final class MemoryControl {
      * @throws IllegalStateException if the lock is busy
      */
     public void holdElsewhere(String name, Duration time) {
-        hold(name, Limits.fixedLease(time));
+        store.holdElsewhere(Limits.name(name), Limits.fixedLease(time));
     }
 
     /**
@@ -82,8 +66,8 @@ public final class MemoryControl {
      *
      * @return whether it was held
      */
-    public boolean revoke(String name) {
-        return remove(name, true);
+    public boolean forceRelease(String name) {
+        return store.remove(Limits.name(name), true);
     }
 
     /**
@@ -93,35 +77,11 @@ public final class MemoryControl {
      * @return whether it was held
      */
     public boolean delete(String name) {
-        return remove(name, false);
+        return store.remove(Limits.name(name), false);
     }
 
     /** Cuts or restores this client's link to the store. Other clients keep theirs. */
     public void setReachable(boolean reachable) {
         store.setReachable(reachable);
-    }
-
-    private void hold(String name, Duration time) {
-        Request request = new Request(
-                Limits.name(name), UUID.randomUUID().toString(), time.toMillis(), ELSEWHERE, Share.EXCLUSIVE, false);
-        if (table.acquire(request, new Store.Listener() {}) instanceof Answer.Refused) {
-            throw new IllegalStateException("Lock " + Text.quote(name) + " is busy. Release or revoke it first.");
-        }
-    }
-
-    private boolean remove(String name, boolean tellHolder) {
-        List<String> ids = table.inspect(Limits.name(name), Integer.MAX_VALUE, 0).holders().stream()
-                .flatMap(holder -> Stream.ofNullable(holder.entry()))
-                .map(Holder.Entry::id)
-                .toList();
-        for (String id : ids) {
-            if (tellHolder) {
-                table.revoke(name, id, "");
-            } else {
-                table.release(name, id);
-            }
-        }
-        clock.advance(0);
-        return !ids.isEmpty();
     }
 }

@@ -25,7 +25,7 @@ class LostHoldTest {
     void reentryIsRefusedAndEveryUnlockReportsTheLoss() {
         lock.lock();
         lock.lock();
-        control.revoke("x");
+        control.forceRelease("x");
 
         assertThatThrownBy(lock::lock).isInstanceOf(LeaseLostException.class);
         assertThatThrownBy(lock::unlock).isInstanceOf(LeaseLostException.class);
@@ -36,7 +36,7 @@ class LostHoldTest {
     @Test
     void aThreadThatSawTheLossAndSkippedItsUnlockCanLockAgain() {
         lock.lock();
-        control.revoke("x");
+        control.forceRelease("x");
         assertThat(lock.isHeldByCurrentThread()).isFalse();
 
         lock.lock();

@@ -63,10 +63,10 @@ class MemoryControlTest {
     void revokingTellsTheHolderAtOnce() throws InterruptedException {
         watchedLease();
 
-        assertThat(control.revoke("stock")).isTrue();
+        assertThat(control.forceRelease("stock")).isTrue();
 
         assertLost(Reason.REVOKED);
-        assertThat(control.revoke("stock")).isFalse();
+        assertThat(control.forceRelease("stock")).isFalse();
     }
 
     @Test
@@ -93,7 +93,7 @@ class MemoryControlTest {
                 .hasMessageContaining("elsewhere");
         assertThat(patient).isNotDone();
         assertThatThrownBy(() -> control.holdElsewhere("stock")).hasMessageContaining("busy");
-        control.revoke("stock");
+        control.forceRelease("stock");
         assertThat(patient).isCompleted();
     }
 

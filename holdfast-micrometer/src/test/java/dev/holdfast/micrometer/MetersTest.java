@@ -99,7 +99,7 @@ class MetersTest {
     @Test
     void countsEachLossOnceByItsReason() throws Exception {
         Lease revoked = holdfast.getMutex("revoked").acquire();
-        control.revoke("revoked");
+        control.forceRelease("revoked");
         Lease deleted = holdfast.getMutex("deleted").acquire();
         control.delete("deleted");
         assertThatThrownBy(deleted::close).isInstanceOf(LeaseLostException.class);

@@ -101,11 +101,11 @@ class ReactiveTest {
         source.tryEmitNext(1).orThrow();
         StepVerifier.create(feed.many(source.asFlux()))
                 .expectNext(1)
-                .then(() -> app.store.revoke("index"))
+                .then(() -> app.store.forceRelease("index"))
                 .then(() -> source.tryEmitNext(2).orThrow())
                 .expectError(LeaseLostException.class)
                 .verify(PATIENCE);
-        StepVerifier.create(feed.one(() -> Mono.fromRunnable(() -> app.store.revoke("feed"))))
+        StepVerifier.create(feed.one(() -> Mono.fromRunnable(() -> app.store.forceRelease("feed"))))
                 .expectError(LeaseLostException.class)
                 .verify(PATIENCE);
     }

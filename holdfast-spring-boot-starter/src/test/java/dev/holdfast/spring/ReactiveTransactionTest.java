@@ -39,7 +39,7 @@ class ReactiveTransactionTest {
 
     private final Ledger ledger = app.bean(Ledger.class);
     private final Manager manager = app.bean(Manager.class);
-    private final Mono<Boolean> lose = Mono.fromSupplier(() -> app.store.revoke("ledger"));
+    private final Mono<Boolean> lose = Mono.fromSupplier(() -> app.store.forceRelease("ledger"));
 
     @BeforeEach
     void reset() {

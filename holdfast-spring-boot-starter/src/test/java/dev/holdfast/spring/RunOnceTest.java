@@ -120,7 +120,7 @@ class RunOnceTest {
         assertThatExceptionOfType(LeaseLostException.class)
                 .isThrownBy(() -> at(a, NOON)
                         .daily(() -> assertThat(
-                                        a.store.revoke(CurrentLease.get().name()))
+                                        a.store.forceRelease(CurrentLease.get().name()))
                                 .isTrue()));
     }
 

@@ -65,7 +65,8 @@ class StageTest {
                     throw new ArithmeticException();
                 })))
                 .isInstanceOf(ArithmeticException.class);
-        assertThat(failureOf(exports.run(() -> CompletableFuture.completedFuture("" + app.store.revoke("export")))))
+        assertThat(failureOf(
+                        exports.run(() -> CompletableFuture.completedFuture("" + app.store.forceRelease("export")))))
                 .isInstanceOf(LeaseLostException.class);
     }
 

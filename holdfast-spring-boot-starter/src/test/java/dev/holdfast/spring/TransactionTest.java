@@ -98,7 +98,7 @@ class TransactionTest {
     void aLossAfterTheCallRollsBackTheOuterTransaction() {
         assertRollsBack(() -> in(Propagation.REQUIRED, () -> {
             ledger.transactional(this::write);
-            app.store.revoke("ledger");
+            app.store.forceRelease("ledger");
         }));
     }
 
@@ -118,7 +118,7 @@ class TransactionTest {
         assertThatExceptionOfType(LeaseLostException.class)
                 .isThrownBy(() -> in(Propagation.REQUIRED, () -> {
                     ledger.plain(this::write);
-                    app.store.revoke("ledger");
+                    app.store.forceRelease("ledger");
                     in(Propagation.REQUIRES_NEW, this::write);
                 }));
         assertThat(rows()).isEqualTo(1);
@@ -210,7 +210,7 @@ class TransactionTest {
 
         assertRollsBack(() -> unseen.executeWithoutResult(status -> {
             ledger.plain(this::write);
-            assertThat(app.store.revoke("ledger")).isTrue();
+            assertThat(app.store.forceRelease("ledger")).isTrue();
         }));
         unseen.executeWithoutResult(status -> ledger.plain(this::write));
         assertThat(rows()).isEqualTo(1);
@@ -271,7 +271,7 @@ class TransactionTest {
 
     private void writeAndLose() {
         write();
-        app.store.revoke("ledger");
+        app.store.forceRelease("ledger");
     }
 
     private int rows() {

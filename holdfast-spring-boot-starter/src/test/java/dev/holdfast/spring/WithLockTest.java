@@ -95,11 +95,11 @@ class WithLockTest {
     @Test
     void aLossIsThrownUnlessTheMethodHasItsOwnFailure() {
         assertThatExceptionOfType(LeaseLostException.class)
-                .isThrownBy(() -> shop.sell("lost", () -> app.store.revoke("stock:lost")));
+                .isThrownBy(() -> shop.sell("lost", () -> app.store.forceRelease("stock:lost")));
 
         IOException own = new IOException("disk");
         assertThatThrownBy(() -> shop.call(() -> {
-                    app.store.revoke("call");
+                    app.store.forceRelease("call");
                     throw own;
                 }))
                 .isSameAs(own);

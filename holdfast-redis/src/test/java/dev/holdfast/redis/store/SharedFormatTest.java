@@ -4,7 +4,7 @@ import static dev.holdfast.testkit.contract.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.LockMode;
-import dev.holdfast.memory.MemoryStoreProvider;
+import dev.holdfast.memory.store.MemoryStoreProvider;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.Occupancy;

@@ -1,9 +1,10 @@
-package dev.holdfast.memory;
+package dev.holdfast.memory.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.engine.Client;
+import dev.holdfast.memory.MemoryControl;
 import dev.holdfast.testkit.contract.StoreContract;
 import dev.holdfast.testkit.contract.StoreFixture;
 import java.util.Collections;

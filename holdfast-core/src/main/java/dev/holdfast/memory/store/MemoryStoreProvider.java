@@ -1,4 +1,4 @@
-package dev.holdfast.memory;
+package dev.holdfast.memory.store;
 
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.StoreProvider;

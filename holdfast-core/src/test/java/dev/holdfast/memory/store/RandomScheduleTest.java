@@ -1,4 +1,4 @@
-package dev.holdfast.memory;
+package dev.holdfast.memory.store;
 
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -8,8 +8,8 @@ import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
 import dev.holdfast.LockOptions;
 import dev.holdfast.engine.ClientBuilder;
-import dev.holdfast.memory.Simulation.Node;
-import dev.holdfast.memory.Simulation.Trip;
+import dev.holdfast.memory.store.Simulation.Node;
+import dev.holdfast.memory.store.Simulation.Trip;
 import dev.holdfast.spi.Holder;
 import java.time.Duration;
 import java.util.ArrayList;

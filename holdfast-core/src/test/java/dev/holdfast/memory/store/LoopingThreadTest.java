@@ -1,4 +1,4 @@
-package dev.holdfast.memory;
+package dev.holdfast.memory.store;
 
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.holdfast.DistributedLock;
 import dev.holdfast.Lease;
-import dev.holdfast.memory.Simulation.Node;
+import dev.holdfast.memory.store.Simulation.Node;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;

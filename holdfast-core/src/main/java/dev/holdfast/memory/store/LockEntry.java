@@ -1,4 +1,4 @@
-package dev.holdfast.memory;
+package dev.holdfast.memory.store;
 
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Holder;

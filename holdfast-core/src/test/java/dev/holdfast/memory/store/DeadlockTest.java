@@ -1,4 +1,4 @@
-package dev.holdfast.memory;
+package dev.holdfast.memory.store;
 
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
@@ -10,8 +10,8 @@ import dev.holdfast.DeadlockException;
 import dev.holdfast.DistributedLock;
 import dev.holdfast.LockOptions;
 import dev.holdfast.engine.ClientBuilder;
-import dev.holdfast.memory.Simulation.Node;
-import dev.holdfast.memory.Simulation.Trip;
+import dev.holdfast.memory.store.Simulation.Node;
+import dev.holdfast.memory.store.Simulation.Trip;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,4 +1,4 @@
-package dev.holdfast.memory;
+package dev.holdfast.memory.store;
 
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import dev.holdfast.Admin;
 import dev.holdfast.Lease;
 import dev.holdfast.Mutex;
-import dev.holdfast.memory.Simulation.Node;
+import dev.holdfast.memory.store.Simulation.Node;
 import java.util.Collections;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;

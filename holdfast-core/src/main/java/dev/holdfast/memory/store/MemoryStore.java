@@ -1,21 +1,32 @@
-package dev.holdfast.memory;
+package dev.holdfast.memory.store;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.NotSentException;
 import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Scheduler;
+import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;
+import dev.holdfast.spi.Text;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** One client's link to a {@link MemoryServer}. A test can cut it. */
-final class MemoryStore implements Store {
+/** One client's link to a {@link MemoryServer}. It is public for {@code MemoryControl}, which steers it. */
+public final class MemoryStore implements Store {
+    private static final Claimant ELSEWHERE =
+            new Claimant(new Claimant.Origin("elsewhere", "elsewhere", 0), "main", null);
+
     final MemoryServer server;
 
     private final String clientId;
@@ -28,8 +39,42 @@ final class MemoryStore implements Store {
         this.listener = listener;
     }
 
-    void setReachable(boolean reachable) {
+    public void setReachable(boolean reachable) {
         this.reachable = reachable;
+    }
+
+    public void advance(Duration time) {
+        server.clock.advance(time.toNanos());
+    }
+
+    public void pause(Duration time) {
+        server.clock.pause(time.toNanos());
+    }
+
+    public void holdElsewhere(String name, Duration time) {
+        Request request =
+                new Request(name, UUID.randomUUID().toString(), time.toMillis(), ELSEWHERE, Share.EXCLUSIVE, false);
+        if (server.table.acquire(request, new Listener() {}) instanceof Answer.Refused) {
+            throw new IllegalStateException(
+                    "Lock " + Text.quote(name) + " is busy. Release it first, or call forceRelease.");
+        }
+    }
+
+    /** Removes every grant of a name, waits for what that sets off, and returns whether there was any. */
+    public boolean remove(String name, boolean tellHolders) {
+        List<String> ids = server.table.inspect(name, Integer.MAX_VALUE, 0).holders().stream()
+                .flatMap(holder -> Stream.ofNullable(holder.entry()))
+                .map(Holder.Entry::id)
+                .toList();
+        for (String id : ids) {
+            if (tellHolders) {
+                server.table.revoke(name, id, "");
+            } else {
+                server.table.release(name, id);
+            }
+        }
+        advance(Duration.ZERO);
+        return !ids.isEmpty();
     }
 
     @Override

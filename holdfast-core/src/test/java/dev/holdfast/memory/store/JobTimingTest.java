@@ -1,4 +1,4 @@
-package dev.holdfast.memory;
+package dev.holdfast.memory.store;
 
 import static dev.holdfast.Job.Outcome.ALREADY_DONE;
 import static dev.holdfast.Job.Outcome.RAN;
@@ -19,8 +19,8 @@ import dev.holdfast.Job;
 import dev.holdfast.Job.Outcome;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.memory.Simulation.Node;
-import dev.holdfast.memory.Simulation.Trip;
+import dev.holdfast.memory.store.Simulation.Node;
+import dev.holdfast.memory.store.Simulation.Trip;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

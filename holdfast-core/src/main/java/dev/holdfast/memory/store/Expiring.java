@@ -1,4 +1,4 @@
-package dev.holdfast.memory;
+package dev.holdfast.memory.store;
 
 import dev.holdfast.spi.Scheduler;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package dev.holdfast.memory;
+package dev.holdfast.memory.store;
 
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.holdfast.Lease;
 import dev.holdfast.LockOptions;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.memory.Simulation.Node;
-import dev.holdfast.memory.Simulation.Trip;
+import dev.holdfast.memory.store.Simulation.Node;
+import dev.holdfast.memory.store.Simulation.Trip;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;

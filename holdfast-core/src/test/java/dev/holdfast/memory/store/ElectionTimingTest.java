@@ -1,4 +1,4 @@
-package dev.holdfast.memory;
+package dev.holdfast.memory.store;
 
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
@@ -14,8 +14,9 @@ import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.LockOptions;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.memory.Simulation.Node;
-import dev.holdfast.memory.Simulation.Trip;
+import dev.holdfast.memory.MemoryControl;
+import dev.holdfast.memory.store.Simulation.Node;
+import dev.holdfast.memory.store.Simulation.Trip;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -1,4 +1,4 @@
-package dev.holdfast.memory;
+package dev.holdfast.memory.store;
 
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
@@ -11,8 +11,8 @@ import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.LockOptions;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.memory.Simulation.Node;
-import dev.holdfast.memory.Simulation.Trip;
+import dev.holdfast.memory.store.Simulation.Node;
+import dev.holdfast.memory.store.Simulation.Trip;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
