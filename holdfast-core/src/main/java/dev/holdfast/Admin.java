@@ -5,7 +5,7 @@ import java.util.Optional;
 
 /**
  * Shows and steers the locks of all clients of a store. Every method blocks, whatever the interrupt status, and throws
- * {@link StoreUnavailableException} if the store does not answer.
+ * {@link StoreUnavailableException} if the store does not answer. A revocation that fails so may have taken effect.
  */
 public interface Admin {
 
@@ -21,10 +21,11 @@ public interface Admin {
      * @param pattern {@code *} stands for any text and {@code ?} for one character; a backslash makes either plain
      * @param limit 1 to 10,000
      * @param cursor the previous page's {@link Page#next()}, or empty to begin
+     * @throws IllegalArgumentException if the store can tell that the cursor is not one of its own
      */
     Page list(String pattern, int limit, String cursor);
 
-    /** Finds who holds a name and who waits for it. */
+    /** Finds who holds a name and who waits for it. A name that is not in use is free, and no error. */
     LockState inspect(String name);
 
     /**
@@ -32,7 +33,9 @@ public interface Admin {
      * releases it. If that has not happened within a second, the grant is removed from the store.
      *
      * @param leaseId from {@link LockHolder#leaseId()} or {@link Lease#id()}
+     * @param reason any text of up to 1,024 characters that is not blank
      * @return false if that lease did not hold the name. A lease that its holder released just then may give either.
+     * @throws IllegalArgumentException if {@code leaseId} does not have the form of a lease id
      * @throws IllegalStateException if its client fell silent while it was passing the lock among its own callers, so that
      *     nobody can tell which lease it is on; {@link #forceRelease} still works
      */

@@ -18,21 +18,24 @@ import java.util.concurrent.locks.Lock;
  *   <li>{@link LeaseLostException}, on re-entry into a renewed lease that was lost without the thread having noticed.
  *       Once that exception, {@link #getHoldCount()} or {@link #isHeldByCurrentThread()} has told it, or once a fixed
  *       lease has ended, the call takes a new lease with a new token, since such threads often skip their unlock.
+ *   <li>{@link IllegalMonitorStateException}, when this thread holds only the read lock of the same name.
+ *   <li>{@link DeadlockException}, if the client {@linkplain Holdfast.Builder#breakDeadlocks breaks deadlocks}.
  *   <li>{@link ConfigurationException}, when the store refuses this client's commands.
  *   <li>{@link IllegalStateException}, when the client is closed.
  * </ul>
  *
- * <p>Re-entry costs no I/O and keeps the lease of the outermost call, with its token and its terms.
+ * <p>Re-entry costs no I/O and keeps the lease of the outermost call, with its token and its terms. Objects for one
+ * name from one client share their holds and are equal, whatever their options; a read lock equals only read locks.
  */
 public interface DistributedLock extends Lock {
 
     /** Returns the name of this lock. */
     String name();
 
-    /** Takes the lock on a fixed lease, which is never renewed: 50 ms to 365 days. */
+    /** Like {@link #lock()}, on a fixed lease, which is never renewed: 50 ms to 365 days. */
     void lock(long leaseTime, TimeUnit unit);
 
-    /** Waits up to {@code wait} to take the lock on a fixed lease, which is never renewed: 50 ms to 365 days. */
+    /** Like {@link #tryLock(long, TimeUnit)}, on a fixed lease, which is never renewed: 50 ms to 365 days. */
     boolean tryLock(long wait, long leaseTime, TimeUnit unit) throws InterruptedException;
 
     /**
@@ -46,7 +49,7 @@ public interface DistributedLock extends Lock {
     void unlock();
 
     /**
-     * Asks the store whether anyone holds the lock.
+     * Asks the store whether anyone holds the name, in any mode.
      *
      * @throws StoreUnavailableException if it does not answer
      */
@@ -55,7 +58,7 @@ public interface DistributedLock extends Lock {
     }
 
     /**
-     * Asks the store who holds the lock.
+     * Asks the store who holds the name. Of several readers it gives one.
      *
      * @throws StoreUnavailableException if it does not answer
      */

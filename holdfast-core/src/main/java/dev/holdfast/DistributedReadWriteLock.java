@@ -35,7 +35,7 @@ public interface DistributedReadWriteLock extends ReadWriteLock {
      * Exchanges a lease on the write side for one on the read side, with no writer in between.
      *
      * @throws LeaseLostException if the write lease was lost; nothing is held
-     * @throws StoreUnavailableException if the store did not answer; the write lease is still held
+     * @throws StoreUnavailableException if the store did not answer within a second; the write lease is still held
      * @throws IllegalArgumentException if it is not this client's handle on the write side of this name
      * @throws IllegalMonitorStateException if it was released
      */

@@ -20,8 +20,9 @@ public interface DistributedSemaphore extends Leasable {
     Leasable permits(int count);
 
     /**
-     * Asks the store how many permits nobody holds.
+     * Asks the store how many permits nobody holds. There are none while the name is held in another mode.
      *
+     * @throws ConfigurationException if the semaphore is in use with another size
      * @throws StoreUnavailableException if it does not answer
      */
     int availablePermits();

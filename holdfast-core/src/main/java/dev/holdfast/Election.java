@@ -42,7 +42,7 @@ public interface Election {
     /** One entry in the race. It is thread-safe. */
     interface Candidate extends AutoCloseable {
 
-        /** Returns the lease of the present term, if this candidate leads. It does no I/O. Closing the lease resigns. */
+        /** Returns the lease of the present term, if this candidate leads. It does no I/O. Closing it resigns. */
         Optional<Lease> lease();
 
         /** Tells whether this candidate leads. It reads the clock and does no I/O, so it notices a pause at once. */
@@ -66,7 +66,7 @@ public interface Election {
          */
         Optional<Lease> awaitLeadership(Duration wait) throws InterruptedException;
 
-        /** Like {@link #awaitLeadership()}, without blocking. Cancelling the future ends only the wait. */
+        /** Like {@link #awaitLeadership()}, without blocking: the future fails instead. Cancelling it ends only the wait. */
         CompletableFuture<Lease> awaitLeadershipAsync();
 
         /**

@@ -10,7 +10,8 @@ import java.util.Collection;
  * A client of one lock store. It is thread-safe; make one for the application and close it at shutdown.
  *
  * <p>Every {@code get…} method is cheap and does no I/O, and two objects for one name are the same lock. A name is any
- * text of up to 1,024 characters that is not blank; anything else is an {@link IllegalArgumentException}.
+ * text of up to 1,024 characters that is not blank; anything else is an {@link IllegalArgumentException}. The
+ * {@linkplain dev.holdfast package} lists the failures that all calls share.
  */
 public interface Holdfast extends AutoCloseable {
 
@@ -18,7 +19,8 @@ public interface Holdfast extends AutoCloseable {
      * Connects with the default settings.
      *
      * @param uri such as {@code redis://localhost:6379} or {@code memory:}
-     * @throws ConfigurationException if the URI is malformed, or the store refuses the credentials or the TLS mode
+     * @throws ConfigurationException if the URI is null or malformed, or the store refuses the credentials or the TLS
+     *     mode
      * @throws StoreUnavailableException if the store cannot be reached
      */
     static Holdfast connect(String uri) {
@@ -62,20 +64,20 @@ public interface Holdfast extends AutoCloseable {
     /** Returns the read-write lock of this name. The options apply to both sides. */
     DistributedReadWriteLock getReadWriteLock(String name, LockOptions options);
 
-    /** Returns the semaphore of this name, which has 1 to 1,000,000 permits. */
-    default DistributedSemaphore getSemaphore(String name, int permits) {
-        return getSemaphore(name, permits, LockOptions.defaults());
+    /** Returns the semaphore of this name, whose {@code size} is its number of permits: 1 to 1,000,000. */
+    default DistributedSemaphore getSemaphore(String name, int size) {
+        return getSemaphore(name, size, LockOptions.defaults());
     }
 
     /** Returns the semaphore of this name. The options apply to leases taken through the returned object. */
-    DistributedSemaphore getSemaphore(String name, int permits, LockOptions options);
+    DistributedSemaphore getSemaphore(String name, int size, LockOptions options);
 
-    /** Returns a lock on all these names at once. Their order does not matter. */
+    /** Returns a lock on all these names at once: one or more, in any order. */
     default MultiLock getMultiLock(String... names) {
         return getMultiLock(Arrays.asList(Limits.present("The array of names", names)));
     }
 
-    /** Returns a lock on all these names at once. Their order does not matter. */
+    /** Returns a lock on all these names at once: one or more, in any order. */
     default MultiLock getMultiLock(Collection<String> names) {
         return getMultiLock(names, LockOptions.defaults());
     }
@@ -110,13 +112,16 @@ public interface Holdfast extends AutoCloseable {
     @Override
     void close();
 
-    /** Closes like {@link #close()}, but first gives holders up to {@code grace} to finish, and renews meanwhile. */
+    /**
+     * Closes like {@link #close()}, but first gives holders up to {@code grace} to finish, and renews meanwhile. Waiters
+     * fail at once. An interrupt does not shorten the grace; a {@link #close()} on another thread does.
+     */
     void close(Duration grace);
 
     /** The settings of a client. A value out of range is an {@link IllegalArgumentException}. */
     interface Builder {
 
-        /** Sets the store. Required. */
+        /** Sets the store. A URI that is missing, null or malformed fails {@link #build()}. */
         Builder uri(String uri);
 
         /** Sets how long a lease outlives a dead holder: 500 ms to 365 days, 30 s by default. Renewal stays on. */
@@ -126,16 +131,16 @@ public interface Holdfast extends AutoCloseable {
          * Sets how often a lease is renewed: at least 50 ms and at most half the lease time, a third of it by default.
          * A lock with a lease time of its own is renewed at the same fraction of that.
          */
-        Builder renewalInterval(Duration interval);
+        Builder renewalInterval(Duration renewalInterval);
 
-        /** Ends every lease that has been held for this long. There is no limit by default. */
+        /** Ends every lease that has been held for this long: 50 ms to 100 years. There is no limit by default. */
         Builder maxHoldTime(Duration maxHoldTime);
 
         /** Sets how long a call with no time limit rides out an unreachable store: one minute by default. */
-        Builder outageLimit(Duration limit);
+        Builder outageLimit(Duration outageLimit);
 
-        /** Sets the name by which others see this client as a holder, such as the name of the service. */
-        Builder clientName(String name);
+        /** Sets the name by which others see this client, such as that of the service: "holdfast" by default. */
+        Builder clientName(String clientName);
 
         /**
          * Sets whether a thread of this client that is found in a {@link Deadlock} may get a {@link DeadlockException}

@@ -1,6 +1,6 @@
 package dev.holdfast;
 
-import dev.holdfast.engine.Ticks;
+import dev.holdfast.engine.Limits;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
@@ -20,10 +20,12 @@ public interface Job {
     /**
      * Returns the start of the period that {@code time} falls in, counting periods from 1970-01-01T00:00Z.
      *
-     * @throws IllegalArgumentException unless the period is a whole number of milliseconds, from 1 ms to 365 days
+     * @throws IllegalArgumentException unless the time is from 1970 to 2199, and the period is a whole number of
+     *     milliseconds from 1 ms to 365 days
      */
     static Instant tickAt(Instant time, Duration period) {
-        return Ticks.startOfPeriod(time, period);
+        long length = Limits.periodMillis(period);
+        return Instant.ofEpochMilli(Limits.tickMillis(time) / length * length);
     }
 
     /** Returns the name of this job. */
@@ -46,15 +48,18 @@ public interface Job {
      * @throws LeaseLostException if the lease was lost before the task ended
      * @throws StoreUnavailableException if the store did not answer. The task has not run; the tick may be used up, and
      *     calling again is safe
+     * @throws ConfigurationException if the store refuses this client's commands
      * @throws IllegalStateException if the client is closed
      */
     <E extends Exception> Outcome run(Instant tick, Leasable.Action<E> task) throws E;
 
     /**
      * Like {@link #run(Instant, Leasable.Action)}, but waits up to {@code wait} for a run that is under way, and
-     * decides within a second more. Once the tick is being recorded, which may take three seconds in an outage, an
-     * interrupt no longer stops the call: the task runs with the interrupt status set.
+     * within a second more has started the task or ended. Once the tick is being recorded, an interrupt no longer stops
+     * the call: the task runs with the interrupt status set.
      *
+     * @throws StoreUnavailableException if the store did not answer in time. The task has not run; the message tells if
+     *     the tick may be used up, and calling again is safe
      * @throws LockTimeoutException if the time is up and the lock is held by an instance that has stalled without
      *     running anything
      */
@@ -63,7 +68,8 @@ public interface Job {
 
     /**
      * Like {@link #run(Instant, Duration, Leasable.Action)}, without blocking. The task starts on a callback thread,
-     * and the run lasts as long as its stage. Cancelling the future withdraws a call that still waits.
+     * and the run lasts as long as its stage. The future fails with whatever {@code run} would throw. Cancelling it
+     * withdraws a call that still waits, but does not stop a task whose tick is being recorded, or has been.
      */
     CompletableFuture<Outcome> runAsync(
             Instant tick, Duration wait, Function<? super Lease, ? extends CompletionStage<?>> task);

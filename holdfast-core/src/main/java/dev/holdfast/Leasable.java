@@ -1,5 +1,6 @@
 package dev.holdfast;
 
+import dev.holdfast.engine.Limits;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -15,7 +16,10 @@ import org.jspecify.annotations.Nullable;
  * out an outage up to the client's limit. Every method fails with {@link StoreUnavailableException} when the store did
  * not answer, with {@link ConfigurationException} when it refuses this client's commands, and with {@link
  * IllegalStateException} when the client is closed. A call that fails, is interrupted or is cancelled leaves nothing
- * held.
+ * held. If an interrupt and the grant cross, the call returns the lease with the interrupt status set.
+ *
+ * <p>A thread that holds a {@link DistributedLock} while it blocks here may get a {@link DeadlockException}, if its
+ * client {@linkplain Holdfast.Builder#breakDeadlocks breaks deadlocks}.
  */
 public interface Leasable {
 
@@ -32,7 +36,7 @@ public interface Leasable {
      */
     Lease acquire(Duration wait) throws InterruptedException;
 
-    /** Takes a lease if that needs no waiting. Empty means busy. */
+    /** Takes a lease if that needs no waiting, whatever the interrupt status. Empty means busy. */
     Optional<Lease> tryAcquire();
 
     /** Waits up to {@code wait} for a lease. Empty means busy. */
@@ -52,11 +56,13 @@ public interface Leasable {
      * Runs {@code body} under a lease, releases it and returns the result. If the body throws, its exception stays
      * primary and a loss is attached as suppressed.
      *
+     * @throws E what the body threw
      * @throws LockTimeoutException if it is still busy after {@code wait}; the body has not run
      * @throws LeaseLostException if the lease was lost before the body ended
      */
     default <T extends @Nullable Object, E extends Exception> T call(Duration wait, Body<T, E> body)
             throws E, InterruptedException {
+        Limits.present("The body", body);
         try (Lease lease = acquire(wait)) {
             return body.call(lease);
         }
@@ -64,6 +70,7 @@ public interface Leasable {
 
     /** Like {@link #call}, for a body with no result. */
     default <E extends Exception> void run(Duration wait, Action<E> body) throws E, InterruptedException {
+        Limits.present("The body", body);
         try (Lease lease = acquire(wait)) {
             body.run(lease);
         }
@@ -71,8 +78,10 @@ public interface Leasable {
 
     /**
      * Like {@link #call}, without blocking: the lease is held until the stage that {@code body} returns has completed.
-     * Cancelling the returned future withdraws a request that still waits. Once the body has started, the lease stays
-     * held until its stage completes, because the work may still be running.
+     * The body starts on a callback thread, and the future fails with whatever {@code call} would throw.
+     *
+     * <p>Cancelling the returned future withdraws a request that still waits. Once the body has started, the lease
+     * stays held until its stage completes, because the work may still be running.
      */
     <T extends @Nullable Object> CompletableFuture<T> callAsync(
             Duration wait, Function<? super Lease, ? extends CompletionStage<T>> body);

@@ -42,29 +42,35 @@ public interface Lease extends AutoCloseable {
 
     /**
      * Calls {@code listener} once if the lease is lost, or already has been. It runs on one of the client's few
-     * listener threads, so keep it short. What it throws is logged.
+     * listener threads, so keep it short: the lock is kept from others for 500 ms at most. What it throws is logged.
      */
     void onLost(Consumer<LeaseLoss> listener);
 
     /**
-     * Has the store keep the lease for at least {@code duration} from now: 50 ms to 365 days. It never shortens a
+     * Has the store keep the lease for at least {@code time} from now: 50 ms to 365 days. It never shortens a
      * lease, and does not lift the maximum hold time.
      *
      * @throws LeaseLostException if the lease was lost
      * @throws IllegalMonitorStateException if it was released
      * @throws StoreUnavailableException if the store did not confirm; the earlier deadline stands
      */
-    void extend(Duration duration);
+    void extend(Duration time);
 
     /**
      * Releases the lease, whatever the thread's interrupt status. If the store is unreachable this returns normally
      * within a second, and the release finishes in the background. A second call does nothing.
      *
      * @throws LeaseLostException if the lease was lost, so that the work was not protected to its end
+     * @throws IllegalMonitorStateException if it is the lease of a {@link DistributedLock}, which ends by unlocking
      */
     @Override
     void close();
 
-    /** Like {@link #close()}, without blocking. The lease is invalid as soon as this returns. */
+    /**
+     * Like {@link #close()}, without blocking. The lease is invalid as soon as this returns. The future fails with
+     * {@link LeaseLostException} if the lease was lost, and cancelling it does not stop the release.
+     *
+     * @throws IllegalMonitorStateException if it is the lease of a {@link DistributedLock}, which ends by unlocking
+     */
     CompletableFuture<Void> closeAsync();
 }

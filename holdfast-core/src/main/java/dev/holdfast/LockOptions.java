@@ -1,13 +1,16 @@
 package dev.holdfast;
 
 import dev.holdfast.engine.Limits;
+import dev.holdfast.spi.Text;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The terms of one lock, where they differ from the client's. It is immutable: each {@code with…} method returns a
- * copy, or throws {@link IllegalArgumentException} for a value out of range.
+ * copy, or throws {@link IllegalArgumentException} for a value out of range. Options with the same values are equal.
  */
 public final class LockOptions {
     private static final LockOptions DEFAULTS = new LockOptions(null, false, null, false, false);
@@ -46,7 +49,7 @@ public final class LockOptions {
         return new LockOptions(Limits.fixedLease(leaseTime), true, maxHoldTime, interruptOnLoss, fair);
     }
 
-    /** Ends a lease that has been held for this long, so that a stuck holder cannot block others for ever. */
+    /** Ends a lease that has been held for this long, 50 ms to 100 years, so that a stuck holder lets others in. */
     public LockOptions withMaxHoldTime(Duration maxHoldTime) {
         return new LockOptions(leaseTime, fixedLease, Limits.maxHold(maxHoldTime), interruptOnLoss, fair);
     }
@@ -58,7 +61,7 @@ public final class LockOptions {
 
     /**
      * Sets whether each call takes its own place in the store's queue, so that fair calls of all clients are served in
-     * strict order of arrival. Readers and permits always are.
+     * strict order of arrival. Readers, permits and candidates always are.
      */
     public LockOptions withFairness(boolean fair) {
         return new LockOptions(leaseTime, fixedLease, maxHoldTime, interruptOnLoss, fair);
@@ -70,7 +73,7 @@ public final class LockOptions {
     }
 
     /** Tells whether renewal is off. */
-    public boolean fixedLease() {
+    public boolean isFixedLease() {
         return fixedLease;
     }
 
@@ -80,12 +83,46 @@ public final class LockOptions {
     }
 
     /** Tells whether a loss interrupts the thread that took the lease. */
-    public boolean interruptOnLoss() {
+    public boolean isInterruptOnLoss() {
         return interruptOnLoss;
     }
 
     /** Tells whether calls are served in strict order of arrival. */
-    public boolean fair() {
+    public boolean isFair() {
         return fair;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof LockOptions options
+                && Objects.equals(leaseTime, options.leaseTime)
+                && fixedLease == options.fixedLease
+                && Objects.equals(maxHoldTime, options.maxHoldTime)
+                && interruptOnLoss == options.interruptOnLoss
+                && fair == options.fair;
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(leaseTime, fixedLease, maxHoldTime, interruptOnLoss, fair);
+    }
+
+    /** Lists what differs from the defaults. */
+    @Override
+    public String toString() {
+        StringJoiner text = new StringJoiner(", ", "LockOptions[", "]");
+        if (leaseTime != null) {
+            text.add((fixedLease ? "fixed lease " : "lease time ") + Text.of(leaseTime));
+        }
+        if (maxHoldTime != null) {
+            text.add("max hold time " + Text.of(maxHoldTime));
+        }
+        if (interruptOnLoss) {
+            text.add("interrupt on loss");
+        }
+        if (fair) {
+            text.add("fair");
+        }
+        return text.toString();
     }
 }

@@ -22,7 +22,10 @@ public final class LockTimeoutException extends HoldfastException {
         return name;
     }
 
-    /** Returns who held the lock, or empty if it was on its way to a waiter that came earlier. */
+    /**
+     * Returns who held the lock, or empty if that is not known, as when it was on its way to a waiter that came earlier.
+     * The holder is not serialized.
+     */
     public Optional<LockHolder> holder() {
         return Optional.ofNullable(holder);
     }

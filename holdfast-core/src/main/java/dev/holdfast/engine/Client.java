@@ -13,6 +13,7 @@ import dev.holdfast.MultiLock;
 import dev.holdfast.Mutex;
 import dev.holdfast.spi.Probe;
 import dev.holdfast.spi.Store;
+import dev.holdfast.spi.Text;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -33,11 +34,13 @@ public final class Client implements Holdfast {
 
     private final Engine engine;
     private final Terms terms;
+    private final String clientName;
     private final AtomicBoolean stopping = new AtomicBoolean();
 
-    Client(Engine engine, Terms terms) {
+    Client(Engine engine, Terms terms, String clientName) {
         this.engine = engine;
         this.terms = terms;
+        this.clientName = clientName;
     }
 
     /** Returns the store, for the test controls of those stores that have any. */
@@ -67,7 +70,7 @@ public final class Client implements Holdfast {
 
     @Override
     public DistributedLock getFairLock(String name, LockOptions options) {
-        return getLock(name, Limits.present("The options object", options).withFairness(true));
+        return getLock(name, fair(options));
     }
 
     @Override
@@ -76,8 +79,8 @@ public final class Client implements Holdfast {
     }
 
     @Override
-    public DistributedSemaphore getSemaphore(String name, int permits, LockOptions options) {
-        return new Permits(acquirer(name, options), permits);
+    public DistributedSemaphore getSemaphore(String name, int size, LockOptions options) {
+        return new Permits(acquirer(name, options), size);
     }
 
     @Override
@@ -96,8 +99,7 @@ public final class Client implements Holdfast {
 
     @Override
     public Election getElection(String name, LockOptions options) {
-        return new Race(
-                acquirer(name, Limits.present("The options object", options).withFairness(true)));
+        return new Race(acquirer(name, fair(options)));
     }
 
     @Override
@@ -129,6 +131,15 @@ public final class Client implements Holdfast {
         engine.store.close();
         engine.callbacks.shutDown();
         await(engine.callbacks::haveEnded, CALLBACK_LIMIT);
+    }
+
+    @Override
+    public String toString() {
+        return "Holdfast[" + Text.quote(clientName) + (engine.isClosed() ? ", closed]" : "]");
+    }
+
+    private static LockOptions fair(LockOptions options) {
+        return Limits.present("The options object", options).withFairness(true);
     }
 
     private Acquirer acquirer(String name, LockOptions options) {

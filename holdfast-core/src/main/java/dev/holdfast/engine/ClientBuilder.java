@@ -42,8 +42,8 @@ public final class ClientBuilder implements Holdfast.Builder {
     }
 
     @Override
-    public ClientBuilder renewalInterval(Duration interval) {
-        this.renewalInterval = Limits.renewalInterval(interval);
+    public ClientBuilder renewalInterval(Duration renewalInterval) {
+        this.renewalInterval = Limits.renewalInterval(renewalInterval);
         return this;
     }
 
@@ -54,14 +54,14 @@ public final class ClientBuilder implements Holdfast.Builder {
     }
 
     @Override
-    public ClientBuilder outageLimit(Duration limit) {
-        this.outageLimit = Limits.span("The outage limit", limit);
+    public ClientBuilder outageLimit(Duration outageLimit) {
+        this.outageLimit = Limits.span("The outage limit", outageLimit);
         return this;
     }
 
     @Override
-    public ClientBuilder clientName(String name) {
-        this.clientName = Limits.text("A client name", name);
+    public ClientBuilder clientName(String clientName) {
+        this.clientName = Limits.text("A client name", clientName);
         return this;
     }
 
@@ -98,7 +98,7 @@ public final class ClientBuilder implements Holdfast.Builder {
                 leaseTime.toNanos(), interval.toNanos(), true, maxHold, false, null, Share.EXCLUSIVE, false, null);
         Claimant.Origin origin = new Claimant.Origin(
                 clientName, HostName.VALUE, ProcessHandle.current().pid());
-        return new Client(new Engine(opener, origin, outageLimit.toNanos(), breakDeadlocks), terms);
+        return new Client(new Engine(opener, origin, outageLimit.toNanos(), breakDeadlocks), terms, clientName);
     }
 
     private static StoreProvider providerFor(String scheme) {

@@ -3,6 +3,7 @@ package dev.holdfast.engine;
 import dev.holdfast.spi.Text;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -12,20 +13,22 @@ public final class Limits {
     static final Duration MIN_INTERVAL = Duration.ofMillis(50);
 
     private static final Duration MIN_RENEWED_LEASE = Duration.ofMillis(500);
-    private static final Duration MAX_LEASE = Duration.ofDays(365);
+    private static final Duration YEAR = Duration.ofDays(365);
     /** Far enough below the range of a nanosecond clock that sums of such spans cannot overflow. */
     private static final Duration MAX_SPAN = Duration.ofDays(36_500);
+    /** Well within the 43 bits that a {@link RunRecord} has for a tick. */
+    private static final Instant END_OF_TICKS = Instant.parse("2200-01-01T00:00:00Z");
 
     private Limits() {}
 
     /** Returns the length of a renewed lease, if it is in range. */
     public static Duration renewedLease(@Nullable Duration lease) {
-        return within("The time of a renewed lease", lease, MIN_RENEWED_LEASE, MAX_LEASE);
+        return within("The time of a renewed lease", lease, MIN_RENEWED_LEASE, YEAR);
     }
 
     /** Returns the length of a fixed lease, if it is in range. */
     public static Duration fixedLease(@Nullable Duration lease) {
-        return within("The time of a fixed lease", lease, MIN_INTERVAL, MAX_LEASE);
+        return within("The time of a fixed lease", lease, MIN_INTERVAL, YEAR);
     }
 
     /** Returns the maximum hold time, if it is in range. */
@@ -43,6 +46,29 @@ public final class Limits {
         return text("A lock name", name);
     }
 
+    /** Returns a job's tick in milliseconds since 1970, if it is in range. */
+    public static long tickMillis(@Nullable Instant tick) {
+        Instant given = present("The tick", tick);
+        if (given.isBefore(Instant.EPOCH) || !given.isBefore(END_OF_TICKS)) {
+            throw new IllegalArgumentException("The tick is " + given + ". Give a time from 1970 to 2199.");
+        }
+        return given.toEpochMilli();
+    }
+
+    /** Returns a job's period in milliseconds, if it is whole and in range. */
+    public static long periodMillis(@Nullable Duration period) {
+        long millis =
+                within("A job's period", period, Duration.ofMillis(1), YEAR).toMillis();
+        if (!Duration.ofMillis(millis).equals(period)) {
+            throw new IllegalArgumentException("A job's period is " + period + ". Give whole milliseconds.");
+        }
+        return millis;
+    }
+
+    static Duration jobMemory(@Nullable Duration time) {
+        return within("The time for which a job is remembered", time, Duration.ofSeconds(1), YEAR);
+    }
+
     static Duration fixedLease(long lease, TimeUnit unit) {
         if (lease <= 0) {
             throw new IllegalArgumentException("The time of a fixed lease is " + lease
@@ -51,12 +77,12 @@ public final class Limits {
         return fixedLease(Duration.ofMillis(present("The time unit", unit).toMillis(lease)));
     }
 
-    static Duration extension(@Nullable Duration duration) {
-        return within("An extension", duration, MIN_INTERVAL, MAX_LEASE);
+    static Duration extension(@Nullable Duration time) {
+        return within("An extension", time, MIN_INTERVAL, YEAR);
     }
 
     static Duration renewalInterval(@Nullable Duration interval) {
-        return within("The renewal interval", interval, MIN_INTERVAL, MAX_LEASE);
+        return within("The renewal interval", interval, MIN_INTERVAL, YEAR);
     }
 
     /** A negative wait is no wait, because it is usually what is left of a budget. */

@@ -26,7 +26,7 @@ final class OncePerTick implements Job {
 
     private OncePerTick(Acquirer acquirer, Duration memory) {
         this.acquirer = acquirer;
-        memoryMillis = Ticks.memoryMillis(memory);
+        memoryMillis = Limits.jobMemory(memory).toMillis();
     }
 
     @Override
@@ -42,7 +42,7 @@ final class OncePerTick implements Job {
     @Override
     public <E extends Exception> Outcome run(Instant tick, Leasable.Action<E> task) throws E {
         Limits.present("The task", task);
-        TickClaim claim = new TickClaim(acquirer, Ticks.millis(tick), memoryMillis, null, Thread.currentThread());
+        TickClaim claim = new TickClaim(acquirer, Limits.tickMillis(tick), memoryMillis, null, Thread.currentThread());
         return follow(claim.awaitUninterruptibly(), task);
     }
 
@@ -51,7 +51,7 @@ final class OncePerTick implements Job {
             throws E, InterruptedException {
         Limits.present("The task", task);
         Limits.present("The wait", wait);
-        TickClaim claim = new TickClaim(acquirer, Ticks.millis(tick), memoryMillis, wait, Thread.currentThread());
+        TickClaim claim = new TickClaim(acquirer, Limits.tickMillis(tick), memoryMillis, wait, Thread.currentThread());
         return follow(claim.await(), task);
     }
 
@@ -60,7 +60,7 @@ final class OncePerTick implements Job {
             Instant tick, Duration wait, Function<? super Lease, ? extends CompletionStage<?>> task) {
         Limits.present("The task", task);
         Limits.present("The wait", wait);
-        return new TickClaim(acquirer, Ticks.millis(tick), memoryMillis, wait, null)
+        return new TickClaim(acquirer, Limits.tickMillis(tick), memoryMillis, wait, null)
                 .async((verdict, result) -> followAsync(verdict, task, result));
     }
 

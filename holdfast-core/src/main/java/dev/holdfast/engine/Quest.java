@@ -36,6 +36,7 @@ abstract class Quest<T> extends Mailbox {
 
     private Scheduler.@Nullable Timer limit;
     private @Nullable Runnable lastWord;
+    private long endsBy = Scheduler.NEVER;
     private boolean committed;
 
     /** Must be called on the caller's thread, whose name the store records. */
@@ -121,10 +122,17 @@ abstract class Quest<T> extends Mailbox {
     /** Has the call end soon after its wait, whatever the store does. */
     final void watchTheTime() {
         if (until != Scheduler.NEVER) {
-            // Counted from the end of the wait as it is seen, so that a pause of this process is not blamed on the
-            // store.
-            limit = stepAt(until, () -> limit = stepAt(scheduler().now() + OVERRUN, this::overrun));
+            limit = stepAt(until, () -> {
+                // Counted from now, so that a pause of this process is not blamed on the store.
+                endsBy = scheduler().now() + OVERRUN;
+                limit = stepAt(endsBy, this::overrun);
+            });
+            endsBy = until + OVERRUN;
         }
+    }
+
+    final boolean hasTimeFor(long nanos) {
+        return scheduler().now() + nanos < endsBy;
     }
 
     final Scheduler.Timer stepAt(long time, Runnable task) {
@@ -136,7 +144,7 @@ abstract class Quest<T> extends Mailbox {
         lastWord = ending;
     }
 
-    /** From here on, neither the caller nor the time limit ends the call. */
+    /** From here on, the caller cannot withdraw the call. Its time limit stands. */
     final void commit() {
         committed = true;
     }
@@ -222,9 +230,6 @@ abstract class Quest<T> extends Mailbox {
     }
 
     private void overrun() {
-        if (committed) {
-            return;
-        }
         if (lastWord != null) {
             lastWord.run();
         } else {

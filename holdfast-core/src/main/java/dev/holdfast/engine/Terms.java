@@ -36,13 +36,13 @@ record Terms(
         long fraction = Math.max((long) ((double) interval / lease * newLease), Limits.MIN_INTERVAL.toNanos());
         return new Terms(
                 newLease,
-                options.fixedLease() ? Math.min(fraction, interval) : fraction,
-                !options.fixedLease(),
+                options.isFixedLease() ? Math.min(fraction, interval) : fraction,
+                !options.isFixedLease(),
                 options.maxHoldTime().map(Duration::toNanos).orElse(maxHold),
-                options.interruptOnLoss(),
+                options.isInterruptOnLoss(),
                 ownerId,
                 share,
-                options.fair(),
+                options.isFair(),
                 beside);
     }
 

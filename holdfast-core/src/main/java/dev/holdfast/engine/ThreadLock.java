@@ -4,17 +4,22 @@ import dev.holdfast.DistributedLock;
 import dev.holdfast.Lease;
 import dev.holdfast.LockHolder;
 import dev.holdfast.LockMode;
+import dev.holdfast.LockTimeoutException;
 import dev.holdfast.engine.Holds.Hold;
 import dev.holdfast.engine.Waiter.Ownership;
 import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Text;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import org.jspecify.annotations.Nullable;
 
-/** The view of a name in which a thread owns the lock, or its read side. Hold counts live here and never reach the store. */
-final class ThreadLock implements DistributedLock {
+/**
+ * The view of a name in which a thread owns the lock, or its read side. Hold counts live here and never reach the store.
+ * It is public for the Spring starter, which calls {@link #lockWithin}.
+ */
+public final class ThreadLock implements DistributedLock {
     private final Acquirer acquirer;
     private final boolean reading;
 
@@ -58,6 +63,15 @@ final class ThreadLock implements DistributedLock {
         return take(onFixedLease(leaseTime, unit), Limits.waitNanos(wait, unit));
     }
 
+    /** Like a timed {@code tryLock}, but a busy lock is a {@link LockTimeoutException}, which tells who holds it. */
+    public void lockWithin(Duration wait) throws InterruptedException {
+        long nanos = Limits.waitNanos(wait);
+        acquirer.throwIfInterrupted();
+        if (!reenter()) {
+            holds().add(acquirer.leaseOf(givenOtherSide(acquirer).await(ownership(), nanos), nanos));
+        }
+    }
+
     @Override
     public void unlock() {
         Holds mine = holds();
@@ -98,7 +112,7 @@ final class ThreadLock implements DistributedLock {
     }
 
     @Override
-    public boolean equals(Object other) {
+    public boolean equals(@Nullable Object other) {
         return other instanceof ThreadLock lock
                 && acquirer.engine() == lock.acquirer.engine()
                 && reading == lock.reading

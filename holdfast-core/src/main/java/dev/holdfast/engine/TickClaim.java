@@ -3,6 +3,7 @@ package dev.holdfast.engine;
 import dev.holdfast.Job.Outcome;
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.LeaseLostException;
+import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Text;
@@ -25,6 +26,7 @@ final class TickClaim extends Quest<TickClaim.Verdict> {
     private static final Logger log = LoggerFactory.getLogger(TickClaim.class);
 
     private static final String OWNER_PREFIX = "job tick ";
+    private static final String RECORD = "record the run under";
     /** How long after its wait a claim lets a holder that has a tick to run show that it has started. */
     private static final long START_WAIT = 500 * Terms.MILLI;
 
@@ -34,6 +36,8 @@ final class TickClaim extends Quest<TickClaim.Verdict> {
     private final @Nullable Thread owner;
 
     private int refusals;
+    /** How long the last reading of the record took. */
+    private long roundTrip;
 
     /** With no {@code wait}, the claim waits for no run, but has no time limit either. */
     TickClaim(Acquirer job, long tick, long memoryMillis, @Nullable Duration wait, @Nullable Thread caller) {
@@ -66,7 +70,9 @@ final class TickClaim extends Quest<TickClaim.Verdict> {
 
     private void unlessSettled(Consumer<RunRecord> next) {
         String name = first.name();
+        long asked = scheduler().now();
         then(engine.queries.start("inspect", name, Queries.LIMIT, attempt -> engine.store.mark(name)), mark -> {
+            roundTrip = scheduler().now() - asked;
             RunRecord record = RunRecord.of(mark);
             if (record.settles(tick)) {
                 end(Outcome.ALREADY_DONE);
@@ -86,10 +92,20 @@ final class TickClaim extends Quest<TickClaim.Verdict> {
         if (last.tick() == tick) {
             ifTimeRunsOut(() -> succeedWithoutRun(Outcome.ALREADY_DONE));
             then(recordEnd(lease), written -> end(Outcome.ALREADY_DONE));
-            return;
+        } else if (hasTimeFor(roundTrip)) {
+            recordStart(lease);
+        } else {
+            // The record would be confirmed too late for this call, and would keep others from running the tick.
+            fail(Errors.storeFailure("take", first.name(), null));
         }
+    }
+
+    private void recordStart(HeldLease lease) {
         commit();
-        then(write(lease, RunRecord.started(tick, lease.token()), Queries.LIMIT), written -> {
+        ifTimeRunsOut(() -> fail(inDoubt(Errors.storeFailure(RECORD, first.name(), null))));
+        CompletableFuture<Boolean> started = write(lease, RunRecord.started(tick, lease.token()), Queries.LIMIT)
+                .exceptionallyCompose(failure -> CompletableFuture.failedFuture(inDoubt(Errors.unwrap(failure))));
+        then(started, written -> {
             if (written) {
                 succeed(new Verdict(
                         Outcome.RAN, CompoundLease.of(held, Scheduler.NEVER, owner, () -> recordEnd(lease))));
@@ -98,6 +114,15 @@ final class TickClaim extends Quest<TickClaim.Verdict> {
                 fail(new LeaseLostException(new Loss(lease.name(), lease.token(), LeaseLoss.Reason.GONE_FROM_STORE)));
             }
         });
+    }
+
+    private Throwable inDoubt(Throwable failure) {
+        return failure instanceof StoreUnavailableException
+                ? new StoreUnavailableException(
+                        failure.getMessage() + ". The task has not run, but the tick " + Instant.ofEpochMilli(tick)
+                                + " may be used up.",
+                        failure.getCause())
+                : failure;
     }
 
     private void refused(@Nullable Holder holder, RunRecord record) {
@@ -143,7 +168,7 @@ final class TickClaim extends Quest<TickClaim.Verdict> {
     private CompletableFuture<Boolean> write(HeldLease lease, RunRecord record, long limit) {
         String grantId = engine.idOf(lease.grant.serial);
         return engine.queries.start(
-                "record the run under",
+                RECORD,
                 lease.name(),
                 limit,
                 attempt -> engine.store.raiseMark(lease.name(), grantId, record.mark(), memoryMillis));

@@ -12,7 +12,8 @@ import java.time.Duration;
  *
  * <p>Clients of one JVM that use the same {@code memory:name} share locks and a clock until the last of them closes.
  * The clock follows real time; with {@code ?clock=manual} it moves only when told to, and so timed waits end only then.
- * Each method returns when the renewals, time-outs and listeners that it set off have run.
+ * Each method returns when the renewals, time-outs and listeners that it set off have run. A name or a
+ * time that is null or out of range is an {@link IllegalArgumentException}.
  */
 public final class MemoryControl {
     private final MemoryStore store;
@@ -27,7 +28,8 @@ public final class MemoryControl {
      * @throws IllegalArgumentException if it is not a {@code memory:} store
      */
     public static MemoryControl of(Holdfast holdfast) {
-        if (holdfast instanceof Client client && client.store() instanceof MemoryStore memory) {
+        if (Limits.present("The client", holdfast) instanceof Client client
+                && client.store() instanceof MemoryStore memory) {
             return new MemoryControl(memory);
         }
         throw new IllegalArgumentException("This client is not on a memory store. Connect it to \"memory:\".");
@@ -80,7 +82,7 @@ public final class MemoryControl {
         return store.remove(Limits.name(name), false);
     }
 
-    /** Cuts or restores this client's link to the store. Other clients keep theirs. */
+    /** Cuts or restores this client's link to the store. Other clients keep theirs, and these controls still work. */
     public void setReachable(boolean reachable) {
         store.setReachable(reachable);
     }

@@ -124,7 +124,7 @@ class JobTimingTest {
     void aTickThatIsBeingRecordedRunsEvenIfTheReplyIsLostAndTheCallIsCancelled() {
         AtomicInteger operations = new AtomicInteger();
         a.trips = () -> operations.incrementAndGet() == 4 ? new Trip(ZERO, null) : Trip.INSTANT;
-        CompletableFuture<Outcome> call = run(a, NOON, ZERO);
+        CompletableFuture<Outcome> call = run(a, NOON, ofSeconds(1));
         assertThat(run(b, NOON, ZERO)).isCompletedWithValue(RUNNING_ELSEWHERE);
 
         call.cancel(false);
@@ -141,6 +141,44 @@ class JobTimingTest {
         world.advance(ofMillis(999));
 
         assertThatThrownBy(() -> call.getNow(null)).hasCauseInstanceOf(StoreUnavailableException.class);
+    }
+
+    @Test
+    void soIsOneThatFallsSilentWhileTheTickIsRecorded() {
+        a.trips = () -> a.sent.contains("raiseMark") ? new Trip(ZERO, null) : Trip.INSTANT;
+        CompletableFuture<Outcome> call = run(a, NOON, ZERO);
+
+        world.advance(ofMillis(999));
+
+        assertThatThrownBy(() -> call.getNow(null))
+                .cause()
+                .isInstanceOf(StoreUnavailableException.class)
+                .hasMessageContaining("may be used up");
+        assertThat(b.client.getLock("x").isLocked()).isFalse();
+        world.advance(ofSeconds(5));
+        assertThat(runs).isEmpty();
+        assertThat(run(b, NOON, ZERO)).isCompletedWithValue(ALREADY_DONE);
+    }
+
+    @Test
+    void aLongWaitAlsoSaysThatTheTickMayBeUsedUp() {
+        a.trips = () -> a.sent.contains("raiseMark") ? Trip.LOST : Trip.INSTANT;
+        CompletableFuture<Outcome> call = run(a, NOON, ofMinutes(1));
+
+        world.advance(ofSeconds(3));
+
+        assertThatThrownBy(() -> call.getNow(null)).cause().hasMessageContaining("may be used up");
+    }
+
+    @Test
+    void aTickIsLeftToOthersIfTheLinkIsTooSlowToRecordItInTime() {
+        a.trips = () -> new Trip(ofMillis(140), ofMillis(140));
+        CompletableFuture<Outcome> call = run(a, NOON, ZERO);
+
+        world.advance(ofMillis(999));
+
+        assertThatThrownBy(() -> call.getNow(null)).hasCauseInstanceOf(StoreUnavailableException.class);
+        assertThat(run(b, NOON, ZERO)).isCompletedWithValue(RAN);
     }
 
     @Test
