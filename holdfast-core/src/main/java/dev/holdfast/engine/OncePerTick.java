@@ -9,12 +9,17 @@ import dev.holdfast.engine.TickClaim.Verdict;
 import dev.holdfast.spi.Text;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** The view of a name as a job. Each call makes a {@link TickClaim}, and runs the task if that wins. */
-final class OncePerTick implements Job {
+/**
+ * The view of a name as a job. Each call makes a {@link TickClaim}, and runs the task if that wins. It is public for the
+ * Spring starter, which calls {@link #claim}.
+ */
+public final class OncePerTick implements Job {
     private static final Duration DEFAULT_MEMORY = Duration.ofDays(7);
 
     private final Acquirer acquirer;
@@ -42,8 +47,7 @@ final class OncePerTick implements Job {
     @Override
     public <E extends Exception> Outcome run(Instant tick, Leasable.Action<E> task) throws E {
         Limits.present("The task", task);
-        TickClaim claim = new TickClaim(acquirer, Limits.tickMillis(tick), memoryMillis, null, Thread.currentThread());
-        return follow(claim.awaitUninterruptibly(), task);
+        return follow(claimOf(tick, null, Thread.currentThread()).awaitUninterruptibly(), task);
     }
 
     @Override
@@ -51,8 +55,7 @@ final class OncePerTick implements Job {
             throws E, InterruptedException {
         Limits.present("The task", task);
         Limits.present("The wait", wait);
-        TickClaim claim = new TickClaim(acquirer, Limits.tickMillis(tick), memoryMillis, wait, Thread.currentThread());
-        return follow(claim.await(), task);
+        return follow(claimOf(tick, wait, Thread.currentThread()).await(), task);
     }
 
     @Override
@@ -60,13 +63,22 @@ final class OncePerTick implements Job {
             Instant tick, Duration wait, Function<? super Lease, ? extends CompletionStage<?>> task) {
         Limits.present("The task", task);
         Limits.present("The wait", wait);
-        return new TickClaim(acquirer, Limits.tickMillis(tick), memoryMillis, wait, null)
-                .async((verdict, result) -> followAsync(verdict, task, result));
+        return claimOf(tick, wait, null).async((verdict, result) -> followAsync(verdict, task, result));
+    }
+
+    /** Starts a run with no wait, and returns its lease, whose closing ends the run. Empty means that it is skipped. */
+    public Optional<Lease> claim(Instant tick) throws InterruptedException {
+        return Optional.ofNullable(
+                claimOf(tick, Duration.ZERO, Thread.currentThread()).await().lease());
     }
 
     @Override
     public String toString() {
         return "Job[" + Text.quote(name()) + "]";
+    }
+
+    private TickClaim claimOf(Instant tick, @Nullable Duration wait, @Nullable Thread caller) {
+        return new TickClaim(acquirer, Limits.tickMillis(tick), memoryMillis, wait, caller);
     }
 
     private static <E extends Exception> Outcome follow(Verdict verdict, Leasable.Action<E> task) throws E {

@@ -1,6 +1,7 @@
 package dev.holdfast.spi;
 
 import dev.holdfast.ConfigurationException;
+import java.net.URISyntaxException;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -64,9 +65,14 @@ public final class StoreUri {
         }
     }
 
-    /** Returns the error for a URI that is wrong. It does not repeat the URI, which may hold a password. */
+    /**
+     * Returns the error for a URI that is wrong. It does not repeat the URI, which may hold a password. Its cause is a
+     * {@link URISyntaxException}, which tells it from a refusal by the store.
+     */
     public static ConfigurationException malformed(String cause, String fix) {
-        return new ConfigurationException("The store URI is malformed: " + cause + ". " + fix + ".");
+        return new ConfigurationException(
+                "The store URI is malformed: " + cause + ". " + fix + ".",
+                new URISyntaxException("(not shown)", cause));
     }
 
     /** Returns the scheme, in lower case. */

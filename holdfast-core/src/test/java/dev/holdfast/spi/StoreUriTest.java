@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdfast.ConfigurationException;
+import java.net.URISyntaxException;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.List;
@@ -23,6 +24,14 @@ class StoreUriTest {
                 .containsExactly("redis", "app", "secret", "cache:7000", "2");
         assertThat(uri.parameter("prefix")).contains("a b:");
         assertThat(uri.duration("timeout")).contains(Duration.ofMillis(250));
+    }
+
+    @Test
+    void aMalformedUriIsKnownByItsCauseWhichShowsNoPassword() {
+        assertThatThrownBy(() -> new StoreUri("redis://:secret@cache?prefix"))
+                .cause()
+                .isInstanceOf(URISyntaxException.class)
+                .hasMessageNotContaining("secret");
     }
 
     @Test

@@ -17,8 +17,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdfast.Job;
 import dev.holdfast.Job.Outcome;
+import dev.holdfast.Lease;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.engine.OncePerTick;
 import dev.holdfast.memory.store.Simulation.Node;
 import dev.holdfast.memory.store.Simulation.Trip;
 import java.time.Duration;
@@ -50,6 +52,19 @@ class JobTimingTest {
 
         assertThat(run(b, NOON, ZERO)).isCompletedWithValue(ALREADY_DONE);
         assertThat(b.sent).doesNotContain("acquire");
+    }
+
+    @Test
+    void aClaimedRunLastsUntilItsLeaseIsClosed() throws InterruptedException {
+        OncePerTick job = (OncePerTick) a.client.getJob("x");
+
+        try (Lease lease = job.claim(NOON).orElseThrow()) {
+            assertThat(run(b, ONE, ZERO)).isCompletedWithValue(RUNNING_ELSEWHERE);
+            lease.checkValid();
+        }
+
+        assertThat(job.claim(NOON)).isEmpty();
+        assertThat(run(b, ONE, ZERO)).isCompletedWithValue(RAN);
     }
 
     @Test
