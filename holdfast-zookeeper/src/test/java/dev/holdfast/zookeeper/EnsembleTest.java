@@ -41,12 +41,14 @@ class EnsembleTest {
 
     @Test
     void theDeathOfTheLeaderLosesNothing() {
-        try (Holdfast holder = Holdfast.connect(ensemble.uri());
-                Holdfast other = Holdfast.connect(ensemble.uri())) {
+        try (Holdfast holder = outlastingAnElection();
+                Holdfast other = outlastingAnElection()) {
             assertThat(resultOf(Scenario.storeOf(holder).examine()))
                     .contains(new Finding("ensemble", Level.OK, "3 servers vote, and 1 may fail.", ""));
             Lease lease = resultOf(holder.getMutex(name).acquireAsync());
-            CompletableFuture<Lease> waiter = queueUp(other.getMutex(name));
+            CompletableFuture<Lease> waiter = other.getMutex(name).acquireAsync();
+            Waits.eventually(
+                    () -> assertThat(holder.admin().inspect(name).waiters()).hasSize(1));
 
             int leader = ensemble.awaitLeader();
             ensemble.kill(leader);
@@ -88,5 +90,14 @@ class EnsembleTest {
                 assertThat(next.token()).isGreaterThan(lease.token());
             }
         }
+    }
+
+    /** A lease is rightly lost in an outage that outlasts its session, and on a busy machine an election can take 30 s. */
+    private static Holdfast outlastingAnElection() {
+        return Holdfast.builder()
+                .uri(ensemble.uri() + "?timeout=30s")
+                .leaseTime(ELECTION.multipliedBy(2))
+                .outageLimit(ELECTION.multipliedBy(2))
+                .build();
     }
 }
