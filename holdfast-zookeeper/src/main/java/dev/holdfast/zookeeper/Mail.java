@@ -50,7 +50,7 @@ final class Mail implements Watcher {
             return;
         }
         List<String> fields = Layout.split(Layout.leaf(event.getPath()));
-        if (fields.size() == 5
+        if (fields.size() >= 5
                 && fields.get(0).equals("revoked")
                 && fields.get(3).matches("\\d{1,19}")) {
             listener.revoked(fields.get(1), fields.get(2), Long.parseUnsignedLong(fields.get(3)), fields.get(4));

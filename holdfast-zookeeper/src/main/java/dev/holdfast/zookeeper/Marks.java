@@ -3,6 +3,7 @@ package dev.holdfast.zookeeper;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.holdfast.ConfigurationException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -21,7 +22,7 @@ import org.apache.zookeeper.Op;
  * are off by default, so clients judge a mark's age, by the leader's clock, and delete those that are too old.
  */
 final class Marks {
-    private static final Pattern SHAPE = Pattern.compile(Layout.FORMAT + ",(\\d{1,18}),(\\d{1,18})");
+    private static final Pattern SHAPE = Pattern.compile(Layout.FORMAT + ",(\\d{1,18}),(\\d{1,18})(?:,.*)?");
     private static final int SWEEP_LIMIT = 1000;
     /** A sweep is one transaction, which must stay well under the servers' limit of 1 MB. */
     private static final int SWEEP_BYTES = 500_000;
@@ -111,9 +112,17 @@ final class Marks {
                         .map(found -> Op.delete(path, found.stat().getVersion())));
     }
 
+    /** A mark that cannot be read may say that a tick is done, so it is neither passed over nor replaced. */
     private static OptionalLong valueOf(Optional<Calls.Node> node, long now) {
-        Matcher parts = SHAPE.matcher(node.map(Calls.Node::text).orElse(""));
-        return parts.matches() && now - node.orElseThrow().stat().getMtime() < Long.parseLong(parts.group(2))
+        if (node.isEmpty()) {
+            return OptionalLong.empty();
+        }
+        Matcher parts = SHAPE.matcher(node.get().text());
+        if (!parts.matches()) {
+            throw new ConfigurationException("the job's record in ZooKeeper is not in format " + Layout.FORMAT
+                    + ". Upgrade Holdfast, or give the job another name.");
+        }
+        return now - node.get().stat().getMtime() < Long.parseLong(parts.group(2))
                 ? OptionalLong.of(Long.parseLong(parts.group(1)))
                 : OptionalLong.empty();
     }

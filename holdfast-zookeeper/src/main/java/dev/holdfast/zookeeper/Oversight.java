@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.zookeeper.Op;
@@ -51,27 +52,22 @@ final class Oversight {
     }
 
     CompletableFuture<Boolean> revoke(String name, String id, String reason) {
-        return find(name, id)
-                .thenCompose(found -> found.map(ticket -> holds(ticket)
-                                .thenCompose(held -> Tree.remove(
-                                                calls,
-                                                ticket.path(),
-                                                held ? Mail.revoked(calls, name, id, 0, reason) : List.of())
-                                        .thenApply(removed -> removed && held)))
-                        .orElse(completedFuture(false)));
+        return withNode(
+                name,
+                id,
+                (path, held) -> Tree.remove(calls, path, held ? Mail.revoked(calls, name, id, 0, reason) : List.of())
+                        .thenApply(removed -> removed && held));
     }
 
     CompletableFuture<Boolean> recall(String name, String id, long token, String reason) {
-        return find(name, id)
-                .thenCompose(found -> found.map(ticket -> holds(ticket).thenCompose(held -> {
-                            if (!held) {
-                                return completedFuture(false);
-                            }
-                            List<Op> operations = new ArrayList<>(Mail.revoked(calls, name, id, token, reason));
-                            operations.add(Op.check(ticket.path(), -1));
-                            return calls.write(operations.toArray(Op[]::new)).thenApply(Calls.Written::ok);
-                        }))
-                        .orElse(completedFuture(false)));
+        return withNode(name, id, (path, held) -> {
+            if (!held) {
+                return completedFuture(false);
+            }
+            List<Op> operations = new ArrayList<>(Mail.revoked(calls, name, id, token, reason));
+            operations.add(Op.check(path, -1));
+            return calls.write(operations.toArray(Op[]::new)).thenApply(Calls.Written::ok);
+        });
     }
 
     /** Names go in the order of their paths, and the cursor is the last path that has been covered. */
@@ -122,15 +118,17 @@ final class Oversight {
         return calls.sync().thenCompose(synced -> Line.read(calls, calls.layout.lock(name)));
     }
 
-    private CompletableFuture<Optional<Ticket>> find(String name, String id) {
+    /** Gives an action the path of a request's node, and whether it holds. Without such a node, the result is false. */
+    private CompletableFuture<Boolean> withNode(
+            String name, String id, BiFunction<String, Boolean, CompletableFuture<Boolean>> action) {
         return line(name)
-                .thenApply(line -> line.tickets.stream()
+                .thenCompose(line -> line.tickets.stream()
                         .filter(ticket -> !id.isEmpty() && ticket.id().equals(id))
-                        .findFirst());
-    }
-
-    private CompletableFuture<Boolean> holds(Ticket ticket) {
-        return occupant(ticket).thenApply(found -> !found.holders().isEmpty());
+                        .findFirst()
+                        .map(ticket -> occupant(ticket)
+                                .thenCompose(found -> action.apply(
+                                        ticket.path(), !found.holders().isEmpty())))
+                        .orElse(completedFuture(false)));
     }
 
     private CompletableFuture<Occupancy> occupant(Ticket ticket) {

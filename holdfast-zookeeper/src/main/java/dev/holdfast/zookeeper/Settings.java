@@ -42,6 +42,9 @@ final class Settings {
     private final String credentials;
 
     Settings(StoreUri uri, Duration leaseTime) {
+        if (uri.parameter("tlsKey").isPresent()) {
+            throw StoreUri.malformed("ZooKeeper's client takes no tlsKey", "Put the key into the file of tlsCert");
+        }
         uri.allowOnly(PARAMETERS);
         hosts = Stream.of(uri.hosts().split(",", -1)).map(Settings::host).collect(Collectors.joining(","));
         layout = new Layout(root(uri.path()));
@@ -85,7 +88,7 @@ final class Settings {
     }
 
     private static String host(String text) {
-        Matcher parts = HOST.matcher(text);
+        Matcher parts = HOST.matcher(text.strip());
         int port = !parts.matches() ? 0 : parts.group(2) == null ? 2181 : Integer.parseInt(parts.group(2));
         if (port < 1 || port > 65_535) {
             // It is not quoted, because a password that lacks its @ ends up here.

@@ -49,6 +49,7 @@ class ConnectTest {
                 "zookeeper://127.0.0.1:1?prefix=a | is unknown",
                 "zookeeper://127.0.0.1:1?acl=digest:user:secret | scheme:id:permissions",
                 "zookeeper://127.0.0.1:1?tlsCa=ca.pem | Add tls=true",
+                "zookeeper://127.0.0.1:1?tls=true&tlsKey=key.pem | into the file of tlsCert",
                 "zookeeper://127.0.0.1:1?tls=true&tlsCa=missing.pem | missing.pem"
             })
     void aWrongUriIsRefusedBeforeItIsUsed(String uri, String cause) {
@@ -60,7 +61,7 @@ class ConnectTest {
 
     @Test
     void portsAndThePathHaveDefaults() {
-        Settings settings = new Settings(new StoreUri("zookeeper://one,two:2182,[::1]"), ofSeconds(1));
+        Settings settings = new Settings(new StoreUri("zookeeper://one, two:2182,[::1]"), ofSeconds(1));
         assertThat(settings.hosts).isEqualTo("one:2181,two:2182,[::1]:2181");
         assertThat(settings.layout.root()).isEqualTo("/holdfast");
         assertThat(settings.sessionMillis).isEqualTo(4000);

@@ -56,9 +56,9 @@ final class Cluster implements Topology, Node.Observer {
 
     static Cluster open(Connector connector, Keys keys) {
         Cluster cluster = new Cluster(connector, new Script(connector.settings(), keys, true));
-        SlotMap map = Race.first(
+        SlotMap map = Startup.first(
                 connector.settings().seeds().stream().map(cluster::askOnce).toList());
-        Race.join(CompletableFuture.runAsync(
+        Startup.join(CompletableFuture.runAsync(
                 () -> {
                     cluster.adopt(map);
                     cluster.publisher = cluster.members.indexOf(map.source());

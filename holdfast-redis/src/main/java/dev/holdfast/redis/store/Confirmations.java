@@ -6,12 +6,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Holds back the grants and renewals of one pipeline until {@code WAIT}, on the connection that wrote them, shows that
  * enough replicas have them. Only the I/O thread may use it.
  */
 final class Confirmations {
+    private static final Logger log = LoggerFactory.getLogger(Confirmations.class);
+
     /**
      * An operation may sit out one stalled {@code WAIT} and then its own, and Redis ends each up to 100 ms late. Both
      * must fit in the time that a call with no wait gives the store.
@@ -26,6 +30,7 @@ final class Confirmations {
     private List<Held<?>> held = new ArrayList<>();
     private @Nullable StatefulRedisConnection<String, String> writer;
     private boolean waiting;
+    private boolean warned;
 
     Confirmations(int replicas, Failures failures) {
         this.replicas = replicas;
@@ -68,11 +73,10 @@ final class Confirmations {
                 Operation.command("WAIT", Integer.toString(replicas), Long.toString(WAIT_MILLIS));
         var unused = wait.result().thenApply(reply -> (Long) reply.get(0)).whenComplete((count, failure) -> {
             waiting = false;
-            if (failure == null && count >= replicas) {
-                covered.forEach(Held::confirm);
+            if (failure == null) {
+                counted(covered, count);
             } else {
-                Throwable why = failure == null ? failures.unconfirmed(count) : Failures.unwrap(failure);
-                covered.forEach(one -> one.result.completeExceptionally(why));
+                fail(covered, Failures.unwrap(failure));
             }
         });
         return new Call(writer, List.of(wait), true);
@@ -81,16 +85,30 @@ final class Confirmations {
     void abandon(RuntimeException failure) {
         List<Held<?>> abandoned = held;
         held = new ArrayList<>();
-        abandoned.forEach(one -> one.result.completeExceptionally(failure));
+        fail(abandoned, failure);
     }
 
-    /** Too few replicas have a write that the master made. */
-    static final class TooFew extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        TooFew(String message) {
-            super(message, null, false, false);
+    /**
+     * An unconfirmed grant is left in doubt, for the engine to repeat or withdraw. A release from here could be held up
+     * on its way, and then remove the grant after a repeat under the same id had been confirmed.
+     */
+    private void counted(List<Held<?>> covered, long count) {
+        if (count >= replicas) {
+            warned = false;
+            covered.forEach(Held::confirm);
+            return;
         }
+        RuntimeException tooFew = failures.unconfirmed(count);
+        // A holder hears only that its lease ran out, so the log must say why.
+        if (!warned && !(covered.get(0).value instanceof Answer)) {
+            warned = true;
+            log.warn("Renewals do not count, and leases will run out: {}", tooFew.getMessage());
+        }
+        fail(covered, tooFew);
+    }
+
+    private static void fail(List<Held<?>> writes, Throwable failure) {
+        writes.forEach(one -> one.result.completeExceptionally(failure));
     }
 
     private record Held<T>(CompletableFuture<T> result, T value) {

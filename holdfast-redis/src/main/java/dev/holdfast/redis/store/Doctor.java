@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -88,8 +88,7 @@ final class Doctor {
     }
 
     private static Finding silent(Throwable failure) {
-        Throwable cause =
-                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        Throwable cause = Failures.unwrap(failure);
         return cause instanceof ConfigurationException
                 ? new Finding(
                         "settings",
@@ -120,13 +119,23 @@ final class Doctor {
                         "Upgrade to 6.2 or later.");
     }
 
+    /** Returns the eviction policy, if it is one that removes keys and the server has a limit that sets it off. */
+    Optional<String> policyAtRisk() {
+        String policy = field("maxmemory_policy");
+        return policy.isEmpty()
+                        || policy.equals("noeviction")
+                        || field("maxmemory").equals("0")
+                ? Optional.empty()
+                : Optional.of(policy);
+    }
+
     Finding eviction() {
         String policy = field("maxmemory_policy");
         if (policy.isEmpty()) {
             return unknown("eviction", "that maxmemory-policy is noeviction");
         }
         if (!policy.equals("noeviction")) {
-            boolean atRisk = Eviction.policyAtRisk(info).isPresent();
+            boolean atRisk = policyAtRisk().isPresent();
             return new Finding(
                     "eviction",
                     atRisk ? Level.PROBLEM : Level.WARNING,

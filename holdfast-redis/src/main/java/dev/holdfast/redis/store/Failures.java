@@ -158,16 +158,17 @@ final class Failures {
         }
         if (mentions(reply, "WRONGTYPE")) {
             return misconfigured("has foreign data under the prefix " + Text.quote(redis.prefix())
-                    + ". Choose another with ?prefix=.");
+                    + ". Choose another with ?prefix=, or upgrade if a later Holdfast wrote it.");
         }
         return unavailable("answered " + said, null);
     }
 
     /** Explains a {@code WAIT} that counted too few. */
-    Confirmations.TooFew unconfirmed(long count) {
-        return new Confirmations.TooFew(server + " had " + count + " of the " + redis.replicas()
-                + " required replicas confirm within " + Confirmations.WAIT_MILLIS
-                + " ms. Check replication, or lower ?replicas=.");
+    StoreUnavailableException unconfirmed(long count) {
+        return unavailable(
+                "had " + count + " of the " + redis.replicas() + " required replicas confirm within "
+                        + Confirmations.WAIT_MILLIS + " ms. Check replication, or lower ?replicas=.",
+                null);
     }
 
     /** Returns the same failure for an operation that is known not to have run. */
@@ -175,17 +176,6 @@ final class Failures {
         NotSentException failure = new NotSentException(cause.getMessage(), cause.getCause());
         failure.addSuppressed(cause);
         return failure;
-    }
-
-    /** Returns the error for a client that is starting, to which a refused password is no passing state. */
-    static RuntimeException atStart(Throwable failure) {
-        Throwable cause = unwrap(failure);
-        if (cause instanceof NotSentException && cause.getSuppressed().length > 0) {
-            cause = cause.getSuppressed()[0];
-        }
-        return cause instanceof HoldfastException explained
-                ? explained
-                : new StoreUnavailableException(String.valueOf(cause.getMessage()), cause);
     }
 
     static Throwable unwrap(Throwable failure) {

@@ -1,5 +1,6 @@
 package dev.holdfast.redis.store;
 
+import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,9 +29,19 @@ final class Preflight {
     /** Blocks until one master has passed: a dead shard must not keep a client from the others. */
     void run() {
         if (topology.isSharded()) {
-            Slots.checkPrefix(settings);
+            checkPrefix();
         }
-        Race.first(topology.masters().stream().map(this::check).toList());
+        Startup.first(topology.masters().stream().map(this::check).toList());
+    }
+
+    /** Refuses a prefix that would scatter the keys of one name. A whole tag in it only puts all names in one slot. */
+    private void checkPrefix() {
+        String prefix = settings.prefix();
+        int open = prefix.indexOf('{');
+        if (open >= 0 && (settings.redisson() || prefix.indexOf('}', open) <= open + 1)) {
+            throw new ConfigurationException("The prefix " + Text.quote(prefix) + " has a brace that puts the keys of"
+                    + " one lock in different slots. Choose a prefix without braces.");
+        }
     }
 
     private CompletableFuture<Node> check(Node master) {
@@ -47,7 +58,9 @@ final class Preflight {
                         : CompletableFuture.completedFuture(List.of()))
                 .thenCompose(allowed -> master.command("INFO", "memory").handle((info, forbidden) -> {
                     if (forbidden == null && !info.isEmpty()) {
-                        Eviction.policyAtRisk(String.valueOf(info.get(0))).ifPresent(policy -> warn(master, policy));
+                        new Doctor(String.valueOf(info.get(0)))
+                                .policyAtRisk()
+                                .ifPresent(policy -> warn(master, policy));
                     }
                     return master;
                 }));

@@ -31,7 +31,7 @@ final class RedisStore implements Store {
     private final Connector connector;
     private final Topology topology;
     private final Subscriber subscriber;
-    private final @Nullable Replicated replicated;
+    private final boolean replicated;
     private final PendingReleases releases = new PendingReleases();
     private final @Nullable KeyByKey keyByKey;
     private final NameScan scan;
@@ -44,7 +44,7 @@ final class RedisStore implements Store {
         this.connector = connector;
         this.topology = topology;
         this.subscriber = new Subscriber(connector, topology, keys, clientId, listener);
-        this.replicated = connector.settings().replicas() > 0 ? new Replicated() : null;
+        this.replicated = connector.settings().replicas() > 0;
         boolean cluster = connector.settings().layout() == RedisSettings.Layout.CLUSTER;
         this.keyByKey = cluster ? new KeyByKey(topology, operations, keys, redisson) : null;
         this.hearsRedisson = redisson && !cluster;
@@ -92,9 +92,9 @@ final class RedisStore implements Store {
             boolean willBeWoken = subscriber.isListening() && (hearsRedisson || !behindRedisson);
             return Operations.answer(request, reply, willBeWoken ? Long.MAX_VALUE : POLL_MILLIS);
         });
-        return replicated == null
-                ? submit(Kind.ACQUIRE, operation)
-                : replicated.grant(releases.after(request.name(), () -> submit(Kind.ACQUIRE, operation)));
+        return replicated
+                ? releases.after(request.name(), () -> submit(Kind.ACQUIRE, operation))
+                : submit(Kind.ACQUIRE, operation);
     }
 
     @Override
@@ -110,7 +110,7 @@ final class RedisStore implements Store {
     public CompletableFuture<Boolean> release(String name, String id) {
         watchRedisson(name, id, false);
         CompletableFuture<Boolean> release = remove(operations.release(name, id), name, id, null);
-        if (replicated != null) {
+        if (replicated) {
             releases.add(name, release);
         }
         return release;
@@ -180,8 +180,7 @@ final class RedisStore implements Store {
 
     /** Sends a write that a failover must not lose, if replicas are to confirm. */
     private CompletableFuture<Boolean> confirmed(Operation<Boolean> operation) {
-        CompletableFuture<Boolean> attempt = submit(Kind.RENEW, operation);
-        return replicated == null ? attempt : replicated.renewal(attempt);
+        return submit(Kind.RENEW, operation);
     }
 
     private CompletableFuture<Boolean> remove(

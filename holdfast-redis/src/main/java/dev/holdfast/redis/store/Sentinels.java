@@ -93,11 +93,11 @@ final class Sentinels implements Topology, Node.Observer {
     private void start() {
         List<CompletableFuture<Sentinel.View>> answers =
                 sentinels.stream().map(Sentinel::open).toList();
-        Race.first(answers);
+        Startup.first(answers);
         CompletableFuture<Void> enough = CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
                 .exceptionally(someFailed -> null);
         var unused = ioThread.schedule(() -> enough.complete(null), GRACE_MILLIS, MILLISECONDS);
-        Race.join(enough.thenRunAsync(
+        Startup.join(enough.thenRunAsync(
                 () -> {
                     follow(firstMaster(answers));
                     sentinels.forEach(Sentinel::listen);

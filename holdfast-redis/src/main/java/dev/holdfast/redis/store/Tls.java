@@ -20,10 +20,12 @@ record Tls(
 
     /** Returns null for a URI without TLS. */
     static @Nullable Tls of(StoreUri uri) {
-        Tls tls = new Tls(file(uri, "tlsCa"), file(uri, "tlsCert"), file(uri, "tlsKey"));
-        if ((tls.certificate == null) != (tls.key == null)) {
-            throw StoreUri.malformed("it has only one of tlsCert and tlsKey", "Give both, or neither");
+        File certificate = file(uri, "tlsCert");
+        File key = file(uri, "tlsKey");
+        if (certificate == null && key != null) {
+            throw StoreUri.malformed("it has a tlsKey but no tlsCert", "Give both");
         }
+        Tls tls = new Tls(file(uri, "tlsCa"), certificate, key == null ? certificate : key);
         if (uri.scheme().startsWith("rediss")) {
             return tls;
         }
@@ -56,10 +58,12 @@ record Tls(
                     "The TLS files "
                             + Stream.of(ca, certificate, key)
                                     .filter(Objects::nonNull)
+                                    .distinct()
                                     .map(file -> Text.quote(file.getPath()))
                                     .toList()
                             + " cannot be used (" + e.getMessage()
-                            + "). Give certificates as PEM, and the key as unencrypted PKCS #8 PEM.",
+                            + "). Give certificates as PEM, and the key as unencrypted PKCS #8 PEM, in the file of"
+                            + " tlsCert or as tlsKey.",
                     e);
         }
         return options;

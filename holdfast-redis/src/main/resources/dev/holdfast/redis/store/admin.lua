@@ -75,9 +75,18 @@ function operations.dropShadow(keys, id)
   return 1
 end
 
+-- A mark that cannot be read may say that a tick is done, so it is neither passed over nor replaced.
+local function readMark(key)
+  local mark = call('GET', key)
+  if mark and not string.match(mark, '^%d+$') then
+    error({err = 'WRONGTYPE the record of a job is not a number'})
+  end
+  return mark
+end
+
 -- Keys: mark. Returns -1 if there is none.
 function operations.mark(keys)
-  return tonumber(call('GET', keys[1]) or '-1')
+  return tonumber(readMark(keys[1]) or '-1')
 end
 
 -- Keys: lock, mark.
@@ -85,7 +94,7 @@ function operations.raise(keys, id, value, keepMs)
   if not isHeld(keys[1], id) then
     return 0
   end
-  local old = call('GET', keys[2])
+  local old = readMark(keys[2])
   call('SET', keys[2], old and tonumber(old) > tonumber(value) and old or value, 'PX', keepMs)
   return 1
 end

@@ -2,6 +2,7 @@
 -- error into that operation's reply.
 --
 -- A share is 'x' (exclusive), 'r' (read) or 'p<permits>/<size>'. What several have taken together is a share too.
+-- Any other is of a later release, and fits beside nothing.
 
 local renew, stamp, tokens = ...
 local call, try, match = redis.call, redis.pcall, string.match
@@ -12,6 +13,7 @@ local millis = math.floor(micros / 1000)
 local PLACE_MS, REFRESH_MS, POLL_MS = '1500', 750, 100
 -- How far into a queue one operation looks.
 local WINDOW = 128
+local PERMITS, SIZE = '^p(%d+)/(%d+)$', '^p%d+/(%d+)$'
 local GAP, GAP_MS = 'redisson', 50
 local prefix, operations, sharedGrants = ARGV[1], {}
 
@@ -24,8 +26,8 @@ local function plus(taken, share)
   if not taken or (taken == 'r' and share == 'r') then
     return share
   end
-  local used, size = match(taken, '^p(%d+)/(%d+)')
-  local wanted, sizeWanted = match(share, '^p(%d+)/(%d+)')
+  local used, size = match(taken, PERMITS)
+  local wanted, sizeWanted = match(share, PERMITS)
   return used and size == sizeWanted and used + wanted <= tonumber(size) and string.format('p%d/%s', used + wanted, size)
 end
 
@@ -156,7 +158,7 @@ function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wai
     end
   end
   -- A newcomer that sees a place for each free permit joins them unread. Its next request finds any that are dead.
-  local used, total = match(not blockedMs and wait == '1' and ticket == '0' and taken or '', '^p(%d+)/(%d+)')
+  local used, total = match(not blockedMs and wait == '1' and ticket == '0' and taken or '', PERMITS)
   if used and call('ZRANGE', queue, total - used - 1, total - used - 1)[1] and not call('ZSCORE', queue, id) then
     blockedMs = REFRESH_MS
   end
@@ -190,7 +192,7 @@ function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wai
     return token
   end
 
-  local size, sizeInUse = match(share, '/(%d+)'), ahead and match(ahead, '/(%d+)')
+  local size, sizeInUse = match(share, SIZE), ahead and match(ahead, SIZE)
   if size and sizeInUse and size ~= sizeInUse then
     return {'size', tonumber(sizeInUse)}
   elseif wait == '1' then

@@ -28,7 +28,8 @@ local function sweep(lock, shadow)
   local fields, first, taken = call('HGETALL', lock), math.huge
   for i = 1, #fields, 2 do
     if fields[i] ~= 'shared' then
-      local lapses, share = match(fields[i + 1], '^(%d+) (%S+) ')
+      -- A field of another form is not ours to judge, and holds the name.
+      local lapses, share = match(match(fields[i], '^%+') and fields[i + 1] or '', '^(%d+) (%S+) ')
       lapses = tonumber(lapses) or millis + 1000
       if lapses > millis then
         first, taken = math.min(first, lapses), plus(taken, share or 'x') or 'x'
@@ -105,7 +106,7 @@ function shared.remove(lock, shadow, id)
   if call('HLEN', lock) == 1 then
     call('HDEL', lock, 'shared')
   elseif share ~= 'r' then
-    local used, rest = match(call('HGET', lock, 'shared') or '', '^p(%d+)(/.*)')
+    local used, rest = match(call('HGET', lock, 'shared') or '', '^p(%d+)(/%d+ .*)')
     if used then
       call('HSET', lock, 'shared', string.format('p%d%s', used - match(share, '%d+'), rest))
     else

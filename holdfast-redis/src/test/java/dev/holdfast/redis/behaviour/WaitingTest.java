@@ -72,6 +72,16 @@ class WaitingTest extends Scenario {
         eventually(() -> assertThat(redis.strings("PUBSUB", "CHANNELS")).hasSameElementsAs(channels));
     }
 
+    @Test
+    void aSubscriptionThatFallsSilentIsReplacedThoughTheClientIsIdle() {
+        proxied();
+        long subscriptions = proxy.requests("SUBSCRIBE");
+
+        proxy.silenceOpenConnections();
+
+        eventually(() -> assertThat(proxy.requests("SUBSCRIBE")).isGreaterThan(subscriptions));
+    }
+
     @ParameterizedTest
     @EnumSource
     void aTimedTryDuringAnOutageEndsOnTimeAsUnreachable(Outage outage) {

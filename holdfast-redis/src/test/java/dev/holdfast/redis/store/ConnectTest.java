@@ -139,6 +139,11 @@ class ConnectTest {
             redis.command("CONFIG", "SET", "tls-auth-clients", "yes");
             fails(trusting, StoreUnavailableException.class, "client certificate");
             works(trusting + "&tlsCert=" + certificate.certificatePem() + "&tlsKey=" + certificate.keyPem());
+            String certified = Files.readString(certificate.certificatePem());
+            Path both = Files.writeString(
+                    directory.resolve("both.pem"), certified + Files.readString(certificate.keyPem()));
+            works(trusting + "&tlsCert=" + both);
+            fails(trusting + "&tlsCert=" + certificate.certificatePem(), ConfigurationException.class, "tlsKey");
         }
     }
 

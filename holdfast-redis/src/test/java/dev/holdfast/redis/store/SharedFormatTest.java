@@ -85,6 +85,17 @@ class SharedFormatTest {
         assertThat(redis.integer("HLEN", LOCK)).isEqualTo(2);
     }
 
+    /** Lua's unpack stops near 8,000 values. */
+    @Test
+    void fiveThousandReadersAreSweptAndInspectedAtOnce() {
+        List<String> write = new ArrayList<>(List.of("HSET", LOCK, "shared", "r 1", "+gone:1", "1 r 1 1 1 a|b|7|c|"));
+        IntStream.range(0, 5000).forEach(i -> write.addAll(List.of("+c:" + i, "4102444800000 r 1 2 3 a|b|7|c|")));
+        redis.command(write.toArray(String[]::new));
+
+        assertThat(store.inspect("x", Integer.MAX_VALUE, 0).join().holders()).hasSize(5000);
+        assertThat(redis.integer("HEXISTS", LOCK, "+gone:1")).isZero();
+    }
+
     @Test
     void aRepeatOfARefusedRequestLearnsItsFirstTicket() {
         granted("c:1", Share.EXCLUSIVE, 30_000);

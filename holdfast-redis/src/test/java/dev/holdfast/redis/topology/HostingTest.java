@@ -4,11 +4,16 @@ import static dev.holdfast.testkit.contract.Waits.eventually;
 import static dev.holdfast.testkit.contract.Waits.queueUp;
 import static dev.holdfast.testkit.contract.Waits.resultOf;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
+import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.testkit.FaultProxy;
 import dev.holdfast.testkit.RedisCluster;
 import dev.holdfast.testkit.RedisServer;
 import dev.holdfast.testkit.SentinelGroup;
@@ -85,6 +90,26 @@ class HostingTest {
             redis.command("CONFIG", "SET", "maxmemory", "0");
             resultOf(waiter).close();
             refused.forEach(request -> resultOf(request).close());
+        }
+    }
+
+    /** Behind one address, only a new connection can lead to the master that has taken over. */
+    @Test
+    void aServerThatTurnsReadOnlyIsDialledAgainAndLosesNoLease() {
+        try (RedisServer redis = RedisServer.start();
+                FaultProxy address = FaultProxy.before(redis);
+                FaultProxy noMaster = FaultProxy.before(redis);
+                Holdfast client = Holdfast.connect(address.uri())) {
+            Lease lease = GroupScenario.take(client, "x");
+            long connections = address.acceptedConnections();
+            noMaster.refuse();
+            redis.command("REPLICAOF", "127.0.0.1", Integer.toString(noMaster.port()));
+
+            assertThatThrownBy(() -> lease.extend(ofSeconds(60))).isInstanceOf(StoreUnavailableException.class);
+            redis.command("REPLICAOF", "NO", "ONE");
+
+            eventually(() -> assertThatCode(() -> lease.extend(ofSeconds(60))).doesNotThrowAnyException());
+            assertThat(address.acceptedConnections()).isGreaterThan(connections);
         }
     }
 

@@ -1,14 +1,17 @@
 package dev.holdfast.redis.store;
 
 import dev.holdfast.ConfigurationException;
+import dev.holdfast.HoldfastException;
+import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.spi.NotSentException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
-/** Asks several servers at once while a client starts, so that a dead one costs no time. */
-final class Race {
+/** How a client waits while it starts. It asks several servers at once, so that a dead one costs no time. */
+final class Startup {
 
-    private Race() {}
+    private Startup() {}
 
     /** Blocks for the first success. If there is none, it throws the failure that the user can do most about. */
     static <T> T first(List<CompletableFuture<T>> attempts) {
@@ -29,14 +32,14 @@ final class Race {
         try {
             return future.join();
         } catch (CompletionException e) {
-            throw Failures.atStart(e);
+            throw explain(e);
         }
     }
 
     private static <T> Throwable mostTelling(List<CompletableFuture<T>> failed) {
         List<RuntimeException> failures = failed.stream()
-                .map(attempt -> attempt.handle((none, failure) -> Failures.atStart(failure))
-                        .join())
+                .map(attempt ->
+                        attempt.handle((none, failure) -> explain(failure)).join())
                 .toList();
         RuntimeException chosen = failures.stream()
                 .filter(ConfigurationException.class::isInstance)
@@ -44,5 +47,16 @@ final class Race {
                 .orElse(failures.get(0));
         failures.stream().filter(other -> other != chosen).forEach(chosen::addSuppressed);
         return chosen;
+    }
+
+    /** To a client that is starting, a refused password is no passing state. */
+    private static RuntimeException explain(Throwable failure) {
+        Throwable cause = Failures.unwrap(failure);
+        if (cause instanceof NotSentException && cause.getSuppressed().length > 0) {
+            cause = cause.getSuppressed()[0];
+        }
+        return cause instanceof HoldfastException explained
+                ? explained
+                : new StoreUnavailableException(String.valueOf(cause.getMessage()), cause);
     }
 }
