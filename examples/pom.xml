@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>holdfast-examples</artifactId>
@@ -16,8 +16,6 @@
     <spring-boot.version>3.5.16</spring-boot.version>
     <!-- For #sku in a key. Boot's own parent sets this too. -->
     <maven.compiler.parameters>true</maven.compiler.parameters>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
 
   <dependencyManagement>

@@ -6,16 +6,13 @@
   <parent>
     <groupId>dev.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>holdfast-bench</artifactId>
   <description>Not published: Holdfast measured beside other locks.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
-
     <!-- Redisson needs netty 4.2, and so Lettuce 7. These are the versions of Spring Boot 4.2.0. -->
     <lettuce.version>7.8.0.RELEASE</lettuce.version>
     <spring-integration.version>7.2.0</spring-integration.version>

@@ -6,11 +6,15 @@
   <parent>
     <groupId>dev.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>holdfast-cli</artifactId>
   <description>The holdfast command: runs programs under a lock, and shows and steers locks.</description>
+
+  <properties>
+    <unpublished>false</unpublished>
+  </properties>
 
   <dependencyManagement>
     <dependencies>
@@ -86,7 +90,10 @@
               <goal>shade</goal>
             </goals>
             <configuration>
-              <outputFile>${project.build.directory}/holdfast.jar</outputFile>
+              <!-- target/holdfast.jar, published with the classifier "all". -->
+              <finalName>holdfast</finalName>
+              <shadedArtifactAttached>true</shadedArtifactAttached>
+              <shadedClassifierName>all</shadedClassifierName>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
@@ -106,7 +113,6 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.holdfast.cli.Main</mainClass>
                   <manifestEntries>
-                    <Implementation-Version>${project.version}</Implementation-Version>
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>
@@ -127,24 +133,10 @@
       <!-- The *IT classes drive the jar, so they run after it is packaged. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.6.1</version>
         <configuration>
           <!-- Much of their time is spent waiting for leases to run down. -->
           <forkCount>2</forkCount>
-          <redirectTestOutputToFile>true</redirectTestOutputToFile>
-          <trimStackTrace>false</trimStackTrace>
-          <properties>
-            <configurationParameters>junit.jupiter.execution.timeout.default = 600 s</configurationParameters>
-          </properties>
         </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

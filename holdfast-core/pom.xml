@@ -6,11 +6,17 @@
   <parent>
     <groupId>dev.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>holdfast-core</artifactId>
   <description>The API, the engine, the store interface and the in-memory store.</description>
+
+  <properties>
+    <unpublished>false</unpublished>
+    <!-- What javac itself keeps: enough for stack traces. The names of local variables would break the size limit. -->
+    <maven.compiler.debuglevel>source,lines</maven.compiler.debuglevel>
+  </properties>
 
   <dependencies>
     <dependency>

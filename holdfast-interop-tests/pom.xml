@@ -6,15 +6,13 @@
   <parent>
     <groupId>dev.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>holdfast-interop-tests</artifactId>
   <description>Not published: Holdfast against the real Redisson.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
     <!-- Redisson needs Netty 4.2, as does Lettuce 7. That is why these tests have a module of their own. -->
     <lettuce.version>7.9.0.RELEASE</lettuce.version>
   </properties>

@@ -6,11 +6,15 @@
   <parent>
     <groupId>dev.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>holdfast-micrometer</artifactId>
   <description>Meters and observations of a client, through Micrometer.</description>
+
+  <properties>
+    <unpublished>false</unpublished>
+  </properties>
 
   <dependencies>
     <dependency>

@@ -6,13 +6,16 @@
   <parent>
     <groupId>dev.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>holdfast-redis</artifactId>
   <description>The Redis store, on Lettuce.</description>
 
   <properties>
+    <unpublished>false</unpublished>
+    <!-- What javac itself keeps: enough for stack traces. The names of local variables would break the size limit. -->
+    <maven.compiler.debuglevel>source,lines</maven.compiler.debuglevel>
     <!-- These tests mostly wait. Each class has servers of its own. -->
     <forkCount>3</forkCount>
   </properties>

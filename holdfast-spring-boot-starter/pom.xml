@@ -6,13 +6,14 @@
   <parent>
     <groupId>dev.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>holdfast-spring-boot-starter</artifactId>
   <description>Auto-configuration, annotations and Actuator support for Spring Boot 3.5 and 4.</description>
 
   <properties>
+    <unpublished>false</unpublished>
     <!-- The oldest Boot that we support. holdfast-spring-boot4-tests runs the same tests on the newest. -->
     <spring-boot.version>3.5.16</spring-boot.version>
     <maven.compiler.parameters>true</maven.compiler.parameters>
@@ -192,6 +193,28 @@
           <classpathDependencyExcludes>
             <exclude>org.springframework.boot:spring-boot-health</exclude>
           </classpathDependencyExcludes>
+        </configuration>
+      </plugin>
+      <!-- No module-info, like Spring's own jars. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <configuration>
+              <archive>
+                <manifestEntries>
+                  <Automatic-Module-Name>dev.holdfast.spring</Automatic-Module-Name>
+                </manifestEntries>
+              </archive>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <legacyMode>true</legacyMode>
         </configuration>
       </plugin>
     </plugins>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>holdfast-spring-boot4-tests</artifactId>
@@ -16,8 +16,6 @@
     <spring-boot.version>4.2.0</spring-boot.version>
     <!-- The one that this Boot manages. The parent's choice would win over Boot's. -->
     <lettuce.version>7.8.0.RELEASE</lettuce.version>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
 
   <dependencyManagement>

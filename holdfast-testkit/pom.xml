@@ -6,15 +6,13 @@
   <parent>
     <groupId>dev.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>holdfast-testkit</artifactId>
   <description>Not published: throw-away servers, a fault proxy, child JVMs and the store contract.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
     <!-- These tests mostly wait. Each class has servers of its own. -->
     <forkCount>2</forkCount>
   </properties>

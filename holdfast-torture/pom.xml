@@ -6,16 +6,11 @@
   <parent>
     <groupId>dev.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>holdfast-torture</artifactId>
   <description>Not published: the faults, the checker and the timeline behind ./dev torture.</description>
-
-  <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
-  </properties>
 
   <!-- Lettuce and ZooKeeper each bring parts of Netty, which work together only in one version. -->
   <dependencyManagement>

@@ -6,13 +6,14 @@
   <parent>
     <groupId>dev.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>holdfast-zookeeper</artifactId>
   <description>The ZooKeeper store, on Curator's client.</description>
 
   <properties>
+    <unpublished>false</unpublished>
     <!-- That of our Lettuce. With any other, Maven would give an application with both stores a mixture that fails. -->
     <netty.version>4.1.118.Final</netty.version>
     <!-- These tests mostly wait. Each class has servers of its own. -->
@@ -65,4 +66,25 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- No module-info: ZooKeeper's two jars share packages, so they can only be on the class path. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <configuration>
+              <archive>
+                <manifestEntries>
+                  <Automatic-Module-Name>dev.holdfast.zookeeper</Automatic-Module-Name>
+                </manifestEntries>
+              </archive>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,27 @@
+/**
+ * Distributed locks whose leases renew themselves. Start at {@link dev.holdfast.Holdfast}.
+ *
+ * <p>This module has the API, and the {@code memory:} store for tests. For Redis, require {@code dev.holdfast.redis}.
+ */
+@SuppressWarnings("module") // The modules that see the internals are built after this one.
+module dev.holdfast {
+    requires org.slf4j;
+    requires static transitive org.jspecify;
+
+    exports dev.holdfast;
+    exports dev.holdfast.memory;
+    exports dev.holdfast.engine to
+            dev.holdfast.redis,
+            dev.holdfast.micrometer,
+            dev.holdfast.spring;
+    exports dev.holdfast.spi to
+            dev.holdfast.redis,
+            dev.holdfast.zookeeper,
+            dev.holdfast.micrometer,
+            dev.holdfast.spring;
+
+    uses dev.holdfast.spi.StoreProvider;
+
+    provides dev.holdfast.spi.StoreProvider with
+            dev.holdfast.memory.store.MemoryStoreProvider;
+}
