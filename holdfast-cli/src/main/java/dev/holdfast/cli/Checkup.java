@@ -93,7 +93,7 @@ final class Checkup {
             holdfast.admin().list("*", 1);
             findings.add(new Finding("admin", Level.OK, "Locks can be listed and inspected.", ""));
         } catch (HoldfastException e) {
-            failed("admin", Level.WARNING, e, "For list, show and top, use an account that may search the store.");
+            failed("admin", Level.WARNING, e, "For list, inspect and top, use an account that may search the store.");
         }
     }
 

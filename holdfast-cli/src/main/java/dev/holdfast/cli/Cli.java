@@ -1,6 +1,7 @@
 package dev.holdfast.cli;
 
 import dev.holdfast.Holdfast;
+import dev.holdfast.cli.view.Exit;
 import dev.holdfast.cli.view.Output;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -25,7 +26,7 @@ import picocli.CommandLine.ScopeType;
                   export HOLDFAST_URI=redis://localhost:6379
                   holdfast run backup --wait 0 -- ./backup.sh
                   holdfast list 'order:*'
-                  holdfast show order:42
+                  holdfast inspect order:42
                   holdfast --speed-up     once, through the launcher: makes every start quicker
 
                 Exit codes: 64 bad usage, 69 store unreachable, 75 busy, 78 refused by the
@@ -67,10 +68,11 @@ final class Cli {
         CommandLine parser = new CommandLine(this)
                 .addSubcommand(new RunCommand(this))
                 .addSubcommand(new ListCommand(this))
-                .addSubcommand(new ShowCommand(this))
+                .addSubcommand(new InspectCommand(this))
                 .addSubcommand(new TopCommand(this))
                 .addSubcommand(new DeadlocksCommand(this))
                 .addSubcommand(new RevokeCommand(this))
+                .addSubcommand(new ForceReleaseCommand(this))
                 .addSubcommand(new DoctorCommand(this))
                 .addSubcommand(new Completion())
                 .registerConverter(Duration.class, Times::parse)

@@ -2,6 +2,7 @@ package dev.holdfast.cli;
 
 import dev.holdfast.Admin;
 import dev.holdfast.Deadlock;
+import dev.holdfast.cli.view.Exit;
 import dev.holdfast.cli.view.Json;
 import dev.holdfast.cli.view.LockJson;
 import dev.holdfast.cli.view.LockTables;

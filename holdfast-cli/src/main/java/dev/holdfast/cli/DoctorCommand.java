@@ -3,6 +3,7 @@ package dev.holdfast.cli;
 import dev.holdfast.Holdfast;
 import dev.holdfast.HoldfastException;
 import dev.holdfast.cli.view.Cells;
+import dev.holdfast.cli.view.Exit;
 import dev.holdfast.cli.view.Json;
 import dev.holdfast.cli.view.Table;
 import dev.holdfast.spi.Finding;
@@ -17,7 +18,7 @@ import picocli.CommandLine.Option;
 @Command(name = "doctor", header = "Check that the store is fit for locks, and say what to fix.", footer = """
 
                 Example:
-                  holdfast doctor --lease 10s
+                  holdfast doctor --lease-time 10s
 
                 It takes one trial lock, and changes no setting. Exits with 1 if there is a
                 problem, and with 0 if there are only warnings.""")
@@ -25,7 +26,7 @@ final class DoctorCommand implements Callable<Integer> {
     private final Cli cli;
 
     @Option(
-            names = "--lease",
+            names = {"--lease-time", "--lease"},
             paramLabel = "TIME",
             description = "Your shortest lease, to judge latency by. Default: 30s.")
     Duration leaseTime = Duration.ofSeconds(30);

@@ -6,6 +6,7 @@ import dev.holdfast.LeaseLostException;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.cli.view.Cells;
+import dev.holdfast.cli.view.Exit;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -22,8 +23,9 @@ final class Errors {
         this.arguments = arguments;
     }
 
+    /** The parser repeats a word that it does not understand, and that may be a misplaced URI. */
     void say(String message) {
-        err.println("holdfast: " + Cells.line(withoutPasswords(message)));
+        err.println("holdfast: " + Cells.line(Passwords.hide(arguments, message)));
         err.flush();
     }
 
@@ -69,18 +71,5 @@ final class Errors {
             message += " Did you mean " + unknown.getSuggestions().get(0) + "?";
         }
         return message + " See '" + usage.getCommandLine().getCommandSpec().qualifiedName() + " --help'.";
-    }
-
-    /** The parser repeats a word that it does not understand, and that may be a misplaced URI. */
-    private String withoutPasswords(String message) {
-        String safe = message;
-        for (String word : arguments) {
-            int from = word.indexOf("://");
-            int to = word.lastIndexOf('@');
-            if (from >= 0 && to > from) {
-                safe = safe.replace(word.substring(from, to + 1), "://***@");
-            }
-        }
-        return safe;
     }
 }

@@ -1,6 +1,5 @@
 package dev.holdfast.cli;
 
-import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
@@ -9,7 +8,6 @@ import dev.holdfast.cli.run.Signals;
 import dev.holdfast.cli.run.Supervisor;
 import dev.holdfast.cli.run.Timing;
 import dev.holdfast.engine.Limits;
-import dev.holdfast.spi.StoreUri;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,7 +30,7 @@ import picocli.CommandLine.Parameters;
 
                 Examples:
                   holdfast run backup --wait 0 -- ./backup.sh
-                  holdfast run schema --shared --wait forever -- ./report.sh
+                  holdfast run schema --read --wait forever -- ./report.sh
                   holdfast run encoders --semaphore 4 --wait 1h -- ffmpeg -i in.mov out.mp4
                   holdfast run deploy -- sh -c './deploy --fence "$HOLDFAST_TOKEN"'
 
@@ -56,7 +54,7 @@ final class RunCommand implements Callable<Integer> {
     Duration wait = Duration.ofSeconds(10);
 
     @Option(
-            names = "--lease",
+            names = {"--lease-time", "--lease"},
             paramLabel = "TIME",
             description = "How long the lock outlives a dead holder. Default: 30s.")
     Duration leaseTime = Duration.ofSeconds(30);
@@ -69,9 +67,9 @@ final class RunCommand implements Callable<Integer> {
     Duration grace;
 
     @Option(
-            names = {"-s", "--shared"},
+            names = {"--read", "--shared", "-s"},
             description = "Take the read side, beside other readers.")
-    boolean shared;
+    boolean read;
 
     @Option(names = "--semaphore", paramLabel = "SIZE", description = "Take a permit of a semaphore of this size.")
     @Nullable
@@ -99,8 +97,8 @@ final class RunCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Program program = program();
         Limits.name(name);
-        if (shared && size != null) {
-            throw new IllegalArgumentException("--shared and --semaphore exclude each other. Give one of them.");
+        if (read && size != null) {
+            throw new IllegalArgumentException("--read and --semaphore exclude each other. Give one of them.");
         }
         if (permits != null && size == null) {
             throw new IllegalArgumentException("--permits needs the size of the semaphore. Add --semaphore SIZE.");
@@ -126,7 +124,7 @@ final class RunCommand implements Callable<Integer> {
         if (size != null) {
             return holdfast.getSemaphore(name, size).permits(permits == null ? 1 : permits);
         }
-        return shared ? holdfast.getReadWriteLock(name).readSide() : holdfast.getMutex(name);
+        return read ? holdfast.getReadWriteLock(name).readSide() : holdfast.getMutex(name);
     }
 
     /** Insists on the {@code --}, without which a forgotten name would make the command the lock. */
@@ -143,14 +141,6 @@ final class RunCommand implements Callable<Integer> {
         }
         return new Program(
                 cli.invocation.bytes().subList(start, words.size()),
-                !keepUri && hasPassword(cli.invocation.uri()) ? Set.of(Invocation.URI_VARIABLE) : Set.of());
-    }
-
-    private static boolean hasPassword(String uri) {
-        try {
-            return !new StoreUri(uri).password().isEmpty();
-        } catch (ConfigurationException e) {
-            return uri.contains("@");
-        }
+                !keepUri && Passwords.areIn(cli.invocation.uri()) ? Set.of(Invocation.URI_VARIABLE) : Set.of());
     }
 }

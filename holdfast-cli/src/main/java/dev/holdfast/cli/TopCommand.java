@@ -3,6 +3,7 @@ package dev.holdfast.cli;
 import dev.holdfast.Admin;
 import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.cli.view.Cells;
+import dev.holdfast.cli.view.Exit;
 import dev.holdfast.cli.view.Screen;
 import java.time.Duration;
 import java.time.Instant;

@@ -48,7 +48,7 @@ class LossIT {
 
     @Test
     void whenCutOffTheWholeFamilyIsGoneBeforeTheNextHolderStarts() throws Exception {
-        Shell.Job job = shell.start(STUBBORN + "exec holdfast run x --lease 6s -- sh job");
+        Shell.Job job = shell.start(STUBBORN + "exec holdfast run x --lease-time 6s -- sh job");
         List<ProcessHandle> family = awaitFamily();
 
         proxy.blackHole();
@@ -62,7 +62,7 @@ class LossIT {
 
     @Test
     void anOutageThatTheLeaseCanRideOutHarmsNothing() throws Exception {
-        Shell.Job job = shell.start("exec holdfast run x --lease 6s -- sh -c 'echo > ready; read line'");
+        Shell.Job job = shell.start("exec holdfast run x --lease-time 6s -- sh -c 'echo > ready; read line'");
         shell.awaitFile("ready");
         Shell.until(() -> millisLeft() > 5500);
 
@@ -103,7 +103,7 @@ class LossIT {
 
     @Test
     void aFrozenWrapperStopsItsCommandAsSoonAsItWakes() throws Exception {
-        Shell.Job job = shell.start(STUBBORN + "exec holdfast run x --lease 3s -- sh job");
+        Shell.Job job = shell.start(STUBBORN + "exec holdfast run x --lease-time 3s -- sh job");
         List<ProcessHandle> family = awaitFamily();
 
         job.signal("STOP");

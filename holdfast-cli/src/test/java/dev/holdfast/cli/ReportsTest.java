@@ -11,7 +11,11 @@ import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.spi.Finding.Level;
 import dev.holdfast.testkit.RedisServer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -33,9 +37,9 @@ class ReportsTest {
     void anEmptyStoreGivesEmptyAnswers() {
         assertThat(cli("list").quiet(0).out()).startsWith("NAME").hasLineCount(1);
         assertThat(cli("list", "--json").quiet(0).out()).isEqualTo("[]\n");
-        assertThat(cli("show", "x").quiet(0).out()).isEqualTo("x  free\n");
+        assertThat(cli("inspect", "x").quiet(0).out()).isEqualTo("x  free\n");
         assertThat(cli("deadlocks").quiet(0).out()).isEqualTo("No deadlocks.\n");
-        cli("revoke", "x", "--force").failed(1, "Nothing was revoked");
+        cli("force-release", "x").failed(1, "Nothing was revoked");
     }
 
     @Test
@@ -55,19 +59,48 @@ class ReportsTest {
     }
 
     @Test
-    void showNamesTheHolderAndTheWaiter() throws Exception {
+    void inspectNamesTheHolderAndTheWaiter() throws Exception {
         Lease lease = orders.getMutex("x").acquire();
         var unused = queueUp(billing.getMutex("x"));
 
-        assertThat(cli("show", "x").quiet(0).out())
+        assertThat(cli("inspect", "x").quiet(0).out())
                 .containsSubsequence(
                         "Holders", lease.id(), Long.toString(lease.token()), "orders", "Waiters", "billing");
-        JsonNode lock = cli("show", "x", "--json").quiet(0).json();
+        JsonNode lock = cli("inspect", "x", "--json").quiet(0).json();
         assertThat(lock.at("/holders/0/token").textValue()).isEqualTo(Long.toString(lease.token()));
         assertThat(lock.at("/holders/0/pid").longValue())
                 .isEqualTo(ProcessHandle.current().pid());
         assertThat(lock.at("/holders/0/remainingMillis").longValue()).isBetween(1L, 30_000L);
-        assertThat(lock.at("/waiters/0/client").textValue()).isEqualTo("billing");
+        assertThat(lock.at("/waiters/0/clientName").textValue()).isEqualTo("billing");
+    }
+
+    /** The starter holds its endpoint to the same example. */
+    @Test
+    void aLockHasTheFieldsOfTheManualsExample() throws Exception {
+        orders.getSemaphore("x", 1).acquire();
+        var unused = queueUp(billing.getSemaphore("x", 1));
+        String page = Files.readString(Path.of("../docs/operations.md"));
+        JsonNode example = Result.JSON.readTree(page.split("```json", -1)[1].split("```", -1)[0]);
+
+        JsonNode lock = cli("inspect", "x", "--json").quiet(0).json();
+
+        for (String part : List.of("", "/holders/0", "/waiters/0")) {
+            assertThat(fields(lock.at(part))).isNotEmpty().isEqualTo(fields(example.at(part)));
+        }
+        assertThat(cli("inspect", "free", "--json").out())
+                .isEqualTo("{\"name\":\"free\",\"holders\":[],\"waiters\":[]}\n");
+    }
+
+    @Test
+    void theOtherReportsKeepTheirFields() throws Exception {
+        Lease lease = orders.getMutex("x").acquire();
+
+        assertThat(fields(cli("top", "--json").json()))
+                .containsOnly("time", "held", "waiting", "longestHolds", "longestQueues");
+        assertThat(fields(cli("revoke", "x", lease.id(), "--json").json()))
+                .containsOnly("name", "leaseId", "reason", "revoked");
+        redis.stop();
+        assertThat(fields(cli("doctor", "--json").json().get(0))).containsOnly("check", "result", "finding", "fix");
     }
 
     @Test
@@ -84,7 +117,7 @@ class ReportsTest {
         cli("revoke", "x", first.id()).failed(1, first.id());
         assertThat(second.get().isValid()).isTrue();
 
-        assertThat(cli("revoke", "x", "--force", "--json")
+        assertThat(cli("force-release", "x", "--json")
                         .quiet(0)
                         .json()
                         .get("revoked")
@@ -102,9 +135,9 @@ class ReportsTest {
         assertThat(List.of(
                         cli("list"),
                         cli("list", "--json"),
-                        cli("show", name),
+                        cli("inspect", name),
                         cli("top"),
-                        cli("revoke", name, "--force", "--reason", name)))
+                        cli("force-release", name, "--reason", name)))
                 .allSatisfy(result -> assertThat(result.quiet(0).out())
                         .contains("a\\u000a\\u001b[2J\\u009b\\u202e\\\"\\\\ 订单")
                         .doesNotContain("\033", "\u009b", "\u202e"));
@@ -164,6 +197,12 @@ class ReportsTest {
         assertThat(Checkup.latency(roundTrips, ofSeconds(5)).level()).isEqualTo(Level.WARNING);
         assertThat(Checkup.latency(roundTrips, ofSeconds(1)).level()).isEqualTo(Level.PROBLEM);
         assertThat(Checkup.latency(roundTrips, ofSeconds(1)).fix()).contains("9 s");
+    }
+
+    private static Set<String> fields(JsonNode object) {
+        Set<String> names = new HashSet<>();
+        object.fieldNames().forEachRemaining(names::add);
+        return names;
     }
 
     private Result cli(String... words) {

@@ -158,7 +158,7 @@ class RunIT {
         holdfast.getSemaphore("pool", 3).acquire();
 
         Result both = shell.run("""
-                holdfast run data --shared --keep-uri -- holdfast run pool --semaphore 3 --permits 2 --keep-uri -- holdfast list
+                holdfast run data --read --keep-uri -- holdfast run pool --semaphore 3 --permits 2 --keep-uri -- holdfast list
                 """);
 
         assertThat(both.quiet(0).out()).containsPattern("data +read +2 ").containsPattern("pool +permits:3/3 +2 ");

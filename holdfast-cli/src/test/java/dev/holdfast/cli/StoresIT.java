@@ -78,7 +78,7 @@ class StoresIT {
                     .containsPattern(kant.pid() + " +kant +fork +\\S+ +knife ")
                     .containsPattern(hume.pid() + " +hume +knife +\\S+ +fork ");
 
-            JsonNode fork = Result.of(uri, "show", "fork", "--json").json();
+            JsonNode fork = Result.of(uri, "inspect", "fork", "--json").json();
             shell.run("holdfast revoke fork " + fork.at("/holders/0/leaseId").textValue())
                     .quiet(0);
             hume.awaitLine("both");

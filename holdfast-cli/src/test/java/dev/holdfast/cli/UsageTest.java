@@ -17,10 +17,10 @@ class UsageTest {
             list --limit 0                            | Give 1 or more
             list --uri nonsense                       | no scheme
             doctor --uri nonsense                     | no scheme
-            show                                      | NAME
+            inspect                                   | NAME
             top --interval 0                          | 100ms or more
-            revoke x                                  | --force
-            revoke x id --force                       | either
+            revoke x                                  | force-release
+            force-release x id                        | Unmatched argument
             run x                                     | NAME -- COMMAND
             run x --                                  | NAME -- COMMAND
             run x true                                | NAME -- COMMAND
@@ -28,10 +28,10 @@ class UsageTest {
             run -- echo hello                         | NAME -- COMMAND
             run x --wait soon -- true                 | is not a time
             run x --wait=-1s -- true                  | is not a time
-            run x --lease 100ms -- true               | 1s or more
-            run x --lease forever -- true             | at most
+            run x --lease-time 100ms -- true          | 1s or more
+            run x --lease-time forever -- true        | at most
             run x --grace 8s -- true                  | four times
-            run x --shared --semaphore 2 -- true      | exclude each other
+            run x --read --semaphore 2 -- true        | exclude each other
             run x --permits 2 -- true                 | --semaphore SIZE
             """)
     void badUsageIsOneLineThatNamesTheFix(String line, String fix) {
@@ -51,15 +51,31 @@ class UsageTest {
                         .failed(64, "***@localhost")
                         .err())
                 .doesNotContain("s3", "cr@t");
+        assertThat(Result.of("", "list", "--url=redis-sentinel://host?sentinelPassword=s3cret&master=m")
+                        .failed(64, "sentinelPassword=***&master=m")
+                        .err())
+                .doesNotContain("s3cret");
         Result.of("", "li\nst\033[2J").failed(64, "li\\u000ast\\u001b[2J");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"run", "list", "show", "top", "deadlocks", "revoke", "doctor", "completion"})
+    @ValueSource(
+            strings = {"run", "list", "inspect", "top", "deadlocks", "revoke", "force-release", "doctor", "completion"})
     void everySubcommandIsListedCompletedAndHasAnExample(String name) {
         assertThat(Result.of("", name, "--help").quiet(0).out()).contains("Usage: holdfast " + name, "Example");
-        assertThat(Result.of("", "--help").quiet(0).out()).contains("  " + name + " ");
-        assertThat(Result.of("", "completion").quiet(0).out()).contains("_picocli_holdfast_" + name);
+        assertThat(Result.of("", "--help").quiet(0).out()).containsPattern("\n  " + name + "[ ,]");
+        assertThat(Result.of("", "completion").quiet(0).out()).contains("_picocli_holdfast_" + name.replace("-", ""));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "redis://host:6379/0?prefix=a:, false",
+        "redis://secret@host, true",
+        "redis://app:secret@host, true",
+        "redis-sentinel://host?master=m&sentinelPassword=secret, true"
+    })
+    void aUriWithAnyPasswordIsKeptFromTheCommand(String uri, boolean kept) {
+        assertThat(Passwords.areIn(uri)).isEqualTo(kept);
     }
 
     @ParameterizedTest

@@ -14,7 +14,7 @@ class ZooKeeperIT {
         try (ZooKeeperEnsemble server = ZooKeeperEnsemble.start(1);
                 Shell shell = new Shell(directory, server.uri())) {
             Result result = shell.run(
-                    "holdfast run x --lease 1h -- sh -c 'echo $HOLDFAST_TOKEN > token; holdfast list --json'");
+                    "holdfast run x --lease-time 1h -- sh -c 'echo $HOLDFAST_TOKEN > token; holdfast list --json'");
 
             assertThat(result.quiet(0).json().at("/0/holders/0/token").textValue())
                     .isEqualTo(shell.awaitFile("token"));

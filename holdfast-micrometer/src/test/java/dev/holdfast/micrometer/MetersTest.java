@@ -1,6 +1,7 @@
 package dev.holdfast.micrometer;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -63,6 +64,35 @@ class MetersTest {
                         .totalTime(SECONDS))
                 .isBetween(4.0, 5.0);
         assertThat(registry.get("holdfast.hold").timer().totalTime(SECONDS)).isBetween(25.0, 26.0);
+    }
+
+    /** Dashboards rely on these names. Add to them, and never change one. */
+    @Test
+    void theMetersKeepTheirNamesAndTags() throws Exception {
+        holdfast.getMutex("order:1").acquire().close();
+
+        assertThat(registry.getMeters())
+                .map(meter -> meter.getId().getName()
+                        + meter.getId().getTags().stream()
+                                .map(tag -> " " + tag.getKey() + "=" + tag.getValue())
+                                .collect(joining()))
+                .map(id -> id.replace(" group=order mode=exclusive", ":"))
+                .containsOnly(
+                        "holdfast.wait: outcome=granted",
+                        "holdfast.wait: outcome=busy",
+                        "holdfast.wait: outcome=withdrawn",
+                        "holdfast.wait: outcome=failed",
+                        "holdfast.hold:",
+                        "holdfast.waiting:",
+                        "holdfast.held:",
+                        "holdfast.renewals: outcome=confirmed",
+                        "holdfast.renewals: outcome=failed",
+                        "holdfast.losses: reason=deadline_passed",
+                        "holdfast.losses: reason=gone_from_store",
+                        "holdfast.losses: reason=revoked",
+                        "holdfast.losses: reason=max_hold_reached",
+                        "holdfast.losses: reason=owner_thread_died",
+                        "holdfast.losses: reason=client_closed");
     }
 
     @Test

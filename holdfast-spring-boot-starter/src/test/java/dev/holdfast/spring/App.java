@@ -3,6 +3,7 @@ package dev.holdfast.spring;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.memory.MemoryControl;
+import dev.holdfast.spring.autoconfigure.HoldfastAnnotationAutoConfiguration;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.LockMode;
+import dev.holdfast.spring.autoconfigure.HoldfastAnnotationAutoConfiguration;
 import jakarta.annotation.PostConstruct;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;

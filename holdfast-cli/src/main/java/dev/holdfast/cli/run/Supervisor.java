@@ -2,7 +2,7 @@ package dev.holdfast.cli.run;
 
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLostException;
-import dev.holdfast.cli.Exit;
+import dev.holdfast.cli.view.Exit;
 import dev.holdfast.spi.Text;
 import java.io.IOException;
 import java.time.Duration;
@@ -73,7 +73,7 @@ public final class Supervisor {
             return command.exitValue();
         }
         errors.accept("The lease on lock " + Text.quote(lease.name()) + " could not be renewed in time, so the command"
-                + " was stopped. Check the store with 'holdfast doctor', or give a longer --lease.");
+                + " was stopped. Check the store with 'holdfast doctor', or give a longer --lease-time.");
         return Exit.LOST;
     }
 

@@ -16,12 +16,12 @@ public record Timing(Duration lease, Duration grace) {
     /** Checks the options, and fills in the grace if none was given. */
     public static Timing of(Duration lease, @Nullable Duration grace) {
         if (lease.compareTo(SECOND) < 0) {
-            throw new IllegalArgumentException(
-                    "A lease of " + Text.of(lease) + " leaves no time to stop the command. Give --lease 1s or more.");
+            throw new IllegalArgumentException("A lease of " + Text.of(lease)
+                    + " leaves no time to stop the command. Give --lease-time 1s or more.");
         }
         if (grace != null && grace.compareTo(lease.dividedBy(4)) > 0) {
             throw new IllegalArgumentException("A grace of " + Text.of(grace) + " leaves no time to renew a lease of "
-                    + Text.of(lease) + ". Make --lease at least four times --grace.");
+                    + Text.of(lease) + ". Make --lease-time at least four times --grace.");
         }
         return new Timing(lease, grace == null ? lease.dividedBy(6) : grace);
     }

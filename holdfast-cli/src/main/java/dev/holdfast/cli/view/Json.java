@@ -9,9 +9,11 @@ import org.jspecify.annotations.Nullable;
 public final class Json {
     private final StringJoiner members = new StringJoiner(",", "{", "}");
 
-    /** Adds null, a number, a boolean, an object or a list under a plain name. Anything else becomes a string. */
+    /** Adds a number, a boolean, an object or a list under a plain name. Null is left out, and the rest is text. */
     public Json put(String name, @Nullable Object value) {
-        members.add('"' + name + "\":" + write(value));
+        if (value != null) {
+            members.add('"' + name + "\":" + write(value));
+        }
         return this;
     }
 
@@ -21,8 +23,8 @@ public final class Json {
     }
 
     /** Writes a value as {@link #put} does. */
-    public static String write(@Nullable Object value) {
-        if (value == null || value instanceof Number || value instanceof Boolean || value instanceof Json) {
+    public static String write(Object value) {
+        if (value instanceof Number || value instanceof Boolean || value instanceof Json) {
             return String.valueOf(value);
         }
         if (value instanceof List<?> list) {

@@ -6,7 +6,7 @@ import dev.holdfast.LockState;
 import dev.holdfast.LockWaiter;
 import java.time.Duration;
 
-/** The JSON form of locks. Scripts rely on these field names. */
+/** The JSON form of locks. Scripts rely on these field names, which Spring's endpoint shares. */
 public final class LockJson {
 
     private LockJson() {}
@@ -43,7 +43,7 @@ public final class LockJson {
                         holder.token().isPresent()
                                 ? Long.toString(holder.token().getAsLong())
                                 : null)
-                .put("client", holder.clientName().orElse(null))
+                .put("clientName", holder.clientName().orElse(null))
                 .put("host", holder.host().orElse(null))
                 .put("pid", holder.pid().isPresent() ? holder.pid().getAsLong() : null)
                 .put("thread", holder.thread().orElse(null))
@@ -57,7 +57,7 @@ public final class LockJson {
 
     private static Json waiter(LockWaiter waiter) {
         return new Json()
-                .put("client", waiter.clientName())
+                .put("clientName", waiter.clientName())
                 .put("host", waiter.host())
                 .put("pid", waiter.pid())
                 .put("thread", waiter.thread())

@@ -83,7 +83,7 @@ class HoldfastEndpoint {
 
     private static Map<String, Object> holder(LockHolder holder) {
         Map<String, Object> json = new LinkedHashMap<>();
-        holder.clientName().ifPresent(value -> json.put("client", value));
+        holder.clientName().ifPresent(value -> json.put("clientName", value));
         holder.host().ifPresent(value -> json.put("host", value));
         holder.pid().ifPresent(value -> json.put("pid", value));
         holder.thread().ifPresent(value -> json.put("thread", value));
@@ -99,7 +99,7 @@ class HoldfastEndpoint {
 
     private static Map<String, Object> waiter(LockWaiter waiter) {
         Map<String, Object> json = new LinkedHashMap<>();
-        json.put("client", waiter.clientName());
+        json.put("clientName", waiter.clientName());
         json.put("host", waiter.host());
         json.put("pid", waiter.pid());
         json.put("thread", waiter.thread());

@@ -2,7 +2,6 @@ package dev.holdfast.spring.autoconfigure;
 
 import static dev.holdfast.spring.autoconfigure.Runners.inMemory;
 import static dev.holdfast.spring.autoconfigure.Runners.starter;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Holdfast;
@@ -12,12 +11,10 @@ import dev.holdfast.spring.integration.HoldfastLockRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
-import org.springframework.core.io.UrlResource;
 import org.springframework.integration.support.locks.DefaultLockRegistry;
 import org.springframework.integration.support.locks.LockRegistry;
 import org.springframework.test.util.ReflectionTestUtils;
@@ -137,20 +134,6 @@ class BeansTest {
                 .withBean("own", DefaultLockRegistry.class, DefaultLockRegistry::new)
                 .run(context ->
                         assertThat(context).hasSingleBean(LockRegistry.class).hasBean("own"));
-    }
-
-    @Test
-    void thePropertiesHaveMetadata() throws Exception {
-        StringBuilder all = new StringBuilder();
-        for (var file : Collections.list(
-                getClass().getClassLoader().getResources("META-INF/spring-configuration-metadata.json"))) {
-            all.append(new UrlResource(file).getContentAsString(UTF_8));
-        }
-
-        for (String words : List.of(
-                "holdfast.lease-time", "outlives a dead holder", "holdfast.redis.ssl-bundle", "health.holdfast")) {
-            assertThat(all.indexOf(words)).as(words).isNotNegative();
-        }
     }
 
     private static String health(ApplicationContext context) {

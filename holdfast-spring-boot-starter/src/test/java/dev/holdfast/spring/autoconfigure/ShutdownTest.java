@@ -8,7 +8,6 @@ import static org.awaitility.Awaitility.await;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
-import dev.holdfast.spring.HoldfastAnnotationAutoConfiguration;
 import dev.holdfast.spring.WithLock;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;

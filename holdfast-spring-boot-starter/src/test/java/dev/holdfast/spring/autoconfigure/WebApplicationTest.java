@@ -15,6 +15,8 @@ import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -100,12 +102,35 @@ class WebApplicationTest {
             await().untilAsserted(() -> {
                 Map<?, ?> lock = first(json("/actuator/holdfast?name=" + URLEncoder.encode(name, UTF_8)), "locks");
                 assertThat(lock.get("name")).isEqualTo(name);
-                assertThat(first(lock, "holders").get("client")).isEqualTo("shop");
+                assertThat(first(lock, "holders").get("clientName")).isEqualTo("shop");
                 assertThat(first(lock, "holders").get("token")).isEqualTo(Long.toString(lease.token()));
-                assertThat(first(lock, "waiters").get("client")).isEqualTo("other");
+                assertThat(first(lock, "waiters").get("clientName")).isEqualTo("other");
             });
             waiter.cancel(false);
         }
+    }
+
+    /** The command holds its JSON to the same example. */
+    @Test
+    void aLockHasTheFieldsOfTheManualsExample() throws Exception {
+        String page = Files.readString(Path.of("../docs/operations.md"));
+        Map<?, ?> example = JsonParserFactory.getJsonParser()
+                .parseMap(page.split("```json", -1)[1].split("```", -1)[0]);
+        try (Lease lease = holdfast.getSemaphore("pool", 1).acquire()) {
+            CompletableFuture<Lease> waiter = holdfast.getSemaphore("pool", 1).acquireAsync();
+
+            await().untilAsserted(() -> {
+                Map<?, ?> lock = first(json("/actuator/holdfast?name=pool"), "locks");
+                assertThat(lock.keySet()).isEqualTo(example.keySet());
+                for (String list : List.of("holders", "waiters")) {
+                    assertThat(first(lock, list).keySet())
+                            .isEqualTo(first(example, list).keySet());
+                }
+            });
+            waiter.cancel(false);
+        }
+        assertThat(get("/actuator/holdfast?name=free").body())
+                .isEqualTo("{\"locks\":[{\"name\":\"free\",\"holders\":[],\"waiters\":[]}]}");
     }
 
     @Test

@@ -5,7 +5,6 @@ import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
-import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -15,20 +14,11 @@ import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
 
-/**
- * Turns on {@link WithLock} and {@link RunOnce}. It has no condition: an annotation without a client fails the start-up,
- * where a condition would let the method run unlocked.
- */
-@AutoConfiguration(
-        afterName = {
-            "org.springframework.boot.autoconfigure.transaction.TransactionAutoConfiguration",
-            "org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration"
-        })
-@Import(HoldfastAnnotationAutoConfiguration.Proxies.class)
+/** The beans behind the annotations. {@code HoldfastAnnotationAutoConfiguration} imports this class by its name. */
+@Configuration(proxyBeanMethods = false)
+@Import(AnnotationConfiguration.Proxies.class)
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-public final class HoldfastAnnotationAutoConfiguration {
-
-    HoldfastAnnotationAutoConfiguration() {}
+final class AnnotationConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)

@@ -1,4 +1,4 @@
-package dev.holdfast.cli;
+package dev.holdfast.cli.view;
 
 /** The exit codes, which follow {@code sysexits.h} and the shell where those have one. */
 public final class Exit {

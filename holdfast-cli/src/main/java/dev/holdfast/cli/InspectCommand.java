@@ -3,22 +3,23 @@ package dev.holdfast.cli;
 import dev.holdfast.Admin;
 import dev.holdfast.LockState;
 import dev.holdfast.cli.view.Cells;
+import dev.holdfast.cli.view.Exit;
 import dev.holdfast.cli.view.LockJson;
 import dev.holdfast.cli.view.LockTables;
 import java.time.Instant;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "show", header = "Show who holds a lock, and who waits for it.", footer = """
+@Command(name = "inspect", aliases = "show", header = "Show who holds a lock, and who waits for it.", footer = """
 
                 Examples:
-                  holdfast show order:42
-                  holdfast show order:42 --json | jq -r '.holders[].leaseId'""")
-final class ShowCommand extends Report {
+                  holdfast inspect order:42
+                  holdfast inspect order:42 --json | jq -r '.holders[].leaseId'""")
+final class InspectCommand extends Report {
     @Parameters(paramLabel = "NAME", description = "The name of the lock.")
     String name = "";
 
-    ShowCommand(Cli cli) {
+    InspectCommand(Cli cli) {
         super(cli);
     }
 
