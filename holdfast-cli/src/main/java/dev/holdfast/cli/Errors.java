@@ -9,6 +9,7 @@ import dev.holdfast.cli.view.Cells;
 import dev.holdfast.cli.view.Exit;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.net.URISyntaxException;
 import java.util.List;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -42,12 +43,11 @@ final class Errors {
     }
 
     static int codeOf(Throwable failure) {
-        String message = String.valueOf(failure.getMessage());
         if (failure instanceof ParameterException || failure instanceof IllegalArgumentException) {
             return Exit.USAGE;
         }
         if (failure instanceof ConfigurationException) {
-            return message.startsWith("The store URI is malformed") ? Exit.USAGE : Exit.REFUSED;
+            return failure.getCause() instanceof URISyntaxException ? Exit.USAGE : Exit.REFUSED;
         }
         if (failure instanceof LockTimeoutException) {
             return Exit.BUSY;
@@ -59,7 +59,8 @@ final class Errors {
             return Exit.LOST;
         }
         if (failure instanceof UncheckedIOException) {
-            return message.contains("Broken pipe") ? Exit.BROKEN_PIPE : Exit.OUTPUT_FAILED;
+            // Java gives the system's error only as text.
+            return String.valueOf(failure.getMessage()).contains("Broken pipe") ? Exit.BROKEN_PIPE : Exit.OUTPUT_FAILED;
         }
         return failure instanceof HoldfastException ? Exit.NO : Exit.INTERNAL;
     }

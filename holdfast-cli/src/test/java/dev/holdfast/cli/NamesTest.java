@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Scripts rely on these names and numbers. Add to them, and never change one. */
 class NamesTest {
-    private static final Pattern OPTION_LINE = Pattern.compile("(?m)^ {2,6}-\\S+(, -\\S+)*");
+    private static final Pattern OPTION_LINE = Pattern.compile("(?m)^ {2,6}-[-\\w]+(,\\s+-[-\\w]+)*");
     private static final Pattern OPTION = Pattern.compile("-[-\\w]+");
 
     @ParameterizedTest

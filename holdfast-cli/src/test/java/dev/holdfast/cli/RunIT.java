@@ -153,6 +153,15 @@ class RunIT {
     }
 
     @Test
+    void theCommandGetsTheIdAndTheTokenOfItsLease() throws Exception {
+        Result result = shell.run("""
+                holdfast run x --keep-uri -- sh -c 'echo $HOLDFAST_LEASE_ID $HOLDFAST_TOKEN; holdfast inspect x'
+                """);
+
+        assertThat(result.quiet(0).out()).matches("(?s)(\\S+) (\\d+)\n.*\n\\1 +\\2 .*");
+    }
+
+    @Test
     void readersAndPermitsShareAName() throws Exception {
         holdfast.getReadWriteLock("data").readSide().acquire();
         holdfast.getSemaphore("pool", 3).acquire();

@@ -78,6 +78,13 @@ class StoresIT {
                     .containsPattern(kant.pid() + " +kant +fork +\\S+ +knife ")
                     .containsPattern(hume.pid() + " +hume +knife +\\S+ +fork ");
 
+            assertThat(Result.of(uri, "deadlocks", "--json")
+                            .json()
+                            .at("/0/links/0")
+                            .fieldNames())
+                    .toIterable()
+                    .contains("clientName", "holds", "leaseId", "waitsFor");
+
             JsonNode fork = Result.of(uri, "inspect", "fork", "--json").json();
             shell.run("holdfast revoke fork " + fork.at("/holders/0/leaseId").textValue())
                     .quiet(0);

@@ -16,6 +16,7 @@ class UsageTest {
             list --jsno                               | --jsno
             list --limit 0                            | Give 1 or more
             list --uri nonsense                       | no scheme
+            list --uri memory:x?colour=red            | is unknown
             doctor --uri nonsense                     | no scheme
             inspect                                   | NAME
             top --interval 0                          | 100ms or more

@@ -56,7 +56,7 @@ record Call(Plan plan, Holdfast holdfast, MethodInvocation invocation) {
         try {
             ThreadTransactions.watch();
             claim.want(wants(), ThreadTransactions.reentrant());
-            claim.takeForThread(plan.skips());
+            claim.takeForThread();
             return true;
         } catch (InterruptedException e) {
             throw interrupted(e);

@@ -1,6 +1,5 @@
 package dev.holdfast.spring;
 
-import dev.holdfast.DistributedLock;
 import dev.holdfast.Lease;
 import dev.holdfast.spi.Text;
 import java.time.Duration;
@@ -12,19 +11,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.ReflectionUtils;
 
 /**
  * The holds of one call, taken one after another within one wait. Whatever came of that, and at any moment of it, {@link
  * #release()} leaves nothing behind.
  */
 final class Claim {
-    /** A timed call ends within a second after its wait. */
-    private static final Duration OVERTIME = Duration.ofMillis(900);
-
     private final Queue<Want> missing = new ArrayDeque<>();
     private final Duration wait;
     private final long start = System.nanoTime();
@@ -48,14 +41,9 @@ final class Claim {
     }
 
     /** Takes locks as the thread's own, so that the method and {@code getLock} re-enter each other. */
-    void takeForThread(boolean skips) throws InterruptedException {
+    void takeForThread() throws InterruptedException {
         for (Duration left = wait; missing.peek() instanceof Want.Lock want; left = left()) {
-            DistributedLock lock = want.ofThread();
-            if (!lock.tryLock(left.toNanos(), TimeUnit.NANOSECONDS)) {
-                // Nobody reads the exception of a skipped call.
-                throw Busy.of(lock, wait, skips ? Duration.ZERO : left().plus(OVERTIME));
-            }
-            add(Hold.ofThread(missing.remove(), lock));
+            add(Hold.ofThread(missing.remove(), want.lockForThread(left)));
         }
         take();
     }
@@ -69,15 +57,10 @@ final class Claim {
                         + " or both asynchronous.");
             }
         }
-        // This may be a callback thread, and all of those would deadlock if they waited for futures.
-        for (Duration left = wait; missing.peek() instanceof Want.Lock want; left = left()) {
-            add(Hold.ofHandle(missing.remove(), want.ofHandles().acquire(left)));
-        }
-        // What remains is the run of a job, which has no blocking form as a lease.
-        try {
-            takeAsync().get();
-        } catch (ExecutionException e) {
-            ReflectionUtils.rethrowRuntimeException(e.getCause());
+        // Not through futures: this may be a callback thread, which must not wait for another.
+        for (Duration left = wait; !missing.isEmpty(); left = left()) {
+            Want want = missing.remove();
+            add(Hold.ofHandle(want, want.acquire(left)));
         }
     }
 
@@ -172,6 +155,6 @@ final class Claim {
     }
 
     private Duration left() {
-        return wait.minusNanos(System.nanoTime() - start);
+        return Duration.ofNanos(Math.max(0, wait.toNanos() - (System.nanoTime() - start)));
     }
 }

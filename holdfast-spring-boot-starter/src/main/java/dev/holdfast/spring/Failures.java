@@ -20,11 +20,12 @@ final class Failures {
     }
 
     /** Waits whatever the interrupt status. */
-    static void join(CompletableFuture<?> release) {
+    static <T> T join(CompletableFuture<T> future) {
         try {
-            release.join();
+            return future.join();
         } catch (CompletionException e) {
             ReflectionUtils.rethrowRuntimeException(unwrap(e));
+            throw e;
         }
     }
 

@@ -4,6 +4,7 @@ import dev.holdfast.LockMode;
 import dev.holdfast.LockOptions;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -36,17 +37,20 @@ record JobPlanner(Attributes attributes, ConfigurableBeanFactory beans) {
         List<Ticks> ticks = schedules.stream()
                 .flatMap(schedule -> ticksOf(schedule.synthesize(), clock).stream())
                 .toList();
-        Duration memory = memoryFor(ticks);
         Plan.Wants run = (holdfast, arguments) -> {
             Want.Lock lock = new Want.Lock(holdfast, name, LockMode.EXCLUSIVE, options);
-            return List.of(new JobRun(lock, Ticks.due(ticks, clock.get().instant()), memory));
+            Instant now = clock.get().instant();
+            return List.of(new JobRun(lock, Ticks.due(ticks, now), memoryFor(ticks, now)));
         };
         return Plan.of(site, run, Duration.ZERO, true);
     }
 
     /** A tick must be remembered until the last instance has come for it, however late or skewed that one is. */
-    private static Duration memoryFor(List<Ticks> schedules) {
-        long spread = schedules.stream().mapToLong(Ticks::period).max().orElse(0);
+    private static Duration memoryFor(List<Ticks> schedules, Instant now) {
+        long spread = schedules.stream()
+                .mapToLong(ticks -> ticks.span(now).toMillis())
+                .max()
+                .orElse(0);
         return Duration.ofMillis(Math.min(spread + MARGIN.toMillis(), LONGEST_MEMORY.toMillis()));
     }
 

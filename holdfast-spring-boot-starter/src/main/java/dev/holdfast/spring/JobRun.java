@@ -3,11 +3,13 @@ package dev.holdfast.spring;
 import dev.holdfast.Job;
 import dev.holdfast.Lease;
 import dev.holdfast.LockTimeoutException;
+import dev.holdfast.engine.OncePerTick;
 import dev.holdfast.spi.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,12 +22,31 @@ record JobRun(Want.Lock lock, Instant tick, Duration memory) implements Want {
     private static final Logger log = LoggerFactory.getLogger(RunOnce.class);
 
     @Override
+    public Lease acquire(Duration wait) throws InterruptedException {
+        if (job() instanceof OncePerTick job) {
+            return job.claim(tick).orElseThrow(this::skipped);
+        }
+        // The application has wrapped its jobs, and their interface has no blocking form that gives a lease.
+        CompletableFuture<Lease> granted = acquireAsync(wait);
+        try {
+            return granted.get();
+        } catch (InterruptedException e) {
+            if (granted.cancel(false)) {
+                throw e;
+            }
+            Thread.currentThread().interrupt();
+            return Failures.join(granted);
+        } catch (ExecutionException e) {
+            return Failures.join(granted);
+        }
+    }
+
+    @Override
     public CompletableFuture<Lease> acquireAsync(Duration wait) {
         CompletableFuture<Lease> granted = new CompletableFuture<>();
         CompletableFuture<Void> finished = new CompletableFuture<>();
         CompletableFuture<Void> released = new CompletableFuture<>();
-        Job job = lock.holdfast().getJob(lock.name(), lock.options()).rememberingFor(memory);
-        CompletableFuture<Job.Outcome> run = job.runAsync(tick, wait, lease -> {
+        CompletableFuture<Job.Outcome> run = job().runAsync(tick, wait, lease -> {
             Lease ofRun = new JointLease(List.of(lease), () -> {
                 finished.complete(null);
                 return released;
@@ -44,14 +65,19 @@ record JobRun(Want.Lock lock, Instant tick, Duration memory) implements Want {
             } else if (outcome == Job.Outcome.RAN) {
                 released.complete(null);
             } else {
-                granted.completeExceptionally(skipped(outcome));
+                granted.completeExceptionally(skipped());
             }
         });
         return granted;
     }
 
-    private LockTimeoutException skipped(Job.Outcome outcome) {
-        String news = "Job " + Text.quote(lock.name()) + " is skipped for " + tick + ": " + outcome;
+    private Job job() {
+        return lock.holdfast().getJob(lock.name(), lock.options()).rememberingFor(memory);
+    }
+
+    private LockTimeoutException skipped() {
+        String news =
+                "Job " + Text.quote(lock.name()) + " is skipped for " + tick + ": it has run, or a run is under way";
         log.debug("{}", news);
         return new LockTimeoutException(news, lock.name(), null);
     }

@@ -49,8 +49,8 @@ interface Ticks {
         return null;
     }
 
-    /** Returns the milliseconds over which punctual instances come for one tick. */
-    long period();
+    /** Returns for how long, at most, calls may go on counting as the tick of a run that starts now. */
+    Duration span(Instant now);
 
     private static Instant startOfPeriod(long millis, long period) {
         return Job.tickAt(Instant.ofEpochMilli(millis), Duration.ofMillis(period));
@@ -65,9 +65,12 @@ interface Ticks {
             return after(now.getEpochSecond());
         }
 
+        /** To the time after the next, since the run may be early for that one. */
         @Override
-        public long period() {
-            return 0;
+        public Duration span(Instant now) {
+            Instant next = next(now);
+            Instant end = next == null ? null : next(next);
+            return Duration.between(now, end == null ? now.plusSeconds(LOOK_BACK_SECONDS) : end);
         }
 
         /** An expression only looks ahead, so this searches for the last second from which it sees the past. */
@@ -98,6 +101,11 @@ interface Ticks {
     /** The period in which the run starts. One instance's runs are a whole period apart, so it never repeats one. */
     record Delay(long period) implements Ticks {
         @Override
+        public Duration span(Instant now) {
+            return Duration.ofMillis(period);
+        }
+
+        @Override
         public Instant last(Instant now) {
             return startOfPeriod(now.toEpochMilli(), period);
         }
@@ -120,8 +128,8 @@ interface Ticks {
         }
 
         @Override
-        public long period() {
-            return period;
+        public Duration span(Instant now) {
+            return Duration.ofMillis(period);
         }
 
         @Override

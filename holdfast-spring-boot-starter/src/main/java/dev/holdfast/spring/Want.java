@@ -7,8 +7,12 @@ import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
 import dev.holdfast.LockMode;
 import dev.holdfast.LockOptions;
+import dev.holdfast.LockTimeoutException;
+import dev.holdfast.engine.ThreadLock;
+import dev.holdfast.spi.Text;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /** One lease that a call needs. */
 interface Want {
@@ -16,7 +20,10 @@ interface Want {
     /** Returns the lock that the lease is on. */
     Lock lock();
 
-    /** Fails with {@code LockTimeoutException} if busy. Cancelling the future leaves nothing held. */
+    /** Waits on this thread. Throws {@link LockTimeoutException} if busy. */
+    Lease acquire(Duration wait) throws InterruptedException;
+
+    /** Like {@link #acquire}, without blocking. Cancelling the future leaves nothing held. */
     CompletableFuture<Lease> acquireAsync(Duration wait);
 
     /** A side of a read-write lock. */
@@ -28,17 +35,35 @@ interface Want {
         }
 
         @Override
+        public Lease acquire(Duration wait) throws InterruptedException {
+            return ofHandles().acquire(wait);
+        }
+
+        @Override
         public CompletableFuture<Lease> acquireAsync(Duration wait) {
             return ofHandles().acquireAsync(wait);
         }
 
-        Leasable ofHandles() {
+        /** Like {@link #acquire}, but the thread owns the lock. */
+        DistributedLock lockForThread(Duration wait) throws InterruptedException {
+            DistributedLock lock = ofThread();
+            if (lock instanceof ThreadLock own) {
+                own.lockWithin(wait);
+            } else if (!lock.tryLock(wait.toNanos(), TimeUnit.NANOSECONDS)) {
+                // The application has wrapped its locks, and their interface does not say who was in the way.
+                throw new LockTimeoutException(
+                        "Lock " + Text.quote(name) + " is still busy after " + Text.of(wait), name, null);
+            }
+            return lock;
+        }
+
+        private Leasable ofHandles() {
             return mode == LockMode.READ
                     ? holdfast.getReadWriteLock(name, options).readSide()
                     : holdfast.getMutex(name, options);
         }
 
-        DistributedLock ofThread() {
+        private DistributedLock ofThread() {
             return mode == LockMode.READ
                     ? holdfast.getReadWriteLock(name, options).readLock()
                     : holdfast.getLock(name, options);

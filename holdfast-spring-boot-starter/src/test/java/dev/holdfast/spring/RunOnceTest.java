@@ -103,6 +103,18 @@ class RunOnceTest {
     }
 
     @Test
+    void aRareCronIsRememberedUntilItsNextTick() {
+        start();
+        Instant first = Instant.parse("2020-04-01T00:00:00Z");
+
+        at(a, first.minusSeconds(1)).quarterly(runs::incrementAndGet);
+        a.store.pause(Duration.ofDays(90));
+        at(b, first.plus(Duration.ofDays(90))).quarterly(runs::incrementAndGet);
+
+        assertThat(runs).hasValue(1);
+    }
+
+    @Test
     void runsNeverOverlapAndAFailedOneIsNotRepeated() {
         start();
         assertThatIllegalStateException()
@@ -176,6 +188,12 @@ class RunOnceTest {
         @Scheduled(cron = "0 0 12 * * *")
         @Scheduled(cron = "0 1 12 * * *")
         void twice(Runnable work) {
+            work.run();
+        }
+
+        @RunOnce
+        @Scheduled(cron = "0 0 0 1 1/3 *")
+        void quarterly(Runnable work) {
             work.run();
         }
 

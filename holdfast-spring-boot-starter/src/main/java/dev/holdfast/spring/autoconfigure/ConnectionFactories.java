@@ -3,13 +3,15 @@ package dev.holdfast.spring.autoconfigure;
 import dev.holdfast.ConfigurationException;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.SslOptions;
+import java.lang.reflect.Field;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.context.ApplicationContext;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
@@ -22,6 +24,7 @@ import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.util.ReflectionUtils;
 
 /** Reads the settings of Spring Data Redis's connection factory, and never its connections. Needs that library. */
 final class ConnectionFactories {
@@ -60,10 +63,7 @@ final class ConnectionFactories {
     }
 
     private static RedisTarget of(LettuceConnectionFactory factory) {
-        // The getters answer "localhost:6379" for any configuration that was passed in as a plain RedisConfiguration.
-        Object configuration = new DirectFieldAccessor(factory).getPropertyValue("configuration");
-        RedisTarget target =
-                of(configuration instanceof RedisConfiguration given ? given : factory.getStandaloneConfiguration());
+        RedisTarget target = of(configurationOf(factory));
         if (!factory.isUseSsl()) {
             return target;
         }
@@ -71,6 +71,37 @@ final class ConnectionFactories {
                 .getClientOptions()
                 .map(ClientOptions::getSslOptions)
                 .orElseGet(SslOptions::create));
+    }
+
+    private static RedisConfiguration configurationOf(LettuceConnectionFactory factory) {
+        RedisStandaloneConfiguration single = factory.getStandaloneConfiguration();
+        boolean given = !(single.getHostName().equals("localhost") && single.getPort() == 6379)
+                && single.getHostName().equals(factory.getHostName())
+                && single.getPort() == factory.getPort();
+        return Stream.<@Nullable RedisConfiguration>of(
+                        factory.getSentinelConfiguration(),
+                        factory.getClusterConfiguration(),
+                        factory.getSocketConfiguration(),
+                        given ? single : null)
+                .filter(configuration -> configuration != null)
+                .findFirst()
+                .orElseGet(() -> hiddenConfiguration(factory));
+    }
+
+    /**
+     * The standalone getter says "localhost:6379" also for a list of replicas, and for a server that was passed in as a
+     * plain {@code RedisConfiguration}. Only a private field tells these apart, and a guess could split the locks.
+     */
+    private static RedisConfiguration hiddenConfiguration(LettuceConnectionFactory factory) {
+        Field field = ReflectionUtils.findField(LettuceConnectionFactory.class, "configuration");
+        Object target = Objects.requireNonNullElse(AopProxyUtils.getSingletonTarget(factory), factory);
+        if (field != null
+                && field.trySetAccessible()
+                && ReflectionUtils.getField(field, target) instanceof RedisConfiguration configuration) {
+            return configuration;
+        }
+        throw new ConfigurationException(
+                "Holdfast cannot read the address of the application's LettuceConnectionFactory. Set holdfast.uri.");
     }
 
     private static RedisTarget of(RedisConfiguration configuration) {

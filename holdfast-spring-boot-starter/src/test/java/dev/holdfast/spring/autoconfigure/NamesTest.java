@@ -99,6 +99,7 @@ class NamesTest {
         assertThat(properties.stream().map(property -> (Map<?, ?>) property))
                 .allMatch(property -> property.containsKey("description"))
                 .map(property -> String.valueOf(property.get("name")))
+                .filteredOn(name -> !name.startsWith("management.endpoint.holdfast."))
                 .containsOnly(
                         "holdfast.uri",
                         "holdfast.client-name",

@@ -19,6 +19,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.aop.target.HotSwappableTargetSource;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.util.TestPropertyValues;
@@ -73,6 +75,17 @@ class StandaloneTest {
     @Test
     void followsAFactoryThatTheApplicationMade() {
         assertLocksIn(withFactory(configured(starter()), "own", database(9)), () -> keys(9));
+    }
+
+    @Test
+    void followsAProxyOfAFactoryOrElseAsks() {
+        RedisConfiguration plain = database(9);
+        ProxyFactory fixed = new ProxyFactory(new LettuceConnectionFactory(plain));
+        ProxyFactory swappable = new ProxyFactory();
+        swappable.setTargetSource(new HotSwappableTargetSource(new LettuceConnectionFactory(plain)));
+
+        assertLocksIn(withProxy(fixed), () -> keys(9));
+        assertRefused(withProxy(swappable), "cannot read the address");
     }
 
     @Test
@@ -188,6 +201,11 @@ class StandaloneTest {
             factory.setAutoStartup(false);
             return factory;
         });
+    }
+
+    private static ApplicationContextRunner withProxy(ProxyFactory proxy) {
+        proxy.setProxyTargetClass(true);
+        return starter().withBean(RedisConnectionFactory.class, () -> (RedisConnectionFactory) proxy.getProxy());
     }
 
     private static List<String> keys(int database) {

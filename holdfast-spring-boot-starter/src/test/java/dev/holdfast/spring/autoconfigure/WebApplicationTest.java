@@ -57,6 +57,8 @@ class WebApplicationTest {
                 "--spring.data.redis.url=" + redis.uri(),
                 "--server.address=127.0.0.1",
                 "--server.port=0",
+                "--spring.autoconfigure.exclude="
+                        + "org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration",
                 "--management.endpoint.health.show-components=always",
                 "--management.endpoints.web.exposure.include=health,metrics,holdfast");
         holdfast = context.getBean(Holdfast.class);
@@ -89,6 +91,7 @@ class WebApplicationTest {
         assertThat(get("/actuator/metrics/holdfast.wait?tag=group:stock&tag=outcome:granted")
                         .body())
                 .contains("{\"statistic\":\"COUNT\",\"value\":1.0}");
+        assertThat(get("/actuator/metrics").body()).contains("\"holdfast.acquire\"", "\"holdfast.acquire.active\"");
     }
 
     @Test
