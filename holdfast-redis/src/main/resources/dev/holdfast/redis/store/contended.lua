@@ -137,7 +137,7 @@ function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wai
   local own = taken and (fields[1] == id and fields[2] or fields[3] and call('HGET', lock, '+' .. id))
   if own then
     if operations.renew(lock, shadow, id, lease) == 1 then
-      local token, spare = match(own, '%f[%d]1 (%d+)%+?(%d*)')
+      local token, spare = match(match(own, '^%d+ %a%S* (.*)') or own, '^1 (%d+)%+?(%d*)')
       return {'granted', tonumber(token), tonumber(spare) or 0, 0}
     end
     call('HDEL', lock, id)

@@ -28,6 +28,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the scripts keep for holders that share a name, with no engine in between. */
 class SharedFormatTest {
@@ -94,6 +95,14 @@ class SharedFormatTest {
 
         assertThat(store.inspect("x", Integer.MAX_VALUE, 0).join().holders()).hasSize(5000);
         assertThat(redis.integer("HEXISTS", LOCK, "+gone:1")).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"x", "r", "p1/1", "p1/21", "p2/3"})
+    void aRepeatOfAGrantedRequestGetsItsToken(String share) {
+        long token = granted("c:1", Share.parse(share), 30_000);
+
+        assertThat(granted("c:1", Share.parse(share), 30_000)).isEqualTo(token);
     }
 
     @Test
