@@ -42,7 +42,11 @@ public final class HoldfastMetrics {
         return new HoldfastMetrics(meters, Limits.present("The observation registry", registry), groups, tags);
     }
 
-    /** Tags a name with the longest of these prefixes that it starts with, if there is one. */
+    /**
+     * Tags a name with the longest of these prefixes that it starts with, if there is one.
+     *
+     * @throws IllegalArgumentException if a prefix is blank
+     */
     public HoldfastMetrics withGroups(Collection<String> prefixes) {
         for (String prefix : Limits.present("The collection of groups", prefixes)) {
             if (Limits.present("A group", prefix).isBlank()) {
@@ -59,7 +63,7 @@ public final class HoldfastMetrics {
 
     /**
      * Reports the calls that this client gets from now on. A client reports to one place: use a composite registry for
-     * several.
+     * several. A filter or handler that throws is logged once, and never fails a call.
      *
      * @throws IllegalArgumentException if it is a wrapper or a mock
      */

@@ -1,6 +1,9 @@
 package dev.holdfast.spring;
 
+import dev.holdfast.ConfigurationException;
 import dev.holdfast.Job;
+import dev.holdfast.LeaseLostException;
+import dev.holdfast.StoreUnavailableException;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
@@ -14,6 +17,10 @@ import java.lang.annotation.Target;
  * <p>The tick of a cron schedule is the time for which the run was due. A fixed rate or delay cuts time into periods
  * from 1970 on, and each period is a tick. {@link CurrentLease} gives the method its lease, which is checked just before
  * a commit. Every attribute may contain {@code ${…}} placeholders.
+ *
+ * <p>A skipped call returns as one of {@link WithLock#skipIfBusy} does. If the store does not answer, the call throws
+ * {@link StoreUnavailableException} and the method does not run, though the tick may be used up. A lost lease is a {@link
+ * LeaseLostException}. An annotation that cannot be honoured fails the start-up with {@link ConfigurationException}.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

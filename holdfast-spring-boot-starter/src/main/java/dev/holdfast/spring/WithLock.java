@@ -1,14 +1,17 @@
 package dev.holdfast.spring;
 
+import dev.holdfast.ConfigurationException;
 import dev.holdfast.LeaseLostException;
 import dev.holdfast.LockMode;
 import dev.holdfast.LockTimeoutException;
+import dev.holdfast.StoreUnavailableException;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Repeatable;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
+import java.util.concurrent.CancellationException;
 
 /**
  * Runs a bean's method under a distributed lock. Repeat it to take several locks, all or none, within one wait.
@@ -17,7 +20,18 @@ import java.lang.annotation.Target;
  * outermost transaction has ended. If the method returns a {@code CompletionStage}, {@code Mono} or {@code Flux}, it is
  * held until that completes, fails or is cancelled. {@link CurrentLease} gives the method its lease.
  *
- * <p>A busy lock is a {@link LockTimeoutException}, and a lost lease a {@link LeaseLostException}. As with any Spring
+ * <p>A call fails as follows. An asynchronous method's failures arrive through its result.
+ *
+ * <ul>
+ *   <li>{@link LockTimeoutException} if a lock stays busy, {@link StoreUnavailableException} if the store does not
+ *       answer, and {@link IllegalArgumentException} if the arguments make no key. The method has not run.
+ *   <li>{@link CancellationException} if the wait is interrupted, or {@link InterruptedException} if that is declared.
+ *   <li>{@link IllegalMonitorStateException} if it would wait for itself, as a write inside a read does.
+ *   <li>{@link LeaseLostException} if the lease is lost before its release. A transaction that has not begun to commit
+ *       rolls back. If the method threw too, its exception stays primary.
+ * </ul>
+ *
+ * <p>An annotation that cannot be honoured fails the start-up with {@link ConfigurationException}. As with any Spring
  * proxy, a call through {@code this} takes no lock. Every text attribute may contain {@code ${…}} placeholders, and a
  * time has a unit, as in {@code 500ms} or {@code 5s}.
  */

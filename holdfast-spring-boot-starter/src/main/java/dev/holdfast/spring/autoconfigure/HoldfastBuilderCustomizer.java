@@ -6,6 +6,6 @@ import dev.holdfast.Holdfast;
 @FunctionalInterface
 public interface HoldfastBuilderCustomizer {
 
-    /** Changes the builder, which has not yet connected. */
+    /** Changes the builder, which has not yet connected. What this throws fails the start-up. */
     void customize(Holdfast.Builder builder);
 }
