@@ -37,6 +37,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -73,8 +74,7 @@ final class Connector implements AutoCloseable {
             builder.socketAddressResolver(network.socketAddressResolver())
                     .addressResolverGroup(network.addressResolverGroup());
         }
-        resources = builder.nettyCustomizer(
-                        new AbruptClose(network == null ? new NettyCustomizer() {} : network.nettyCustomizer()))
+        resources = builder.nettyCustomizer(new AbruptClose(network == null ? null : network.nettyCustomizer()))
                 .build();
         client = RedisClient.create(resources);
         client.setOptions(LettuceOptions.of(access.ssl(), settings.timeout()));
@@ -223,15 +223,19 @@ final class Connector implements AutoCloseable {
     }
 
     /** Makes closing discard what is unsent, which would otherwise reach Redis after its resend. */
-    private record AbruptClose(NettyCustomizer users) implements NettyCustomizer {
+    private record AbruptClose(@Nullable NettyCustomizer users) implements NettyCustomizer {
         @Override
         public void afterBootstrapInitialized(Bootstrap bootstrap) {
-            users.afterBootstrapInitialized(bootstrap);
+            if (users != null) {
+                users.afterBootstrapInitialized(bootstrap);
+            }
         }
 
         @Override
         public void afterChannelInitialized(Channel channel) {
-            users.afterChannelInitialized(channel);
+            if (users != null) {
+                users.afterChannelInitialized(channel);
+            }
             channel.config().setOption(ChannelOption.SO_LINGER, 0);
         }
     }

@@ -19,6 +19,7 @@ final class Node {
 
     /** Hears what a node's pipelines cannot deal with themselves, on the I/O thread. */
     interface Observer {
+        Observer NONE = new Observer() {};
 
         /** The node is silent, out of reach or no longer a master. */
         default void troubled(Node node) {}
@@ -76,7 +77,7 @@ final class Node {
                 connector,
                 script,
                 0,
-                new Observer() {});
+                Observer.NONE);
     }
 
     static void refuseAsClosed(Operation<?> operation) {

@@ -32,7 +32,7 @@ final class SingleServer implements Topology {
             throw connector.failures(address).ofConnect(e);
         }
         Script script = new Script(settings, keys, sharded);
-        Node node = Node.master(address, connector, script, new Node.Observer() {});
+        Node node = Node.master(address, connector, script, Node.Observer.NONE);
         return new SingleServer(node.start(first), sharded);
     }
 
