@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 /** Takes many locks as fast as 50 threads can, holds them for three leases, and counts and weighs what is left. */
 public final class HoldRun<H> {
     public static final int LEASES = 3;
+    private static final int RENEWALS_PER_LEASE = 3;
     private static final int THREADS = 50;
     private static final String PREFIX = "held:";
 
@@ -64,14 +65,21 @@ public final class HoldRun<H> {
         double seconds = (System.nanoTime() - start) / 1e9;
         // Weighed twice: a library forgets the locks that lapse, and may allocate more once it renews.
         long full = heapAfterGc();
+        double cpuBefore = cpuSeconds();
         Thread.sleep(lease.multipliedBy(LEASES).toMillis());
+        double renewalMicros = (cpuSeconds() - cpuBefore) * 1e6 / taken / (LEASES * RENEWALS_PER_LEASE);
 
         int lapsed = taken - redis.countNumbered(PREFIX);
         OptionalInt invalid = keeper.validity()
                 .map(valid -> OptionalInt.of(sumOverOwners(owner -> countInvalid(owner, valid))))
                 .orElseGet(OptionalInt::empty);
         full = Math.max(full, heapAfterGc());
-        return new Holding(taken, lease, seconds, (double) (full - empty) / taken, lapsed, invalid);
+        return new Holding(taken, lease, seconds, renewalMicros, (double) (full - empty) / taken, lapsed, invalid);
+    }
+
+    private double cpuSeconds() {
+        Duration own = ProcessHandle.current().info().totalCpuDuration().orElseThrow();
+        return own.toNanos() / 1e9 + redis.cpuSeconds();
     }
 
     private int take(int owner) {

@@ -84,9 +84,17 @@ public final class Report {
     private Table holdings() {
         Table table = new Table(
                 "Locks held for three leases",
-                "Taken by 50 threads. The heap includes each lock's name and handle.",
+                "Taken by 50 threads. The heap includes each lock's name and handle. The CPU is the client's and Redis's.",
                 1,
-                List.of("subject", "locks", "lease", "time to take", "heap/lock", "lapsed in Redis", "reported lost"));
+                List.of(
+                        "subject",
+                        "locks",
+                        "lease",
+                        "time to take",
+                        "CPU/renewal",
+                        "heap/lock",
+                        "lapsed in Redis",
+                        "reported lost"));
         for (Held held : results.holdings()) {
             Holding holding = held.holding();
             table.add(List.of(
@@ -94,6 +102,7 @@ public final class Report {
                     Units.count(holding.locks()),
                     Units.time(holding.lease()),
                     Units.micros(holding.takeSeconds() * 1e6),
+                    Units.micros(holding.renewalMicros()),
                     Units.bytes(holding.bytesPerLock()),
                     Units.count(holding.lapsed()),
                     holding.invalid().isPresent()

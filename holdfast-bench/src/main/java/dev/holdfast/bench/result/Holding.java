@@ -6,11 +6,18 @@ import java.util.OptionalInt;
 /**
  * Many locks, held for three leases.
  *
+ * @param renewalMicros the CPU time of the client and Redis while the locks were held, for each renewal that was due
  * @param lapsed how many Redis no longer had at the end
  * @param invalid how many the library itself called lost, if it can tell without asking Redis
  */
 public record Holding(
-        int locks, Duration lease, double takeSeconds, double bytesPerLock, int lapsed, OptionalInt invalid) {
+        int locks,
+        Duration lease,
+        double takeSeconds,
+        double renewalMicros,
+        double bytesPerLock,
+        int lapsed,
+        OptionalInt invalid) {
 
     public static final int LOCKS = 100_000;
     public static final int SCALE_FACTOR = 10;
@@ -31,6 +38,7 @@ public record Holding(
                 line.integer("locks"),
                 line.duration("lease"),
                 line.number("take_s"),
+                line.number("renewal_us"),
                 line.number("bytes_per_lock"),
                 line.integer("lapsed"),
                 line.has("invalid") ? OptionalInt.of(line.integer("invalid")) : OptionalInt.empty());
@@ -41,6 +49,7 @@ public record Holding(
                 .with("locks", locks)
                 .with("lease", lease)
                 .with("take_s", takeSeconds)
+                .with("renewal_us", renewalMicros)
                 .with("bytes_per_lock", bytesPerLock)
                 .with("lapsed", lapsed);
         invalid.ifPresent(count -> line.with("invalid", count));

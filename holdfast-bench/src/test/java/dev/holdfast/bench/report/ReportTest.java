@@ -75,14 +75,14 @@ class ReportTest {
 
     @Test
     void aLockIsLostByEitherAccount() throws IOException {
-        journal.holding(HOLDFAST, new Holding(100_000, Holding.SHORT_LEASE, 5, 599, 0, OptionalInt.of(2)));
+        journal.holding(HOLDFAST, new Holding(100_000, Holding.SHORT_LEASE, 5, 9, 599, 0, OptionalInt.of(2)));
 
         assertThat(verdicts("held")).containsExactly("2 MISSED", "599 B met");
     }
 
     @Test
     void fewerLocksEarnNoVerdict() throws IOException {
-        journal.holding(HOLDFAST, new Holding(1_000, Holding.SHORT_LEASE, 1, 400, 0, OptionalInt.of(0)));
+        journal.holding(HOLDFAST, new Holding(1_000, Holding.SHORT_LEASE, 1, 9, 400, 0, OptionalInt.of(0)));
 
         assertThat(verdicts("held")).containsOnly("- not measured");
     }
