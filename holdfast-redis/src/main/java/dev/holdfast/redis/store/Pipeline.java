@@ -8,15 +8,12 @@ import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.protocol.RedisCommand;
 import io.netty.util.concurrent.EventExecutor;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,12 +47,9 @@ final class Pipeline {
     private volatile @Nullable Consumer<Operation<?>> heir;
 
     // The rest belongs to the I/O thread.
-    private final Queue<Call> inFlight = new ArrayDeque<>();
-    private final Patience patience = new Patience();
-    private int rounds;
+    private final Flight inFlight = new Flight();
     private boolean lastRoundWasFull;
     private boolean watching;
-    private long silentSince;
 
     Pipeline(Node node, Connector connector, Script script, @Nullable Confirmations confirmations) {
         this.node = node;
@@ -130,7 +124,8 @@ final class Pipeline {
                 link.dial(allowedSilence());
                 return;
             }
-            if (rounds >= (!lastRoundWasFull ? ROUNDS : script.isSharded() ? MAX_SHARDED_ROUNDS : MAX_ROUNDS)) {
+            if (inFlight.rounds()
+                    >= (!lastRoundWasFull ? ROUNDS : script.isSharded() ? MAX_SHARDED_ROUNDS : MAX_ROUNDS)) {
                 // The next reply flushes, so until then nobody need wake this thread.
                 flushDue.set(true);
                 return;
@@ -175,11 +170,7 @@ final class Pipeline {
     }
 
     private RedisCommand<String, String, ?> track(Call call, boolean withSource) {
-        if (inFlight.isEmpty()) {
-            silentSince = System.nanoTime();
-        }
         inFlight.add(call);
-        rounds += call.endsRound ? 1 : 0;
         var command = call.encode(script, withSource);
         var unused = command.handle((replies, failure) -> {
             if (ioThread.inEventLoop()) {
@@ -196,13 +187,10 @@ final class Pipeline {
         if (!inFlight.remove(call)) {
             return;
         }
-        rounds -= call.endsRound ? 1 : 0;
         // Whatever the outcomes set off leaves in one batch.
         flushDue.set(true);
         if (failure == null || failure instanceof RedisCommandExecutionException) {
-            long now = System.nanoTime();
-            patience.answeredAfter(now - silentSince, now);
-            silentSince = now;
+            inFlight.heard();
             link.heard();
         }
         if (failure != null) {
@@ -267,7 +255,7 @@ final class Pipeline {
 
     private void connected() {
         if (!inFlight.isEmpty()) {
-            patience.gaveUpAfter(allowedSilence(), System.nanoTime());
+            inFlight.gaveUpAfter(allowedSilence());
         }
         failInFlight(failures.unavailable("stopped answering, and the connection was replaced", null));
         flush();
@@ -284,7 +272,7 @@ final class Pipeline {
     private void watch() {
         if (!watching) {
             watching = true;
-            silentSince = System.nanoTime();
+            inFlight.restartSilence();
             checkSoon();
         }
     }
@@ -299,12 +287,12 @@ final class Pipeline {
             return;
         }
         checkSoon();
-        long silence = System.nanoTime() - silentSince;
+        long silence = inFlight.silence();
         if (confirmations != null && confirmations.isWaiting()) {
             silence -= TimeUnit.MILLISECONDS.toNanos(Confirmations.LONGEST_WAIT_MILLIS);
         }
         if (silence > timeout.toNanos()) {
-            silentSince = System.nanoTime();
+            inFlight.restartSilence();
             RuntimeException failure = failures.unavailable("did not answer within " + Text.of(timeout), null);
             failInFlight(failure);
             failUnsent(failure);
@@ -317,20 +305,11 @@ final class Pipeline {
     }
 
     private long allowedSilence() {
-        Stream<Operation<?>> sent = inFlight.stream().flatMap(call -> call.operations.stream());
-        return patience.allowedSilence(
-                Stream.concat(sent, backlog.renewals().limit(MAX_ROUNDS * Backlog.BATCH))
-                        .mapToLong(Operation::leaseMillis)
-                        .min()
-                        .orElse(Operation.NO_LEASE),
-                silentSince);
+        return inFlight.allowedSilence(backlog.renewals().limit(MAX_ROUNDS * Backlog.BATCH));
     }
 
     private void failInFlight(RuntimeException failure) {
-        List<Call> failed = List.copyOf(inFlight);
-        inFlight.clear();
-        rounds = 0;
-        failed.forEach(call -> call.fail(failure));
+        inFlight.failAll(failure);
         if (confirmations != null) {
             confirmations.abandon(failure);
         }
