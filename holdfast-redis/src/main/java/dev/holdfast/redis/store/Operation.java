@@ -30,6 +30,8 @@ final class Operation<T> {
 
     // Set before it is submitted, and from then on only by the I/O thread.
     Kind kind = Kind.OTHER;
+    /** Whether this is a plain renewal, whose verb and lease {@link Script} writes once for a whole run of them. */
+    boolean joinsRun;
     /** Present if this is a plain command. */
     @Nullable
     CommandType command;

@@ -73,18 +73,20 @@ final class Operations {
     }
 
     Operation<Boolean> renew(Renewal renewal) {
-        String lease = Long.toString(renewal.leaseMillis());
         Renewal.Successor next = renewal.successor();
         Words arguments = next == null
-                ? new Words("renew", renewal.id(), lease)
+                ? new Words(renewal.id())
                 : new Words(
                         "renew-as",
                         renewal.id(),
-                        lease,
+                        Long.toString(renewal.leaseMillis()),
                         Long.toString(next.token()),
                         Long.toString(next.heldMillis()),
                         next.claimant().encode());
-        return new Operation<>(lockKeys(renewal.name()), arguments, renewal.leaseMillis(), Operations::isOne);
+        Operation<Boolean> operation =
+                new Operation<>(lockKeys(renewal.name()), arguments, renewal.leaseMillis(), Operations::isOne);
+        operation.joinsRun = next == null;
+        return operation;
     }
 
     Operation<Boolean> release(String name, String id) {

@@ -48,17 +48,34 @@ final class Script {
         for (Operation<?> operation : operations) {
             keyCount += operation.keys().count();
         }
-        List<Words> parts = new ArrayList<>(3 + 2 * operations.size());
+        List<Words> parts = new ArrayList<>(4 + 2 * operations.size());
         parts.add(withSource ? SOURCE : DIGEST);
         // The counter goes first, so that a proxy that routes by the first key sends every call to one server.
         parts.add(new Words(Integer.toString(keyCount), sharded ? counterInSlot(operations) : counter));
         operations.forEach(operation -> parts.add(operation.keys()));
         parts.add(settings);
-        operations.forEach(operation -> parts.add(operation.arguments()));
+        addArguments(operations, parts);
         return new AsyncCommand<>(new Command<>(
                 withSource ? CommandType.EVAL : CommandType.EVALSHA,
                 new NestedMultiOutput<>(StringCodec.UTF8),
                 Words.join(parts)));
+    }
+
+    private static void addArguments(List<Operation<?>> operations, List<Words> parts) {
+        for (int i = 0, runEnd = 0; i < operations.size(); i++) {
+            Operation<?> operation = operations.get(i);
+            if (operation.joinsRun && i >= runEnd) {
+                long lease = operation.leaseMillis();
+                runEnd = i + 1;
+                while (runEnd < operations.size()
+                        && operations.get(runEnd).joinsRun
+                        && operations.get(runEnd).leaseMillis() == lease) {
+                    runEnd++;
+                }
+                parts.add(new Words("renew", Integer.toString(runEnd - i), Long.toString(lease)));
+            }
+            parts.add(operation.arguments());
+        }
     }
 
     /** A call that draws no token names its first key twice, and so stays one that a migrating slot accepts. */

@@ -18,16 +18,18 @@ final class Words {
     private final byte[] bytes;
 
     Words(String... words) {
-        StringBuilder text = new StringBuilder(160);
-        for (String word : words) {
-            text.append('$')
-                    .append(utf8Length(word))
-                    .append("\r\n")
-                    .append(word)
-                    .append("\r\n");
-        }
         count = words.length;
-        bytes = text.toString().getBytes(UTF_8);
+        byte[][] encoded = new byte[count][];
+        int size = 0;
+        for (int i = 0; i < count; i++) {
+            encoded[i] = words[i].getBytes(UTF_8);
+            size += digitsOf(encoded[i].length) + encoded[i].length + 5;
+        }
+        bytes = new byte[size];
+        int at = 0;
+        for (byte[] word : encoded) {
+            at = write(word, at);
+        }
     }
 
     int count() {
@@ -73,12 +75,24 @@ final class Words {
         return Arrays.copyOfRange(bytes, at + 2, at + 2 + length);
     }
 
-    private static int utf8Length(String word) {
-        for (int i = 0; i < word.length(); i++) {
-            if (word.charAt(i) >= 0x80) {
-                return word.getBytes(UTF_8).length;
-            }
+    /** Writes {@code $<length>} and the word, each on a line, and returns where the next word goes. */
+    private int write(byte[] word, int start) {
+        bytes[start] = '$';
+        int lineEnd = start + 1 + digitsOf(word.length);
+        for (int at = lineEnd - 1, rest = word.length; at > start; at--, rest /= 10) {
+            bytes[at] = (byte) ('0' + rest % 10);
         }
-        return word.length();
+        System.arraycopy(word, 0, bytes, endLine(lineEnd), word.length);
+        return endLine(lineEnd + 2 + word.length);
+    }
+
+    private int endLine(int at) {
+        bytes[at] = '\r';
+        bytes[at + 1] = '\n';
+        return at + 2;
+    }
+
+    private static int digitsOf(int number) {
+        return number < 10 ? 1 : 1 + digitsOf(number / 10);
     }
 }

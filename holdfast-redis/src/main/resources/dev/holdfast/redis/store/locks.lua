@@ -13,22 +13,25 @@
 --   acquire-as   queue, waiters   the same, then the share, and the grant that it joins
 --   release      queue, waiters
 --   revoke       queue, waiters   reason
---   renew                         lease ms
 --   renew-as                      lease ms, token, ms held, claimant
+--   renew        a run of grants, each with a reply: in place of the id, their number; then lease ms, and their ids
 --   admin        in place of the id, an operation of admin.lua; then its number of keys, of arguments, and those
 --
 -- This file is the uncontended path, and one flat loop on purpose: Redis builds a script's closures anew on each call,
 -- which cost more than the commands did. Each other file is the body of a function that is called only when a batch
 -- needs it: loadContended, loadShared and loadAdmin.
 
+local KEYS, ARGV, call, try = KEYS, ARGV, redis.call, redis.pcall
+local hasGT = rawget(redis, 'REDIS_VERSION_NUM')
+
 -- Never shortens: a late request must not undo a longer one. GT exists from Redis 7, as does the version number.
 -- It always writes, because WAIT vouches only for what its own connection has written.
 local function renew(key, id, lease)
-  if redis.pcall('HEXISTS', key, id) ~= 1 then
+  if try('HEXISTS', key, id) ~= 1 then
     return false
-  elseif not rawget(redis, 'REDIS_VERSION_NUM') or redis.call('PEXPIRE', key, lease, 'GT') == 0 then
-    local left = redis.call('PTTL', key)
-    redis.call('PEXPIRE', key, left < tonumber(lease) and lease or string.format('%.0f', left))
+  elseif not hasGT or call('PEXPIRE', key, lease, 'GT') == 0 then
+    local left = call('PTTL', key)
+    call('PEXPIRE', key, left < tonumber(lease) and lease or string.format('%.0f', left))
   end
   return true
 end
@@ -38,11 +41,11 @@ end
 -- them. The sequence trails the clock by at most 10 ms, and spare tokens come out of that slack.
 local function stamp(tokens, sparesWanted, claimant)
   if not tokens.last then
-    local next = redis.pcall('INCR', KEYS[1])
+    local next = try('INCR', KEYS[1])
     if type(next) == 'table' then
       return nil, next.err
     end
-    local time = redis.call('TIME')
+    local time = call('TIME')
     local micros = time[1] * 1e6 + time[2]
     tokens.time, tokens.micros, tokens.stored = time, micros, next
     tokens.last = (next == 1 and micros or next < micros - 10000 and micros - 5000 or next) - 1
@@ -55,7 +58,6 @@ local function stamp(tokens, sparesWanted, claimant)
       token / 1e8, token % 1e8, spare == 0 and '' or string.format('+%d', spare), time[1], time[2] / 1000, claimant)
 end
 
-local KEYS, ARGV, call = KEYS, ARGV, redis.call
 local interop = ARGV[2] ~= 'plain'
 local replies, count, k, a, last = {0}, 0, 2, 3, #ARGV
 local tokens, contended = {last = false, stored = false, time = false, micros = false}
@@ -88,7 +90,7 @@ while a <= last do
     k, a = more + 2, final + 1
 
   elseif verb == 'release' or verb == 'revoke' then
-    local held, reason = redis.pcall('HDEL', lock, id) == 1, verb == 'revoke' and ARGV[a + 2]
+    local held, reason = try('HDEL', lock, id) == 1, verb == 'revoke' and ARGV[a + 2]
     if held and not reason and not shadow and call('EXISTS', KEYS[more]) == 0 then
       reply = 1
     else
@@ -103,15 +105,27 @@ while a <= last do
     reply = contended('admin', id, {unpack(KEYS, k, nextKey - 1)}, unpack(ARGV, a + 4, final))
     k, a = nextKey, final + 1
 
-  else
-    local lease, final = ARGV[a + 2], a + (verb == 'renew' and 2 or 5)
-    if verb == 'renew' and renew(lock, id, lease) then
-      reply = (not shadow or renew(shadow, id, lease)) and 1 or 0
-    else
-      contended = contended or loadContended(renew, stamp, tokens)
-      reply = contended('renew', lock, shadow, unpack(ARGV, a + 1, final))
+  elseif verb == 'renew' then
+    local lease, final, step = ARGV[a + 2], a + 2 + id, more - k
+    for at = a + 3, final do
+      if reply then
+        count = count + 1
+        replies[count] = reply
+      end
+      id, lock, shadow, k = ARGV[at], KEYS[k], interop and KEYS[k + 1], k + step
+      if renew(lock, id, lease) then
+        reply = (not shadow or renew(shadow, id, lease)) and 1 or 0
+      else
+        contended = contended or loadContended(renew, stamp, tokens)
+        reply = contended('renew', lock, shadow, id, lease)
+      end
     end
-    k, a = more, final + 1
+    a = final + 1
+
+  else
+    contended = contended or loadContended(renew, stamp, tokens)
+    reply = contended('renew', lock, shadow, unpack(ARGV, a + 1, a + 5))
+    k, a = more, a + 6
   end
 
   count = count + 1
