@@ -46,7 +46,7 @@ final class Grant implements Runnable {
     private int failures;
     private boolean stopped;
     private long timerAt = Scheduler.NEVER;
-    private Scheduler.@Nullable Timer timer;
+    private long timer;
 
     Grant(Gate gate, long serial, String id, Terms terms, long sentAt) {
         this.gate = gate;
@@ -147,7 +147,6 @@ final class Grant implements Runnable {
         if (stopped || now() < timerAt) {
             return;
         }
-        timer = null;
         timerAt = Scheduler.NEVER;
         if (lease().ownerHasDied()) {
             lease().lose(Reason.OWNER_THREAD_DIED);
@@ -158,14 +157,16 @@ final class Grant implements Runnable {
         }
         long now = now();
         if (now >= renewAt) {
+            String id = gate.engine.idOf(serial);
             long length = Math.max(terms.renewed() ? terms.lease() : 0, owedUntil - now);
             if (length > 0) {
                 // Usually the next regular renewal, so that a prompt answer need not move the timer.
                 renewAt = Math.min(terms.renewalAfter(now), now + Math.max((deadline - now) / 3 * 2, MIN_RETRY));
-                String id = gate.engine.idOf(serial);
                 gate.await(renew(id, length), held -> answered(id, held, now, length), this::renewalFailed);
             } else {
+                // A fixed lease can vanish too. Asking for less than is left finds that out, and lengthens nothing.
                 renewAt = now + terms.interval();
+                gate.await(renew(id, Math.max((deadline - now) / 2, 1)), this::looked, this::retrySoon);
             }
         }
         setTimer();
@@ -199,6 +200,13 @@ final class Grant implements Runnable {
         }
     }
 
+    private void looked(boolean held) {
+        failures = 0;
+        if (!held && !stopped && lease().isValid()) {
+            gone(Reason.GONE_FROM_STORE, "");
+        }
+    }
+
     /** Returns the deadline that an answer supports. If the store vouches for less than was asked, it is asked again. */
     private long countOn(String id, long sentAt, long length) {
         long asked = sentAt + length;
@@ -215,6 +223,12 @@ final class Grant implements Runnable {
     private void renewalFailed(Throwable failure) {
         if (!stopped) {
             lease().watch.renewalEnded(false);
+            retrySoon(failure);
+        }
+    }
+
+    private void retrySoon(Throwable failure) {
+        if (!stopped) {
             log.debug("A renewal failed and will be tried again", failure);
             renewAt = Math.min(renewAt, now() + Engine.backOff(failures++));
             setTimer();
@@ -229,14 +243,13 @@ final class Grant implements Runnable {
         if (timerAt != nextCheck()) {
             cancelTimer();
             timerAt = nextCheck();
-            timer = gate.scheduler().at(timerAt, this);
+            timer = gate.scheduler().set(timerAt, this);
         }
     }
 
     private void cancelTimer() {
-        if (timer != null) {
-            timer.cancel();
-            timer = null;
+        if (timerAt != Scheduler.NEVER) {
+            gate.scheduler().cancel(timerAt, timer);
             timerAt = Scheduler.NEVER;
         }
     }

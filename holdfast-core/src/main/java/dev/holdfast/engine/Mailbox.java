@@ -15,14 +15,16 @@ import org.slf4j.LoggerFactory;
  */
 abstract class Mailbox {
     private static final Logger log = LoggerFactory.getLogger(Mailbox.class);
-    private static final AtomicReferenceFieldUpdater<Mailbox, Letter> NEWEST =
-            AtomicReferenceFieldUpdater.newUpdater(Mailbox.class, Letter.class, "newest");
+    private static final AtomicReferenceFieldUpdater<Mailbox, Object> NEWEST =
+            AtomicReferenceFieldUpdater.newUpdater(Mailbox.class, Object.class, "newest");
     private static final int BUDGET = 64;
-    private static final Letter BUSY = new Letter(() -> {}, null);
 
-    /** Null while idle; otherwise a stack of the tasks that wait, which ends in {@link #BUSY}. */
+    /**
+     * Null while idle, else the stack of the tasks that wait, or the mailbox itself if none does. A reference to any
+     * other object would cost the collector a scan of this one for every task.
+     */
     @SuppressWarnings("FieldCanBeFinal") // Written through NEWEST.
-    private volatile @Nullable Letter newest;
+    private volatile @Nullable Object newest;
 
     abstract Scheduler scheduler();
 
@@ -31,12 +33,12 @@ abstract class Mailbox {
 
     final void post(Runnable task) {
         while (true) {
-            Letter seen = newest;
+            Object seen = newest;
             if (seen != null) {
-                if (NEWEST.compareAndSet(this, seen, new Letter(task, seen))) {
+                if (NEWEST.compareAndSet(this, seen, new Letter(task, letterIn(seen)))) {
                     return;
                 }
-            } else if (NEWEST.compareAndSet(this, null, BUSY)) {
+            } else if (NEWEST.compareAndSet(this, null, this)) {
                 runFrom(task);
                 return;
             }
@@ -64,12 +66,14 @@ abstract class Mailbox {
     }
 
     private void drain() {
-        for (int budget = BUDGET; !NEWEST.compareAndSet(this, BUSY, null); ) {
+        for (int budget = BUDGET; !NEWEST.compareAndSet(this, this, null); ) {
             if (budget <= 0) {
                 scheduler().at(scheduler().now(), this::drain);
                 return;
             }
-            for (Letter letter = reverse(NEWEST.getAndSet(this, BUSY)); letter != null; letter = letter.next) {
+            for (Letter letter = reverse(letterIn(NEWEST.getAndSet(this, this)));
+                    letter != null;
+                    letter = letter.next) {
                 run(letter.task);
                 budget--;
             }
@@ -86,10 +90,13 @@ abstract class Mailbox {
         }
     }
 
-    @SuppressWarnings("ReferenceEquality")
-    private static @Nullable Letter reverse(Letter newest) {
+    private static @Nullable Letter letterIn(Object state) {
+        return state instanceof Letter letter ? letter : null;
+    }
+
+    private static @Nullable Letter reverse(@Nullable Letter newest) {
         Letter oldest = null;
-        for (Letter letter = newest; letter != null && letter != BUSY; ) {
+        for (Letter letter = newest; letter != null; ) {
             Letter older = letter.next;
             letter.next = oldest;
             oldest = letter;

@@ -42,7 +42,9 @@ final class Release {
     void report(CompletableFuture<Boolean> intact, long deadline) {
         holder = intact;
         holderDeadline = deadline;
-        holderTimer = gate.scheduler().at(gate.scheduler().now() + Engine.ANSWER_WAIT, () -> intact.complete(true));
+        // A round time, because timers that fall together are cheaper.
+        long limit = (gate.scheduler().now() + Engine.ANSWER_WAIT) / Terms.MILLI * Terms.MILLI;
+        holderTimer = gate.scheduler().at(limit, () -> intact.complete(true));
     }
 
     private void answered(boolean wasHeld) {

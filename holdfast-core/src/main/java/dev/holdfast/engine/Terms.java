@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The conditions of a lease, with times in nanoseconds.
  *
- * @param interval how often the watchdog renews the lease and looks at its owner
+ * @param interval how often the watchdog looks at the owner, and renews the lease or checks that the store still has it
  * @param maxHold {@link Scheduler#NEVER} for no limit
  * @param beside the write grant that a downgrading reader joins
  */
@@ -29,14 +29,14 @@ record Terms(
 
     /** Returns these terms, which are a client's, as changed by the options of one lock. */
     Terms with(LockOptions options) {
-        if (options == LockOptions.defaults()) {
+        if (options.equals(LockOptions.defaults())) {
             return this;
         }
         long newLease = options.leaseTime().map(Duration::toNanos).orElse(lease);
         long fraction = Math.max((long) ((double) interval / lease * newLease), Limits.MIN_INTERVAL.toNanos());
         return new Terms(
                 newLease,
-                options.isFixedLease() ? Math.min(fraction, interval) : fraction,
+                options.isFixedLease() ? interval : fraction,
                 !options.isFixedLease(),
                 options.maxHoldTime().map(Duration::toNanos).orElse(maxHold),
                 options.isInterruptOnLoss(),

@@ -10,7 +10,16 @@ public interface Scheduler {
     long now();
 
     /** Runs a task, which must not block, once {@link #now()} has reached {@code time}. */
-    Timer at(long time, Runnable task);
+    default Timer at(long time, Runnable task) {
+        long number = set(time, task);
+        return () -> cancel(time, number);
+    }
+
+    /** Like {@link #at}, but returns a number for {@link #cancel}, so that a long-lived timer costs no object. */
+    long set(long time, Runnable task);
+
+    /** Frees the timer that was {@linkplain #set set} for this time under this number, like {@link Timer#cancel}. */
+    void cancel(long time, long number);
 
     /** False for a test clock that moves only when told to, and on which even the shortest wait may never end. */
     default boolean runsByItself() {

@@ -104,8 +104,17 @@ public final class BrokenStores implements StoreProvider {
         }
 
         @Override
-        public Timer at(long time, Runnable task) {
-            return real.at(time > NEVER / 2 ? NEVER : (time / 4 + 1) * 5, task);
+        public long set(long time, Runnable task) {
+            return real.set(realTime(time), task);
+        }
+
+        @Override
+        public void cancel(long time, long number) {
+            real.cancel(realTime(time), number);
+        }
+
+        private static long realTime(long time) {
+            return time > NEVER / 2 ? NEVER : (time / 4 + 1) * 5;
         }
     }
 }

@@ -103,15 +103,35 @@ class LeaseTimingTest {
     void aFixedLeaseIsNeverRenewedButCanBeExtended() {
         Lease lease = take(a, LockOptions.defaults().withFixedLease(ofMinutes(1)));
         world.advance(ofSeconds(50));
+        assertThat(world.table.holder("x").orElseThrow().remaining()).contains(ofSeconds(10));
 
         lease.extend(ofSeconds(100));
         lease.extend(ofSeconds(1));
         world.advance(ofSeconds(98));
         assertThat(lease.isValid()).isTrue();
+        assertThat(world.table.holder("x").orElseThrow().remaining()).contains(ofSeconds(2));
         world.advance(ofSeconds(1));
 
         assertThat(losses).containsExactly(Reason.DEADLINE_PASSED);
-        assertThat(a.sent).containsExactly("acquire", "renew", "renew", "release");
+    }
+
+    @Test
+    void aFixedLeaseShorterThanTheRenewalIntervalCostsNoRequestWhileItLasts() {
+        take(a, LockOptions.defaults().withFixedLease(ofSeconds(9)));
+
+        world.advance(ofSeconds(9));
+
+        assertThat(a.sent).containsExactly("acquire", "release");
+    }
+
+    @Test
+    void aFixedLeaseThatTheStoreHasLostIsFoundWithinTheRenewalInterval() {
+        Lease lease = take(a, LockOptions.defaults().withFixedLease(ofMinutes(10)));
+        world.table.release("x", lease.id().substring(0, lease.id().lastIndexOf(':')));
+
+        world.advance(ofSeconds(10));
+
+        assertThat(losses).containsExactly(Reason.GONE_FROM_STORE);
     }
 
     @Test

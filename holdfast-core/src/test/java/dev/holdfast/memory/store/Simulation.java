@@ -84,8 +84,13 @@ final class Simulation implements AutoCloseable {
                 }
 
                 @Override
-                public Timer at(long time, Runnable task) {
-                    return clock.at(time, task);
+                public long set(long time, Runnable task) {
+                    return clock.set(time, task);
+                }
+
+                @Override
+                public void cancel(long time, long number) {
+                    clock.cancel(time, number);
                 }
 
                 @Override
