@@ -107,7 +107,8 @@ public interface Holdfast extends AutoCloseable {
     /**
      * Fails the waiters with {@link IllegalStateException}, tells the holders ({@link
      * LeaseLoss.Reason#CLIENT_CLOSED}), releases their locks and stops every thread of the client. If the store is
-     * down it gives up after a few seconds, and the leases lapse. Closing twice is harmless.
+     * down it gives up after a few seconds, and the leases lapse. Closing twice is harmless: a second
+     * call waits for the releases of the first.
      */
     @Override
     void close();

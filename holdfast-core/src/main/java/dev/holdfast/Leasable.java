@@ -78,7 +78,8 @@ public interface Leasable {
 
     /**
      * Like {@link #call}, without blocking: the lease is held until the stage that {@code body} returns has completed.
-     * The body starts on a callback thread, and the future fails with whatever {@code call} would throw.
+     * The body starts on a callback thread, or on this one if the lease is there at once. The future fails with whatever
+     * {@code call} would throw.
      *
      * <p>Cancelling the returned future withdraws a request that still waits. Once the body has started, the lease
      * stays held until its stage completes, because the work may still be running.

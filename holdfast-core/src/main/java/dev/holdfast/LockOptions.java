@@ -54,7 +54,10 @@ public final class LockOptions {
         return new LockOptions(leaseTime, fixedLease, Limits.maxHold(maxHoldTime), interruptOnLoss, fair);
     }
 
-    /** Sets whether a loss interrupts the thread that took the lease. A lease taken asynchronously has none. */
+    /**
+     * Sets whether a loss interrupts the thread that took the lease. A lease taken asynchronously has none. The
+     * interrupt comes as a listener would be called, and never after the lease has been released.
+     */
     public LockOptions withInterruptOnLoss(boolean interruptOnLoss) {
         return new LockOptions(leaseTime, fixedLease, maxHoldTime, interruptOnLoss, fair);
     }

@@ -120,9 +120,7 @@ record Acquirer(Engine engine, String name, Terms terms) {
 
     private static Outcome settled(Outcome outcome) {
         if (outcome instanceof Waiter.Failed failed) {
-            // It was made on another thread, whose stack tells the caller nothing.
-            failed.error().fillInStackTrace();
-            throw failed.error();
+            throw Futures.asOwn(failed.error());
         }
         return outcome;
     }

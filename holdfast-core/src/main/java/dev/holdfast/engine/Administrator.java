@@ -103,7 +103,7 @@ final class Administrator implements Admin {
         List<CompletableFuture<Occupancy>> replies = names.stream()
                 .map(name -> engine.store.inspect(name, Snapshot.LIMIT, Snapshot.LIMIT))
                 .toList();
-        return CompletableFuture.allOf(replies.toArray(CompletableFuture<?>[]::new))
+        return Futures.all(replies.stream())
                 .thenApply(done -> replies.stream().map(CompletableFuture::join).toList());
     }
 

@@ -23,14 +23,15 @@ final class CallbackPool {
     private static final int SLOW_CHECKS = 3;
 
     private final Scheduler scheduler;
+    private final Threads factory;
     private final ThreadPoolExecutor pool;
     private final AtomicBoolean watching = new AtomicBoolean();
     private final AtomicLong finished = new AtomicLong();
 
     CallbackPool(String role, Scheduler scheduler) {
         this.scheduler = scheduler;
-        pool = new ThreadPoolExecutor(
-                THREADS, THREADS, 30, TimeUnit.SECONDS, new LinkedTransferQueue<>(), new Threads(role));
+        factory = new Threads(role);
+        pool = new ThreadPoolExecutor(THREADS, THREADS, 30, TimeUnit.SECONDS, new LinkedTransferQueue<>(), factory);
         pool.allowCoreThreadTimeOut(true);
     }
 
@@ -56,6 +57,10 @@ final class CallbackPool {
     /** Lets queued tasks run, and then ends the threads. */
     void shutDown() {
         pool.shutdown();
+    }
+
+    boolean ownsCurrentThread() {
+        return factory.hasRole(Thread.currentThread());
     }
 
     boolean hasEnded() {

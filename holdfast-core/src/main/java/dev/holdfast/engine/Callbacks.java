@@ -8,16 +8,23 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs users' code. Loss listeners have threads of their own, so that no other work can delay the news of a loss. */
+/**
+ * Runs users' code. Loss listeners have threads of their own, so that no other work can delay the news of a loss. So do
+ * the steps that a probe watches, which must not wait behind callbacks that may be waiting for them.
+ */
 final class Callbacks {
     private static final Logger log = LoggerFactory.getLogger(Callbacks.class);
 
     private final CallbackPool completions;
     private final CallbackPool listeners;
+    private final CallbackPool watched;
+    private final List<CallbackPool> pools;
 
     Callbacks(Scheduler scheduler) {
         completions = new CallbackPool("callback", scheduler);
         listeners = new CallbackPool("listener", scheduler);
+        watched = new CallbackPool("probe", scheduler);
+        pools = List.of(completions, listeners, watched);
     }
 
     /** Runs a task that may block: one that completes a user's future, or that logs. */
@@ -25,22 +32,13 @@ final class Callbacks {
         completions.execute(task);
     }
 
-    /** Calls the listeners of one lease, each as a task of its own, and completes when all have returned. */
-    CompletableFuture<Void> tell(List<Consumer<LeaseLoss>> all, LeaseLoss loss) {
-        return CompletableFuture.allOf(
-                all.stream().map(listener -> tell(listener, loss)).toArray(CompletableFuture<?>[]::new));
+    /** Runs a step of the engine that calls a probe. */
+    void runWatched(Runnable step) {
+        watched.execute(step);
     }
 
-    void shutDown() {
-        completions.shutDown();
-        listeners.shutDown();
-    }
-
-    boolean haveEnded() {
-        return completions.hasEnded() && listeners.hasEnded();
-    }
-
-    private CompletableFuture<?> tell(Consumer<LeaseLoss> listener, LeaseLoss loss) {
+    /** Calls a listener, and completes when it has returned. */
+    CompletableFuture<Void> tell(Consumer<LeaseLoss> listener, LeaseLoss loss) {
         return CompletableFuture.runAsync(
                 () -> {
                     try {
@@ -50,5 +48,17 @@ final class Callbacks {
                     }
                 },
                 listeners::execute);
+    }
+
+    boolean ownsCurrentThread() {
+        return pools.stream().anyMatch(CallbackPool::ownsCurrentThread);
+    }
+
+    void shutDown() {
+        pools.forEach(CallbackPool::shutDown);
+    }
+
+    boolean haveEnded() {
+        return pools.stream().allMatch(CallbackPool::hasEnded);
     }
 }

@@ -37,6 +37,8 @@ public final class Client implements Holdfast {
     private final String clientName;
     private final AtomicBoolean stopping = new AtomicBoolean();
 
+    private volatile boolean released;
+
     Client(Engine engine, Terms terms, String clientName) {
         this.engine = engine;
         this.terms = terms;
@@ -123,10 +125,13 @@ public final class Client implements Holdfast {
         engine.refuseWaiters();
         await(() -> isIdle() || stopping.get(), graceNanos);
         if (stopping.getAndSet(true)) {
+            // The caller may be a shutdown hook, whose return ends the JVM. A listener would wait for itself.
+            await(() -> released || engine.callbacks.ownsCurrentThread(), STALL_ROUNDS * STALL_LIMIT);
             return;
         }
         engine.postToAll(gate -> gate.endLease(LeaseLoss.Reason.CLIENT_CLOSED));
         awaitReleases();
+        released = true;
         engine.queries.close();
         engine.store.close();
         engine.callbacks.shutDown();

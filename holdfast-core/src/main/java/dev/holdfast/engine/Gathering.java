@@ -108,7 +108,7 @@ final class Gathering extends Quest<CompoundLease> {
     }
 
     private CompletableFuture<Void> extendAll() {
-        return CompoundLease.forAll(held, lease -> CompoundLease.extend(lease, terms.lease()));
+        return Futures.all(held.stream().map(lease -> lease.startExtension(terms.lease())));
     }
 
     private void deliver() {

@@ -12,7 +12,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The view of a name in which handles own the leases. */
+/** The view of a name in which handles own the leases. {@link AllOf} keeps its calls, and waits in its own way. */
 class Handles implements Leasable {
     final Acquirer acquirer;
 
@@ -27,12 +27,12 @@ class Handles implements Leasable {
 
     @Override
     public Lease acquire() throws InterruptedException {
-        return acquire(Scheduler.NEVER);
+        return await(Scheduler.NEVER);
     }
 
     @Override
     public Lease acquire(Duration wait) throws InterruptedException {
-        return acquire(Limits.waitNanos(wait));
+        return await(Limits.waitNanos(wait));
     }
 
     @Override
@@ -42,17 +42,17 @@ class Handles implements Leasable {
 
     @Override
     public Optional<Lease> tryAcquire(Duration wait) throws InterruptedException {
-        return leaseIfWon(acquirer.await(Ownership.HANDLE, Limits.waitNanos(wait)));
+        return awaitUnlessBusy(Limits.waitNanos(wait));
     }
 
     @Override
     public CompletableFuture<Lease> acquireAsync() {
-        return acquirer.async(Scheduler.NEVER);
+        return async(Scheduler.NEVER);
     }
 
     @Override
     public CompletableFuture<Lease> acquireAsync(Duration wait) {
-        return acquirer.async(Limits.waitNanos(wait));
+        return async(Limits.waitNanos(wait));
     }
 
     @Override
@@ -68,8 +68,16 @@ class Handles implements Leasable {
                 + acquirer.terms().share().mode() + "]";
     }
 
-    private Lease acquire(long wait) throws InterruptedException {
+    Lease await(long wait) throws InterruptedException {
         return acquirer.leaseOf(acquirer.await(Ownership.HANDLE, wait), wait);
+    }
+
+    Optional<Lease> awaitUnlessBusy(long wait) throws InterruptedException {
+        return leaseIfWon(acquirer.await(Ownership.HANDLE, wait));
+    }
+
+    CompletableFuture<Lease> async(long wait) {
+        return acquirer.async(wait);
     }
 
     private static Optional<Lease> leaseIfWon(Waiter.Outcome outcome) {

@@ -6,7 +6,6 @@ import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Text;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -30,26 +29,12 @@ final class Queries {
 
     /** The same, for an action that is not on one lock. */
     <T> T ask(String action, IntFunction<CompletableFuture<T>> operation) {
-        return resultOf(start(action, LIMIT, operation));
+        return Futures.resultOf(start(action, LIMIT, operation));
     }
 
     /** Like {@link #ask}, without blocking, for up to {@code limit} nanoseconds. It completes on any thread. */
     <T> CompletableFuture<T> start(String verb, String name, long limit, IntFunction<CompletableFuture<T>> operation) {
         return start(verb + " lock " + Text.quote(name), limit, operation);
-    }
-
-    /** Blocks for a result whatever the interrupt status, and throws a failure as the caller's own. */
-    static <T> T resultOf(CompletableFuture<T> future) {
-        try {
-            return future.join();
-        } catch (CompletionException e) {
-            if (e.getCause() instanceof RuntimeException error) {
-                // It was made on another thread, whose stack tells the caller nothing.
-                error.fillInStackTrace();
-                throw error;
-            }
-            throw e;
-        }
     }
 
     /** Ends the open calls, whose timers are about to stop. */

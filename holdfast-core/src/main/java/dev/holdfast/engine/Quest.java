@@ -58,12 +58,12 @@ abstract class Quest<T> extends Mailbox {
         try {
             return outcome.get();
         } catch (ExecutionException e) {
-            return Queries.resultOf(outcome);
+            return Futures.resultOf(outcome);
         } catch (InterruptedException e) {
-            step(this::withdraw);
+            post(this::withdraw);
             Thread.currentThread().interrupt();
             try {
-                return Queries.resultOf(outcome);
+                return Futures.resultOf(outcome);
             } catch (CancellationException withdrawn) {
                 var unused = Thread.interrupted();
                 throw e;
@@ -73,13 +73,13 @@ abstract class Quest<T> extends Mailbox {
 
     final T awaitUninterruptibly() {
         post(this::begin);
-        return Queries.resultOf(outcome);
+        return Futures.resultOf(outcome);
     }
 
     /** Hands the result to {@code receiver} on a callback thread. Completing the returned future withdraws the call. */
     final <R> CompletableFuture<R> async(BiConsumer<T, CompletableFuture<R>> receiver) {
         CompletableFuture<R> result = new CompletableFuture<>();
-        var unusedWithdrawal = result.whenComplete((value, failure) -> step(this::withdraw));
+        var unusedWithdrawal = result.whenComplete((value, failure) -> post(this::withdraw));
         var unusedDelivery = outcome.whenComplete((value, failure) -> engine.callbacks.run(() -> {
             if (failure == null) {
                 receiver.accept(value, result);
@@ -101,21 +101,25 @@ abstract class Quest<T> extends Mailbox {
 
     /** Posts a task that is dropped if the call has ended. */
     final void step(Runnable task) {
-        post(unlessEnded(task));
+        postNews(() -> {
+            if (!outcome.isDone()) {
+                task.run();
+            }
+        });
     }
 
     /** Takes the next step with the store's reply, or fails the call. */
     final <A> void then(CompletableFuture<A> reply, Consumer<A> next) {
-        var unused = reply.whenComplete((answer, failure) -> postNews(
-                unlessEnded(failure == null ? () -> next.accept(answer) : () -> fail(Errors.unwrap(failure)))));
+        var unused = reply.whenComplete((answer, failure) ->
+                step(failure == null ? () -> next.accept(answer) : () -> fail(Errors.unwrap(failure))));
     }
 
-    /** Posts a task that may start or report a wait. A probe runs users' code then, so it needs a callback thread. */
+    /** Posts a task that may start or report a wait. A probe runs users' code then, so it needs a thread for that. */
     private void postNews(Runnable task) {
         if (engine.probe == null) {
             post(task);
         } else {
-            engine.callbacks.run(() -> post(task));
+            engine.callbacks.runWatched(() -> post(task));
         }
     }
 
@@ -186,7 +190,7 @@ abstract class Quest<T> extends Mailbox {
     final CompletableFuture<Void> letGo() {
         waiters.forEach(engine::withdraw);
         waiters.clear();
-        CompletableFuture<Void> released = CompoundLease.forAll(held, HeldLease::startRelease);
+        CompletableFuture<Void> released = Futures.all(held.stream().map(HeldLease::startRelease));
         held.clear();
         return released;
     }
@@ -215,16 +219,8 @@ abstract class Quest<T> extends Mailbox {
         }
     }
 
-    private Runnable unlessEnded(Runnable task) {
-        return () -> {
-            if (!outcome.isDone()) {
-                task.run();
-            }
-        };
-    }
-
     private void withdraw() {
-        if (!committed) {
+        if (!committed && !outcome.isDone()) {
             fail(new CancellationException());
         }
     }

@@ -6,7 +6,6 @@ import dev.holdfast.spi.Text;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -84,11 +83,9 @@ record Revocation(Engine engine, String name, String reason) {
                 name,
                 attempt -> engine.store
                         .inspect(name, Integer.MAX_VALUE, 0)
-                        .thenCompose(found -> CompletableFuture.allOf(entries(found).stream()
+                        .thenCompose(found -> Futures.all(entries(found).stream()
                                 .filter(which)
-                                .map(entry -> engine.store.revoke(name, entry.id(), reason))
-                                .toArray(CompletableFuture<?>[]::new)))
-                        .thenApply(done -> true));
+                                .map(entry -> engine.store.revoke(name, entry.id(), reason)))));
     }
 
     private List<Holder.Entry> grants() {

@@ -3,6 +3,7 @@ package dev.holdfast.engine;
 import dev.holdfast.DeadlockException;
 import dev.holdfast.spi.Place;
 import dev.holdfast.spi.Scheduler;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -96,12 +97,14 @@ final class WaitBoard extends Mailbox {
                 .sorted(HOLDERS_THEN_OLDEST)
                 .limit(MAX_WAITS)
                 .toList();
-        // Described first: a thread that still waits afterwards has not changed its holds.
-        List<Notice.Wait> waits = shown.stream()
-                .map(waiter -> new Described(waiter, describe(waiter)))
-                .filter(described -> !described.waiter.outcome.isDone())
-                .map(Described::text)
-                .toList();
+        List<Notice.Wait> waits = new ArrayList<>();
+        for (Waiter waiter : shown) {
+            // Described first: a thread that still waits afterwards has not changed its holds.
+            Notice.Wait described = describe(waiter);
+            if (!waiter.outcome.isDone()) {
+                waits.add(described);
+            }
+        }
         if (waits.isEmpty() && !showing) {
             return;
         }
@@ -159,6 +162,4 @@ final class WaitBoard extends Mailbox {
         return new Notice.Wait(
                 waiter.number, waiter.name, place, waiter.holds == null ? List.of() : waiter.holds.describe());
     }
-
-    private record Described(Waiter waiter, Notice.Wait text) {}
 }

@@ -51,8 +51,7 @@ final class WaitGraph {
                 queues.computeIfAbsent(node.call.name(), name -> store.inspect(name, 0, PLACES));
             }
         }
-        return CompletableFuture.allOf(queues.values().toArray(CompletableFuture<?>[]::new))
-                .thenApply(done -> this);
+        return Futures.all(queues.values().stream()).thenApply(done -> this);
     }
 
     private Optional<Cycle> cycleFrom(Node first) {

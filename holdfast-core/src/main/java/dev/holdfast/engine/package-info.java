@@ -9,6 +9,9 @@
  * <p>A gate, with its bid and its grant, is touched only by tasks in the gate's {@code Mailbox}. Callers, the store's
  * I/O thread and the timer thread all post there, and none of them ever blocks on another. Only the lease is shared,
  * so that its validity can be read from any thread.
+ *
+ * <p>A call of several steps, for a multi-lock or a job, is a {@code Quest}, and an election's is a {@code Candidacy}.
+ * Each wins plain leases and hands them out as one {@code CompoundLease}. Users' code runs only through {@code Callbacks}.
  */
 @NullMarked
 package dev.holdfast.engine;
