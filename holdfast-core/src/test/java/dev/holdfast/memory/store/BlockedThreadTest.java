@@ -115,6 +115,10 @@ class BlockedThreadTest {
             threads.add(Thread.currentThread().getName());
             return Probe.Watch.NONE;
         });
+        Lease lost = a.client
+                .getMutex("lost", LockOptions.defaults().withFixedLease(ofMillis(50)))
+                .tryAcquire()
+                .orElseThrow();
         Lease y = world.addNode().client.getMutex("y").tryAcquire().orElseThrow();
         CompletableFuture<Lease> request = a.client
                 .getMultiLock(List.of("x", "y"), LockOptions.defaults().withFixedLease(ofSeconds(30)))
@@ -127,10 +131,13 @@ class BlockedThreadTest {
         y.close();
         world.advance(ofMillis(25));
         world.table.release("y", grantOf(world.table, "y"));
+        a.trips = () -> Trip.INSTANT;
+        // Or the listener that hears of the same loss might get there first.
+        IntStream.range(0, 64).forEach(i -> lost.onLost(loss -> block()));
         world.advance(ofSeconds(1));
 
-        assertThat(request).isCompleted();
-        assertThat(threads).hasSize(2).allMatch(name -> name.matches("holdfast-(callback|listener|probe)-.*"));
+        assertThat(request).succeedsWithin(PATIENCE);
+        assertThat(threads).hasSize(2).allMatch(name -> name.matches("holdfast-probe-.*"));
     }
 
     @Test

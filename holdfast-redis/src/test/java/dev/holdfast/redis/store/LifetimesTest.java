@@ -29,7 +29,8 @@ class LifetimesTest {
 
     @Test
     void aPlaceLastsAsLongAsTheEngineExpects() {
-        store.acquire(new Request("x", "c:1", 60_000, CLAIMANT, Share.EXCLUSIVE, false)).join();
+        store.acquire(new Request("x", "c:1", 60_000, CLAIMANT, Share.EXCLUSIVE, false))
+                .join();
         Request waiting = new Request("x", "c:2", 60_000, CLAIMANT, Share.EXCLUSIVE, true);
 
         assertLasts(Store.PLACE_MILLIS, "holdfast:waiters:{x}", "c:2", () -> store.acquire(waiting));
@@ -50,7 +51,8 @@ class LifetimesTest {
 
             assertThat(value).isNotNull();
             assertThat(after - before).isLessThan(50);
-            assertThat(Long.parseLong(value.substring(0, value.indexOf(' '))) - millis).isBetween(before, after);
+            assertThat(Long.parseLong(value.substring(0, value.indexOf(' '))) - millis)
+                    .isBetween(before, after);
         });
     }
 
