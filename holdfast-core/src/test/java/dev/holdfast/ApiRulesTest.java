@@ -33,7 +33,7 @@ class ApiRulesTest {
             Map.entry(LockOptions.class, LockOptions.defaults()),
             Map.entry(Leasable.Body.class, (Leasable.Body<Long, RuntimeException>) Lease::token),
             Map.entry(Leasable.Action.class, (Leasable.Action<RuntimeException>) Lease::checkValid),
-            Map.entry(Function.class, (Function<Lease, ?>) CompletableFuture::completedFuture));
+            Map.entry(Function.class, (Function<Lease, CompletableFuture<Lease>>) CompletableFuture::completedFuture));
 
     @AutoClose
     private final Holdfast holdfast = Holdfast.connect("memory:api-rules");
