@@ -25,7 +25,7 @@ class TimerThreadTest {
         List<Integer> ran = new ArrayList<>();
         for (int i = 0; i < 5000; i++) {
             int order = i;
-            long time = 1 + random.nextInt(distinctTimes);
+            long time = 1L + random.nextInt(distinctTimes);
             kept.add(new Planned(time, order, timers.at(time, () -> ran.add(order))));
             if (random.nextInt(3) == 0) {
                 Scheduler.Timer cancelled = kept.remove(random.nextInt(kept.size())).timer;
