@@ -29,6 +29,7 @@
     <module>holdfast-cli</module>
     <module>holdfast-bom</module>
     <module>holdfast-interop-tests</module>
+    <module>holdfast-release-checks</module>
     <module>holdfast-torture</module>
     <module>holdfast-demo</module>
     <module>holdfast-bench</module>

@@ -1,0 +1,18 @@
+package dev.holdfast.release;
+
+import java.util.List;
+
+/** What users may compile against. */
+final class Api {
+    /** Every public type in these is API. Their subpackages are not. */
+    static final List<String> PACKAGES = List.of(
+            "dev.holdfast",
+            "dev.holdfast.memory",
+            "dev.holdfast.redis",
+            "dev.holdfast.micrometer",
+            "dev.holdfast.spring",
+            "dev.holdfast.spring.autoconfigure",
+            "dev.holdfast.spring.integration");
+
+    private Api() {}
+}

@@ -1,0 +1,116 @@
+package dev.holdfast.release;
+
+import static japicmp.model.JApiCompatibilityChangeType.METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE;
+import static japicmp.model.JApiCompatibilityChangeType.METHOD_ADDED_TO_INTERFACE;
+import static java.util.stream.Collectors.joining;
+
+import japicmp.cmp.JApiCmpArchive;
+import japicmp.cmp.JarArchiveComparator;
+import japicmp.cmp.JarArchiveComparatorOptions;
+import japicmp.filter.JavadocLikePackageFilter;
+import japicmp.model.AccessModifier;
+import japicmp.model.JApiBehavior;
+import japicmp.model.JApiClass;
+import japicmp.model.JApiCompatibility;
+import japicmp.model.JApiCompatibilityChange;
+import japicmp.model.JApiCompatibilityChangeType;
+import japicmp.model.JApiMethod;
+import japicmp.model.JApiParameter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import javassist.CtClass;
+import javassist.CtMethod;
+import javassist.Modifier;
+import javassist.bytecode.AnnotationDefaultAttribute;
+
+/**
+ * The changes since a release that would stop a user's code from linking or compiling.
+ *
+ * <p>That is what japicmp finds, with two amendments. An interface that only Holdfast implements may gain methods. An
+ * annotation may gain elements, but none may come to need a value.
+ *
+ * @param types how many API types the release has
+ * @param breaks one line for each
+ */
+record Comparison(int types, List<String> breaks) {
+    private static final Set<JApiCompatibilityChangeType> NEW_ABSTRACT_METHOD =
+            Set.of(METHOD_ADDED_TO_INTERFACE, METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE);
+
+    /** Compares two sets of jars. {@code libraries} has the other types that their API extends or names. */
+    static Comparison of(List<Path> released, List<Path> present, List<String> libraries) {
+        JarArchiveComparatorOptions options = new JarArchiveComparatorOptions();
+        options.setAccessModifier(AccessModifier.PROTECTED);
+        options.getClassPathEntries().addAll(libraries);
+        Api.PACKAGES.forEach(name -> options.getFilters().getIncludes().add(new JavadocLikePackageFilter(name, true)));
+
+        int types = 0;
+        List<String> breaks = new ArrayList<>();
+        for (JApiClass type : new JarArchiveComparator(options).compare(archives(released), archives(present))) {
+            if (type.getOldClass().filter(Comparison::isPublic).isPresent()) {
+                types++;
+                breaks.addAll(breaksOf(type, type.getOldClass().orElseThrow()));
+            }
+        }
+        return new Comparison(types, breaks.stream().distinct().sorted().toList());
+    }
+
+    private static List<String> breaksOf(JApiClass type, CtClass before) {
+        String name = type.getFullyQualifiedName();
+        Set<JApiCompatibilityChangeType> allowed = usersImplement(before) ? Set.of() : NEW_ABSTRACT_METHOD;
+        List<String> found = new ArrayList<>(describe(name, type, allowed));
+        if (type.getNewClass().isEmpty()) {
+            return found;
+        }
+        found.addAll(describe(name, type.getSuperclass(), allowed));
+        type.getInterfaces().forEach(parent -> found.addAll(describe(name, parent, allowed)));
+        type.getFields().forEach(field -> found.addAll(describe(name + "." + field.getName(), field, allowed)));
+        type.getConstructors().forEach(each -> found.addAll(describe(name + parameters(each), each, allowed)));
+        for (JApiMethod method : type.getMethods()) {
+            String signature = name + "." + method.getName() + parameters(method);
+            found.addAll(describe(signature, method, allowed));
+            if (before.isAnnotation() && cameToNeedAValue(method)) {
+                found.add(signature + ": ELEMENT_WITHOUT_DEFAULT");
+            }
+        }
+        return found;
+    }
+
+    private static List<String> describe(
+            String where, JApiCompatibility element, Set<JApiCompatibilityChangeType> allowed) {
+        return element.getCompatibilityChanges().stream()
+                .filter(change -> !change.isBinaryCompatible() || !change.isSourceCompatible())
+                .map(JApiCompatibilityChange::getType)
+                .filter(kind -> !allowed.contains(kind))
+                .map(kind -> where + ": " + kind)
+                .toList();
+    }
+
+    private static boolean usersImplement(CtClass type) {
+        return type.hasAnnotation(FunctionalInterface.class) || type.getName().endsWith("Listener");
+    }
+
+    private static boolean cameToNeedAValue(JApiMethod element) {
+        return element.getNewMethod().filter(Comparison::needsAValue).isPresent()
+                && element.getOldMethod().filter(Comparison::needsAValue).isEmpty();
+    }
+
+    private static boolean needsAValue(CtMethod element) {
+        return element.getMethodInfo2().getAttribute(AnnotationDefaultAttribute.tag) == null;
+    }
+
+    private static boolean isPublic(CtClass type) {
+        return Modifier.isPublic(type.getModifiers());
+    }
+
+    private static String parameters(JApiBehavior behavior) {
+        return behavior.getParameters().stream().map(JApiParameter::getType).collect(joining(", ", "(", ")"));
+    }
+
+    private static List<JApiCmpArchive> archives(List<Path> jars) {
+        return jars.stream()
+                .map(jar -> new JApiCmpArchive(jar.toFile(), "n.a."))
+                .toList();
+    }
+}

@@ -1,0 +1,4 @@
+module shop {
+    requires dev.holdfast.redis;
+    requires dev.holdfast.micrometer;
+}
