@@ -217,6 +217,31 @@
             </archive>
           </configuration>
         </plugin>
+        <!-- Packs a jar again, without the entries for folders and the padding of a streamed zip. -->
+        <plugin>
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.1.0</version>
+          <executions>
+            <execution>
+              <id>repack</id>
+              <phase>package</phase>
+              <goals>
+                <goal>run</goal>
+              </goals>
+              <configuration>
+                <target>
+                  <property name="jar" value="${project.build.directory}/${project.build.finalName}.jar"/>
+                  <move file="${jar}" tofile="${jar}.loose"/>
+                  <zip destfile="${jar}" level="9" filesonly="true" zip64Mode="never" encoding="UTF-8"
+                       modificationtime="1980-02-01T00:00:00">
+                    <zipfileset src="${jar}.loose"/>
+                  </zip>
+                  <delete file="${jar}.loose"/>
+                </target>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <artifactId>maven-source-plugin</artifactId>
           <version>3.4.0</version>

@@ -14,8 +14,6 @@
 
   <properties>
     <unpublished>false</unpublished>
-    <!-- What javac itself keeps: enough for stack traces. The names of local variables would break the size limit. -->
-    <maven.compiler.debuglevel>source,lines</maven.compiler.debuglevel>
     <!-- These tests mostly wait. Each class has servers of its own. -->
     <forkCount>3</forkCount>
   </properties>
@@ -35,4 +33,23 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- For the size limit: javac's own debug information, which is enough for stack traces, and a tight jar. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <debuglevel>source,lines</debuglevel>
+          <compilerArgs combine.children="append">
+            <!-- A StringBuilder takes less room in a class than a bootstrap method does. -->
+            <arg>-XDstringConcat=inline</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

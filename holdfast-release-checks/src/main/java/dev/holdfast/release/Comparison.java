@@ -1,6 +1,7 @@
 package dev.holdfast.release;
 
 import static japicmp.model.JApiCompatibilityChangeType.METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE;
+import static japicmp.model.JApiCompatibilityChangeType.METHOD_ABSTRACT_ADDED_TO_CLASS;
 import static japicmp.model.JApiCompatibilityChangeType.METHOD_ADDED_TO_INTERFACE;
 import static java.util.stream.Collectors.joining;
 
@@ -28,15 +29,15 @@ import javassist.bytecode.AnnotationDefaultAttribute;
 /**
  * The changes since a release that would stop a user's code from linking or compiling.
  *
- * <p>That is what japicmp finds, with two amendments. An interface that only Holdfast implements may gain methods. An
- * annotation may gain elements, but none may come to need a value.
+ * <p>That is what japicmp finds, with three amendments. An interface that only Holdfast implements may gain methods. An
+ * annotation may gain elements, but none may come to need a value. Type arguments may not change.
  *
  * @param types how many API types the release has
  * @param breaks one line for each
  */
 record Comparison(int types, List<String> breaks) {
-    private static final Set<JApiCompatibilityChangeType> NEW_ABSTRACT_METHOD =
-            Set.of(METHOD_ADDED_TO_INTERFACE, METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE);
+    private static final Set<JApiCompatibilityChangeType> NEW_ABSTRACT_METHOD = Set.of(
+            METHOD_ADDED_TO_INTERFACE, METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE, METHOD_ABSTRACT_ADDED_TO_CLASS);
 
     /** Compares two sets of jars. {@code libraries} has the other types that their API extends or names. */
     static Comparison of(List<Path> released, List<Path> present, List<String> libraries) {
@@ -70,6 +71,10 @@ record Comparison(int types, List<String> breaks) {
         for (JApiMethod method : type.getMethods()) {
             String signature = name + "." + method.getName() + parameters(method);
             found.addAll(describe(signature, method, allowed));
+            if (method.getOldMethod().isPresent() && method.getNewMethod().isPresent()) {
+                found.addAll(describe(signature, method.getReturnType(), allowed));
+                method.getParameters().forEach(each -> found.addAll(describe(signature, each, allowed)));
+            }
             if (before.isAnnotation() && cameToNeedAValue(method)) {
                 found.add(signature + ": ELEMENT_WITHOUT_DEFAULT");
             }
@@ -80,7 +85,9 @@ record Comparison(int types, List<String> breaks) {
     private static List<String> describe(
             String where, JApiCompatibility element, Set<JApiCompatibilityChangeType> allowed) {
         return element.getCompatibilityChanges().stream()
-                .filter(change -> !change.isBinaryCompatible() || !change.isSourceCompatible())
+                .filter(change -> !change.isBinaryCompatible()
+                        || !change.isSourceCompatible()
+                        || change.getType().name().contains("GENERIC"))
                 .map(JApiCompatibilityChange::getType)
                 .filter(kind -> !allowed.contains(kind))
                 .map(kind -> where + ": " + kind)
@@ -88,7 +95,9 @@ record Comparison(int types, List<String> breaks) {
     }
 
     private static boolean usersImplement(CtClass type) {
-        return type.hasAnnotation(FunctionalInterface.class) || type.getName().endsWith("Listener");
+        return !type.isInterface()
+                || type.hasAnnotation(FunctionalInterface.class)
+                || type.getName().endsWith("Listener");
     }
 
     private static boolean cameToNeedAValue(JApiMethod element) {

@@ -38,6 +38,7 @@ class ComparisonTest {
             interface A {}                       | interface B {}                             | A: CLASS_REMOVED
             interface A { int a(); }             | interface A { long a(); }                  | RETURN_TYPE_CHANGED
             interface A { Class<Long> a(); }     | interface A { Class<Byte> a(); }           | GENERICS_CHANGED
+            interface A { void a(Class<?> c); }  | interface A { void a(Class<Byte> c); }     | GENERICS_CHANGED
             interface A { void a(); }            | interface A { void a() throws Exception; } | NOW_THROWS_CHECKED
             interface A extends Runnable {}      | interface A {}                             | INTERFACE_REMOVED
             class A extends Error {}             | class A {}                                 | SUPERCLASS_REMOVED
