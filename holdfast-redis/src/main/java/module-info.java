@@ -11,6 +11,7 @@ module dev.holdfast.redis {
     requires io.netty.handler;
     requires io.netty.resolver;
     requires io.netty.transport;
+    requires jdk.unsupported; // For Netty 4.1, which has no descriptor to ask for it.
     requires org.reactivestreams;
     requires org.slf4j;
     requires reactor.core;
