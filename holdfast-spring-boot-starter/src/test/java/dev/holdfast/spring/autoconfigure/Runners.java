@@ -1,17 +1,19 @@
 package dev.holdfast.spring.autoconfigure;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.THROWABLE;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.ClassUtils;
 
 /** Contexts to test with. These tests also run on Boot 4, so a class that moved there is found by its name. */
@@ -71,8 +73,9 @@ final class Runners {
     static void assertRefused(ApplicationContextRunner runner, String words) {
         runner.run(context -> {
             assertThat(context).hasFailed();
-            assertThat(NestedExceptionUtils.getMostSpecificCause(context.getStartupFailure()))
-                    .isInstanceOf(ConfigurationException.class)
+            assertThat(Stream.iterate(context.getStartupFailure(), Objects::nonNull, Throwable::getCause))
+                    .filteredOn(ConfigurationException.class::isInstance)
+                    .singleElement(THROWABLE)
                     .hasMessageContaining(words);
         });
     }

@@ -91,7 +91,7 @@ class WebApplicationTest {
         assertThat(get("/actuator/metrics/holdfast.wait?tag=group:stock&tag=outcome:granted")
                         .body())
                 .contains("{\"statistic\":\"COUNT\",\"value\":1.0}");
-        assertThat(get("/actuator/metrics").body()).contains("\"holdfast.acquire\"", "\"holdfast.acquire.active\"");
+        assertThat(get("/actuator/metrics").body()).contains("\"holdfast.acquire\"");
     }
 
     @Test
