@@ -92,11 +92,7 @@ public final class RedisCluster extends RedisGroup {
     /** Waits until every running node but {@code old} names the same other master for a key, and returns that. */
     public RedisServer awaitMasterOtherThan(RedisServer old, String key) {
         int slot = slotOf(key);
-        await("slot " + slot + " has a new master", () -> {
-            RedisServer master = masterOf(key);
-            return !master.equals(old)
-                    && running().filter(node -> !node.equals(old)).allMatch(node -> believes(node, slot, master));
-        });
+        await("slot " + slot + " has a new master", () -> hasReplaced(old, key, slot));
         return masterOf(key);
     }
 
@@ -197,16 +193,23 @@ public final class RedisCluster extends RedisGroup {
         RedisServer replica = replicasOf(old).stream()
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException(old + " has no running replica"));
+        int slot = slotOf(key);
         long[] due = {System.nanoTime()};
         await(replica + " is promoted", () -> {
-            // Redis abandons a manual failover after 5 s.
+            // Redis abandons a manual failover after 5 s. A takeover asks nobody for its epoch, and may be undone.
             if (System.nanoTime() - due[0] >= 0 && !isMaster(replica)) {
                 replica.command(command);
                 due[0] = System.nanoTime() + 6_000_000_000L;
             }
-            return isMaster(replica);
+            return isMaster(replica) && hasReplaced(old, key, slot);
         });
-        return awaitMasterOtherThan(old, key);
+        return masterOf(key);
+    }
+
+    private boolean hasReplaced(RedisServer old, String key, int slot) {
+        RedisServer master = masterOf(key);
+        return !master.equals(old)
+                && running().filter(node -> !node.equals(old)).allMatch(node -> believes(node, slot, master));
     }
 
     private boolean isComplete(ClusterView view) {
