@@ -67,10 +67,13 @@ public interface Job {
             throws E, InterruptedException;
 
     /**
-     * Like {@link #run(Instant, Duration, Leasable.Action)}, without blocking. The task starts on a callback thread,
+     * Like {@link #run(Instant, Leasable.Action)}, without blocking. The task starts on a callback thread,
      * and the run lasts as long as its stage. The future fails with whatever {@code run} would throw. Cancelling it
      * withdraws a call that still waits, but does not stop a task whose tick is being recorded, or has been.
      */
+    CompletableFuture<Outcome> runAsync(Instant tick, Function<? super Lease, ? extends CompletionStage<?>> task);
+
+    /** Like {@link #runAsync(Instant, Function)}, with the wait and the time limit of the timed {@code run}. */
     CompletableFuture<Outcome> runAsync(
             Instant tick, Duration wait, Function<? super Lease, ? extends CompletionStage<?>> task);
 

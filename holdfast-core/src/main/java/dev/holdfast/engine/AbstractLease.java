@@ -19,6 +19,9 @@ abstract class AbstractLease implements Lease {
     private volatile @Nullable LeaseLoss loss;
     private @Nullable List<Consumer<LeaseLoss>> listeners;
 
+    /** Guarded by the loss's monitor. */
+    private boolean interrupted;
+
     abstract Engine engine();
 
     /** Returns the names, as a message gives them. */
@@ -89,6 +92,14 @@ abstract class AbstractLease implements Lease {
 
     final boolean hasEnded() {
         return released || loss != null;
+    }
+
+    /** An owner that has seen the loss may skip its release, so its interrupt must not come after that. */
+    final void interruptIfOwner() {
+        LeaseLoss known = loss;
+        if (known != null && threadToInterrupt() == Thread.currentThread()) {
+            interrupt(Thread.currentThread(), known);
+        }
     }
 
     final @Nullable LeaseLoss loss() {
@@ -179,7 +190,8 @@ abstract class AbstractLease implements Lease {
     /** It locks the loss and not the lease, because it may block, and the engine's threads lock the lease. */
     private void interrupt(Thread owner, LeaseLoss news) {
         synchronized (news) {
-            if (!released) {
+            if (!released && !interrupted) {
+                interrupted = true;
                 owner.interrupt();
             }
         }

@@ -64,16 +64,16 @@ final class HeldLease extends AbstractLease {
 
     @Override
     public boolean isValid() {
-        if (hasEnded()) {
-            return false;
+        if (!hasEnded()) {
+            long now = grant.now();
+            long deadline = grant.deadline();
+            if (now < Math.min(deadline, maxHoldEnds())) {
+                return true;
+            }
+            // Recorded here and now, so that a late renewal cannot bring the lease back.
+            lose(deadline < maxHoldEnds() ? Reason.DEADLINE_PASSED : Reason.MAX_HOLD_REACHED);
         }
-        long now = grant.now();
-        long deadline = grant.deadline();
-        if (now < Math.min(deadline, maxHoldEnds())) {
-            return true;
-        }
-        // Recorded here and now, so that a late renewal cannot bring the lease back.
-        lose(deadline < maxHoldEnds() ? Reason.DEADLINE_PASSED : Reason.MAX_HOLD_REACHED);
+        interruptIfOwner();
         return false;
     }
 

@@ -60,16 +60,23 @@ public final class OncePerTick implements Job {
 
     @Override
     public CompletableFuture<Outcome> runAsync(
+            Instant tick, Function<? super Lease, ? extends CompletionStage<?>> task) {
+        Limits.present("The task", task);
+        return claimOf(tick, null, null).async((verdict, result) -> followAsync(verdict, task, result));
+    }
+
+    @Override
+    public CompletableFuture<Outcome> runAsync(
             Instant tick, Duration wait, Function<? super Lease, ? extends CompletionStage<?>> task) {
         Limits.present("The task", task);
         Limits.present("The wait", wait);
         return claimOf(tick, wait, null).async((verdict, result) -> followAsync(verdict, task, result));
     }
 
-    /** Starts a run with no wait, and returns its lease, whose closing ends the run. Empty means that it is skipped. */
+    /** Starts a run as the untimed forms do, and returns its lease, whose closing ends it. Empty means skipped. */
     public Optional<Lease> claim(Instant tick) throws InterruptedException {
         return Optional.ofNullable(
-                claimOf(tick, Duration.ZERO, Thread.currentThread()).await().lease());
+                claimOf(tick, null, Thread.currentThread()).await().lease());
     }
 
     @Override

@@ -36,8 +36,8 @@ final class TickClaim extends Quest<TickClaim.Verdict> {
     private final @Nullable Thread owner;
 
     private int refusals;
-    /** How long the last reading of the record took. */
-    private long roundTrip;
+    /** How long the quickest reading of the record took, since a slower one may include a pause of this process. */
+    private long roundTrip = Long.MAX_VALUE;
 
     /** With no {@code wait}, the claim waits for no run, but has no time limit either. */
     TickClaim(Acquirer job, long tick, long memoryMillis, @Nullable Duration wait, @Nullable Thread caller) {
@@ -72,7 +72,7 @@ final class TickClaim extends Quest<TickClaim.Verdict> {
         String name = first.name();
         long asked = scheduler().now();
         then(engine.queries.start("inspect", name, Queries.LIMIT, attempt -> engine.store.mark(name)), mark -> {
-            roundTrip = scheduler().now() - asked;
+            roundTrip = Math.min(roundTrip, scheduler().now() - asked);
             RunRecord record = RunRecord.of(mark);
             if (record.settles(tick)) {
                 end(Outcome.ALREADY_DONE);

@@ -8,8 +8,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.holdfast.DistributedLock;
 import dev.holdfast.Holdfast;
 import dev.holdfast.LeaseLostException;
+import dev.holdfast.LockOptions;
 import dev.holdfast.memory.MemoryControl;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 
 /** What a thread meets when it goes on using a lock whose lease it has lost. */
@@ -31,6 +34,22 @@ class LostHoldTest {
         assertThatThrownBy(lock::unlock).isInstanceOf(LeaseLostException.class);
         assertThatThrownBy(lock::unlock).isInstanceOf(LeaseLostException.class);
         assertThatThrownBy(lock::unlock).hasMessageContaining("already unlocked");
+    }
+
+    @RepeatedTest(20)
+    void theInterruptNeverComesAfterTheThreadHasSeenTheLoss() {
+        DistributedLock interrupting =
+                holdfast.getLock("x", LockOptions.defaults().withInterruptOnLoss(true));
+        interrupting.lock();
+
+        CompletableFuture<Boolean> revoked = CompletableFuture.supplyAsync(() -> control.forceRelease("x"));
+        while (interrupting.isHeldByCurrentThread()) {
+            Thread.onSpinWait();
+        }
+
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(revoked.join()).isTrue();
+        assertThat(Thread.interrupted()).as("a second interrupt").isFalse();
     }
 
     @Test

@@ -14,7 +14,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The run of a job for one tick, as a lease: closing the lease ends the run.
+ * The run of a job for one tick, as a lease: closing the lease ends the run. It waits for no other run, and has no time
+ * limit, under which a pause of this process could use the tick up.
  *
  * @param memory how long the store must remember the tick
  */
@@ -46,7 +47,7 @@ record JobRun(Want.Lock lock, Instant tick, Duration memory) implements Want {
         CompletableFuture<Lease> granted = new CompletableFuture<>();
         CompletableFuture<Void> finished = new CompletableFuture<>();
         CompletableFuture<Void> released = new CompletableFuture<>();
-        CompletableFuture<Job.Outcome> run = job().runAsync(tick, wait, lease -> {
+        CompletableFuture<Job.Outcome> run = job().runAsync(tick, lease -> {
             Lease ofRun = new JointLease(List.of(lease), () -> {
                 finished.complete(null);
                 return released;

@@ -197,6 +197,28 @@ class JobTimingTest {
     }
 
     @Test
+    void anUntimedCallRunsItsTickOnALinkThatIsTooSlowForAWaitOfZero() {
+        a.trips = () -> new Trip(ofMillis(300), ofMillis(300));
+        CompletableFuture<Outcome> call = a.client.getJob("x").runAsync(NOON, lease -> completedFuture(runs.add(NOON)));
+
+        world.advance(ofSeconds(5));
+
+        assertThat(call).isCompletedWithValue(RAN);
+        assertThat(runs).containsExactly(NOON);
+    }
+
+    @Test
+    void oneSlowReadingDoesNotMakeATimedCallGiveUp() {
+        AtomicInteger operations = new AtomicInteger();
+        a.trips = () -> operations.incrementAndGet() == 3 ? new Trip(ZERO, ofMillis(600)) : Trip.INSTANT;
+        CompletableFuture<Outcome> call = run(a, NOON, ZERO);
+
+        world.advance(ofMillis(999));
+
+        assertThat(call).isCompletedWithValue(RAN);
+    }
+
+    @Test
     void aRunThatOutlastsItsRecordIsStillNotOverlappedOrRepeated() {
         var unused = a.client.getJob("x").rememberingFor(ofSeconds(10)).runAsync(NOON, ZERO, lease -> work);
         world.advance(ofMinutes(2));
