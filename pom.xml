@@ -232,8 +232,9 @@
                 <target>
                   <property name="jar" value="${project.build.directory}/${project.build.finalName}.jar"/>
                   <move file="${jar}" tofile="${jar}.loose"/>
+                  <!-- Only this form of a time gives the same bytes in every time zone. -->
                   <zip destfile="${jar}" level="9" filesonly="true" zip64Mode="never" encoding="UTF-8"
-                       modificationtime="1980-02-01T00:00:00">
+                       modificationtime="02/01/1980 12:00 PM">
                     <zipfileset src="${jar}.loose"/>
                   </zip>
                   <delete file="${jar}.loose"/>
