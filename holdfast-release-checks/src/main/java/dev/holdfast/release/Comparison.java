@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import javassist.CtClass;
 import javassist.CtMethod;
 import javassist.Modifier;
@@ -43,7 +44,9 @@ record Comparison(int types, List<String> breaks) {
     static Comparison of(List<Path> released, List<Path> present, List<String> libraries) {
         JarArchiveComparatorOptions options = new JarArchiveComparatorOptions();
         options.setAccessModifier(AccessModifier.PROTECTED);
-        options.getClassPathEntries().addAll(libraries);
+        options.setClassPathMode(JarArchiveComparatorOptions.ClassPathMode.TWO_SEPARATE_CLASSPATHS);
+        options.setOldClassPath(classPath(released, libraries));
+        options.setNewClassPath(classPath(present, libraries));
         Api.PACKAGES.forEach(name -> options.getFilters().getIncludes().add(new JavadocLikePackageFilter(name, true)));
 
         int types = 0;
@@ -115,6 +118,12 @@ record Comparison(int types, List<String> breaks) {
 
     private static String parameters(JApiBehavior behavior) {
         return behavior.getParameters().stream().map(JApiParameter::getType).collect(joining(", ", "(", ")"));
+    }
+
+    // With the jars themselves, for the internal types that a class of an API package extends.
+    private static List<String> classPath(List<Path> jars, List<String> libraries) {
+        return Stream.concat(jars.stream().map(Path::toString), libraries.stream())
+                .toList();
     }
 
     private static List<JApiCmpArchive> archives(List<Path> jars) {

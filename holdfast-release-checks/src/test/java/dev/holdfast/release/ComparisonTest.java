@@ -22,6 +22,7 @@ class ComparisonTest {
             interface A {} interface B { void b(); }   | interface A extends B {} interface B { void b(); }
             interface Listener { void a(); }           | interface Listener { void a(); default void b() {} }
             @interface A {}                            | @interface A { int b() default 1; }
+            class A implements dev.holdfast.spi.In {}  | class A implements dev.holdfast.spi.In {}
             enum A { X }                               | enum A { X, Y }
             final class A { void hidden() {} }         | final class A {}
             """)
@@ -70,8 +71,10 @@ class ComparisonTest {
         Path source = Files.writeString(
                 directory.resolve("Outer.java"),
                 "package %s; public interface Outer { %s }".formatted(inPackage, types));
+        Path internal =
+                Files.writeString(directory.resolve("In.java"), "package dev.holdfast.spi; public interface In {}");
         Path jar = directory.resolve(name + ".jar");
-        Jdk.run("javac", "-proc:none", "--class-path", classes, "-d", classes, source);
+        Jdk.run("javac", "-proc:none", "--class-path", classes, "-d", classes, source, internal);
         Jdk.run("jar", "--create", "--file", jar, "-C", classes, ".");
         return jar;
     }
