@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 import javassist.CtClass;
 import javassist.CtMethod;
 import javassist.Modifier;
+import javassist.NotFoundException;
 import javassist.bytecode.AnnotationDefaultAttribute;
 
 /**
@@ -113,7 +114,12 @@ record Comparison(int types, List<String> breaks) {
     }
 
     private static boolean isPublic(CtClass type) {
-        return Modifier.isPublic(type.getModifiers());
+        try {
+            CtClass outer = type.getDeclaringClass();
+            return Modifier.isPublic(type.getModifiers()) && (outer == null || isPublic(outer));
+        } catch (NotFoundException e) {
+            throw new IllegalStateException("The jars lack the class around " + type.getName(), e);
+        }
     }
 
     private static String parameters(JApiBehavior behavior) {

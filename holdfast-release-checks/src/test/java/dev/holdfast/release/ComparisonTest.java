@@ -23,6 +23,7 @@ class ComparisonTest {
             interface Listener { void a(); }           | interface Listener { void a(); default void b() {} }
             @interface A {}                            | @interface A { int b() default 1; }
             class A implements dev.holdfast.spi.In {}  | class A implements dev.holdfast.spi.In {}
+            class A { class B { public class C {} } }  | class A {}
             enum A { X }                               | enum A { X, Y }
             final class A { void hidden() {} }         | final class A {}
             """)
