@@ -103,11 +103,19 @@ public final class ClientBuilder implements Holdfast.Builder {
 
     private static StoreProvider providerFor(String scheme) {
         List<String> known = new ArrayList<>();
-        for (StoreProvider provider : ServiceLoader.load(StoreProvider.class, StoreProvider.class.getClassLoader())) {
-            if (provider.schemes().contains(scheme)) {
-                return provider;
+        try {
+            for (StoreProvider provider :
+                    ServiceLoader.load(StoreProvider.class, StoreProvider.class.getClassLoader())) {
+                if (provider.schemes().contains(scheme)) {
+                    return provider;
+                }
+                known.addAll(provider.schemes());
             }
-            known.addAll(provider.schemes());
+        } catch (IllegalAccessError e) {
+            throw new ConfigurationException(
+                    "A store is on the class path, but holdfast-core is on the module path. Add 'requires"
+                            + " dev.holdfast.redis' or 'requires dev.holdfast.zookeeper' to your module.",
+                    e);
         }
         String fix = "Use one of: " + String.join(", ", known);
         throw StoreUri.malformed(
