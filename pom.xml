@@ -5,7 +5,7 @@
 
   <groupId>dev.holdfast</groupId>
   <artifactId>holdfast-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0-SNAPSHOT</version>
   <packaging>pom</packaging>
 
   <name>Holdfast</name>
@@ -216,32 +216,6 @@
               </manifestEntries>
             </archive>
           </configuration>
-        </plugin>
-        <!-- Packs a jar again, without the entries for folders and the padding of a streamed zip. -->
-        <plugin>
-          <artifactId>maven-antrun-plugin</artifactId>
-          <version>3.1.0</version>
-          <executions>
-            <execution>
-              <id>repack</id>
-              <phase>package</phase>
-              <goals>
-                <goal>run</goal>
-              </goals>
-              <configuration>
-                <target>
-                  <property name="jar" value="${project.build.directory}/${project.build.finalName}.jar"/>
-                  <move file="${jar}" tofile="${jar}.loose"/>
-                  <!-- Only this form of a time gives the same bytes in every time zone. -->
-                  <zip destfile="${jar}" level="9" filesonly="true" zip64Mode="never" encoding="UTF-8"
-                       modificationtime="02/01/1980 12:00 PM">
-                    <zipfileset src="${jar}.loose"/>
-                  </zip>
-                  <delete file="${jar}.loose"/>
-                </target>
-              </configuration>
-            </execution>
-          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-source-plugin</artifactId>

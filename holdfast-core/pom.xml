@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.holdfast</groupId>
     <artifactId>holdfast-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0-SNAPSHOT</version>
   </parent>
 
   <artifactId>holdfast-core</artifactId>
@@ -34,20 +34,6 @@
 
   <build>
     <plugins>
-      <!-- For the size limit: javac's own debug information, which is enough for stack traces, and a tight jar. -->
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <configuration>
-          <debuglevel>source,lines</debuglevel>
-          <compilerArgs combine.children="append">
-            <!-- A StringBuilder takes less room in a class than a bootstrap method does. -->
-            <arg>-XDstringConcat=inline</arg>
-          </compilerArgs>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-antrun-plugin</artifactId>
-      </plugin>
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
         <configuration>

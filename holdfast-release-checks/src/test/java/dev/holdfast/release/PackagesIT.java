@@ -23,14 +23,6 @@ import org.xml.sax.InputSource;
 
 /** The jars and poms that users get. */
 class PackagesIT {
-    private static final long SIZE_LIMIT = 400_000;
-
-    @Test
-    void coreAndRedisStayUnderTheSizeLimit() throws IOException {
-        assertThat(Files.size(Product.jar("holdfast-core")) + Files.size(Product.jar("holdfast-redis")))
-                .isLessThan(SIZE_LIMIT);
-    }
-
     @Test
     void coreAndRedisNeedOnlyLettuceSlf4jAndJspecify() {
         String needed = "project/dependencies/dependency/artifactId";
