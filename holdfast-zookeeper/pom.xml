@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>holdfast-zookeeper</artifactId>
-  <description>The ZooKeeper store, on Curator's client.</description>
+  <description>The ZooKeeper store, on ZooKeeper's own client.</description>
 
   <properties>
     <unpublished>false</unpublished>
@@ -24,11 +24,6 @@
     <dependency>
       <groupId>dev.holdfast</groupId>
       <artifactId>holdfast-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.curator</groupId>
-      <artifactId>curator-client</artifactId>
-      <version>5.9.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.zookeeper</groupId>

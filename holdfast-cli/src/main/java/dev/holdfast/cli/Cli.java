@@ -1,7 +1,7 @@
 package dev.holdfast.cli;
 
 import dev.holdfast.Holdfast;
-import dev.holdfast.cli.view.Exit;
+import dev.holdfast.cli.view.ExitCode;
 import dev.holdfast.cli.view.Output;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -34,7 +34,7 @@ import picocli.CommandLine.ScopeType;
 final class Cli {
     final Invocation invocation;
     final Output out;
-    final Errors errors;
+    final ErrorReporter errors;
 
     @Option(
             names = "--uri",
@@ -60,7 +60,7 @@ final class Cli {
     Cli(Invocation invocation, Output out, PrintWriter err) {
         this.invocation = invocation;
         this.out = out;
-        this.errors = new Errors(err, invocation.words());
+        this.errors = new ErrorReporter(err, invocation.words());
     }
 
     int execute() {
@@ -75,7 +75,7 @@ final class Cli {
                 .addSubcommand(new ForceReleaseCommand(this))
                 .addSubcommand(new DoctorCommand(this))
                 .addSubcommand(new Completion())
-                .registerConverter(Duration.class, Times::parse)
+                .registerConverter(Duration.class, DurationParser::parse)
                 .setExpandAtFiles(false)
                 .setOut(new PrintWriter(helpText))
                 .setParameterExceptionHandler((failure, words) -> errors.report(failure))
@@ -85,7 +85,7 @@ final class Cli {
                         + Objects.toString(Cli.class.getPackage().getImplementationVersion(), "(unpackaged)"));
         try {
             int code = parser.execute(invocation.words().toArray(String[]::new));
-            if (code != Exit.BROKEN_PIPE && code != Exit.OUTPUT_FAILED) {
+            if (code != ExitCode.BROKEN_PIPE && code != ExitCode.OUTPUT_FAILED) {
                 out.print(helpText.toString());
                 out.flush();
             }

@@ -2,7 +2,7 @@ package dev.holdfast.cli;
 
 import dev.holdfast.Admin;
 import dev.holdfast.Deadlock;
-import dev.holdfast.cli.view.Exit;
+import dev.holdfast.cli.view.ExitCode;
 import dev.holdfast.cli.view.Json;
 import dev.holdfast.cli.view.LockJson;
 import dev.holdfast.cli.view.LockTables;
@@ -16,7 +16,7 @@ import picocli.CommandLine.Command;
                   holdfast deadlocks --json > cycles.json || ./page-someone
 
                 Exits with 1 if there is a deadlock.""")
-final class DeadlocksCommand extends Report {
+final class DeadlocksCommand extends AdminCommand {
 
     DeadlocksCommand(Cli cli) {
         super(cli);
@@ -37,6 +37,6 @@ final class DeadlocksCommand extends Report {
             }
             out.line("To break a cycle, revoke one of its leases: holdfast revoke HOLDS LEASE --reason deadlock");
         }
-        return found.isEmpty() ? Exit.OK : Exit.NO;
+        return found.isEmpty() ? ExitCode.OK : ExitCode.NO;
     }
 }

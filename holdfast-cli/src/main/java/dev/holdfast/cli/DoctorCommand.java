@@ -2,10 +2,10 @@ package dev.holdfast.cli;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.HoldfastException;
-import dev.holdfast.cli.view.Cells;
-import dev.holdfast.cli.view.Exit;
+import dev.holdfast.cli.view.ExitCode;
 import dev.holdfast.cli.view.Json;
 import dev.holdfast.cli.view.Table;
+import dev.holdfast.cli.view.TerminalText;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.Finding.Level;
 import java.time.Duration;
@@ -41,15 +41,15 @@ final class DoctorCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try (Holdfast holdfast = cli.client().leaseTime(leaseTime).build()) {
-            List<Finding> findings = Checkup.of(holdfast, leaseTime);
+            List<Finding> findings = DoctorChecks.of(holdfast, leaseTime);
             print(findings);
-            return findings.stream().anyMatch(finding -> finding.level() == Level.PROBLEM) ? Exit.NO : Exit.OK;
+            return findings.stream().anyMatch(finding -> finding.level() == Level.PROBLEM) ? ExitCode.NO : ExitCode.OK;
         } catch (HoldfastException e) {
-            int code = Errors.codeOf(e);
-            if (code == Exit.USAGE) {
+            int code = ErrorReporter.codeOf(e);
+            if (code == ExitCode.USAGE) {
                 throw e;
             }
-            String fix = code == Exit.UNREACHABLE
+            String fix = code == ExitCode.UNREACHABLE
                     ? "Check the URI, the network, and that the store is running."
                     : "Correct the URI, or the store's accounts.";
             print(List.of(new Finding("connection", Level.PROBLEM, String.valueOf(e.getMessage()), fix)));
@@ -64,9 +64,9 @@ final class DoctorCommand implements Callable<Integer> {
         }
         Table table = new Table("CHECK", "RESULT", "FINDING");
         for (Finding finding : findings) {
-            table.add(finding.topic(), level(finding), Cells.line(finding.text()));
+            table.add(finding.topic(), level(finding), TerminalText.line(finding.text()));
             if (!finding.fix().isEmpty()) {
-                table.add("", "", "Fix: " + Cells.line(finding.fix()));
+                table.add("", "", "Fix: " + TerminalText.line(finding.fix()));
             }
         }
         table.print(cli.out::line);

@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
 
                 Exits with 1 if nothing was revoked. Unlike revoke, it may hit a holder that
                 came after you looked.""")
-final class ForceReleaseCommand extends Revocation {
+final class ForceReleaseCommand extends RevokingCommand {
 
     ForceReleaseCommand(Cli cli) {
         super(cli);

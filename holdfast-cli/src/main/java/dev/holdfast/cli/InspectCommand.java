@@ -2,10 +2,10 @@ package dev.holdfast.cli;
 
 import dev.holdfast.Admin;
 import dev.holdfast.LockState;
-import dev.holdfast.cli.view.Cells;
-import dev.holdfast.cli.view.Exit;
+import dev.holdfast.cli.view.ExitCode;
 import dev.holdfast.cli.view.LockJson;
 import dev.holdfast.cli.view.LockTables;
+import dev.holdfast.cli.view.TerminalText;
 import java.time.Instant;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
                 Examples:
                   holdfast inspect order:42
                   holdfast inspect order:42 --json | jq -r '.holders[].leaseId'""")
-final class InspectCommand extends Report {
+final class InspectCommand extends AdminCommand {
     @Parameters(paramLabel = "NAME", description = "The name of the lock.")
     String name = "";
 
@@ -28,10 +28,10 @@ final class InspectCommand extends Report {
         LockState lock = admin.inspect(name);
         if (json) {
             out.line(LockJson.of(lock).toString());
-            return Exit.OK;
+            return ExitCode.OK;
         }
         Instant now = Instant.now();
-        out.line(Cells.text(name) + "  " + LockTables.mode(lock));
+        out.line(TerminalText.text(name) + "  " + LockTables.mode(lock));
         if (!lock.holders().isEmpty()) {
             out.line("\nHolders");
             LockTables.holders(lock, now).print(out::line);
@@ -40,6 +40,6 @@ final class InspectCommand extends Report {
             out.line("\nWaiters");
             LockTables.waiters(lock, now).print(out::line);
         }
-        return Exit.OK;
+        return ExitCode.OK;
     }
 }

@@ -2,7 +2,7 @@ package dev.holdfast.cli;
 
 import dev.holdfast.Admin;
 import dev.holdfast.LockState;
-import dev.holdfast.cli.view.Exit;
+import dev.holdfast.cli.view.ExitCode;
 import dev.holdfast.cli.view.LockJson;
 import dev.holdfast.cli.view.LockTables;
 import dev.holdfast.cli.view.Table;
@@ -17,11 +17,11 @@ import picocli.CommandLine.Parameters;
                 Examples:
                   holdfast list 'order:*'
                   holdfast list --json | jq -r '.[] | select(.waiters != []) | .name'""")
-final class ListCommand extends Report {
+final class ListCommand extends AdminCommand {
     private final Table table = LockTables.summary();
     private long printed;
 
-    @Parameters(arity = "0..1", paramLabel = "PATTERN", description = Pages.PATTERN_HELP)
+    @Parameters(arity = "0..1", paramLabel = "PATTERN", description = LockPages.PATTERN_HELP)
     String pattern = "*";
 
     @Option(names = "--limit", paramLabel = "N", description = "Stop after this many locks.")
@@ -38,13 +38,13 @@ final class ListCommand extends Report {
 
     @Override
     int run(Admin admin) {
-        Pages.walk(admin, pattern, this::print);
+        LockPages.walk(admin, pattern, this::print);
         if (json) {
             out.line(printed == 0 ? "[]" : "\n]");
         } else {
             table.print(out::line);
         }
-        return Exit.OK;
+        return ExitCode.OK;
     }
 
     private boolean print(List<LockState> page) {

@@ -1,7 +1,7 @@
 package dev.holdfast.cli;
 
 import dev.holdfast.Admin;
-import dev.holdfast.cli.view.Exit;
+import dev.holdfast.cli.view.ExitCode;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
                   holdfast revoke order:42 LEASE --reason 'stuck since 02:10'
 
                 Exits with 1 if nothing was revoked. See also force-release.""")
-final class RevokeCommand extends Revocation {
+final class RevokeCommand extends RevokingCommand {
     @Parameters(
             index = "1",
             arity = "0..1",
@@ -42,7 +42,7 @@ final class RevokeCommand extends Revocation {
             return report(admin.revoke(name, leaseId, reason) ? 1 : 0, leaseId);
         } catch (IllegalStateException undecided) {
             cli.errors.say(undecided.getMessage() + " Use 'holdfast force-release'.");
-            return Exit.NO;
+            return ExitCode.NO;
         }
     }
 }

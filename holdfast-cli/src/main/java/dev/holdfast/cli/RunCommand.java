@@ -4,9 +4,9 @@ import dev.holdfast.Holdfast;
 import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
 import dev.holdfast.cli.run.Program;
-import dev.holdfast.cli.run.Signals;
+import dev.holdfast.cli.run.SignalForwarder;
+import dev.holdfast.cli.run.StopTiming;
 import dev.holdfast.cli.run.Supervisor;
-import dev.holdfast.cli.run.Timing;
 import dev.holdfast.engine.Limits;
 import java.io.IOException;
 import java.time.Duration;
@@ -103,16 +103,16 @@ final class RunCommand implements Callable<Integer> {
         if (permits != null && size == null) {
             throw new IllegalArgumentException("--permits needs the size of the semaphore. Add --semaphore SIZE.");
         }
-        Timing timing = Timing.of(leaseTime, grace);
+        StopTiming timing = StopTiming.of(leaseTime, grace);
         Holdfast.Builder client = cli.client()
                 .clientName(clientName == null ? "run:" + program.fileName() : clientName)
                 .leaseTime(leaseTime)
                 .renewalInterval(timing.renewalInterval());
         try (Holdfast holdfast = client.build()) {
-            Signals signals = Signals.install();
+            SignalForwarder signals = SignalForwarder.install();
             try {
                 Leasable lock = lock(holdfast);
-                Lease lease = wait.equals(Times.FOREVER) ? lock.acquire() : lock.acquire(wait);
+                Lease lease = wait.equals(DurationParser.FOREVER) ? lock.acquire() : lock.acquire(wait);
                 return new Supervisor(lease, timing, signals, cli.errors::say).run(program);
             } catch (InterruptedException e) {
                 return signals.exitCode();

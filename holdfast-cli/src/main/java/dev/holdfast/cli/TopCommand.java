@@ -2,9 +2,9 @@ package dev.holdfast.cli;
 
 import dev.holdfast.Admin;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.cli.view.Cells;
-import dev.holdfast.cli.view.Exit;
+import dev.holdfast.cli.view.ExitCode;
 import dev.holdfast.cli.view.Screen;
+import dev.holdfast.cli.view.TerminalText;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -19,11 +19,11 @@ import picocli.CommandLine.Parameters;
                 Examples:
                   holdfast top 'order:*'
                   holdfast top --json --count 60 --interval 1m > an-hour.jsonl""")
-final class TopCommand extends Report {
+final class TopCommand extends AdminCommand {
     /** The lines of a frame that are not locks, and the one that the cursor is on. */
     private static final int OTHER_LINES = 8;
 
-    @Parameters(arity = "0..1", paramLabel = "PATTERN", description = Pages.PATTERN_HELP)
+    @Parameters(arity = "0..1", paramLabel = "PATTERN", description = LockPages.PATTERN_HELP)
     String pattern = "*";
 
     @Option(names = "--interval", paramLabel = "TIME", description = "The pause between views. Default: 2s.")
@@ -66,7 +66,7 @@ final class TopCommand extends Report {
             }
             out.flush();
             if (view == views) {
-                return Exit.OK;
+                return ExitCode.OK;
             }
             // Each view searches the whole store, so a large one is left alone for at least half the time.
             TimeUnit.MILLISECONDS.sleep(Math.max(interval.toMillis(), (System.nanoTime() - start) / 1_000_000));
@@ -76,14 +76,14 @@ final class TopCommand extends Report {
     private void draw(Admin admin, Screen screen) {
         int rows = limit != null ? limit : Math.max(1, (screen.rows() - OTHER_LINES) / 2);
         try {
-            out.print(screen.frame(Ranking.of(admin, pattern, rows).lines(Instant.now())));
+            out.print(screen.frame(LockRanking.of(admin, pattern, rows).lines(Instant.now())));
         } catch (StoreUnavailableException e) {
-            out.print(screen.frame(List.of("Trying again.", Cells.line(String.valueOf(e.getMessage())))));
+            out.print(screen.frame(List.of("Trying again.", TerminalText.line(String.valueOf(e.getMessage())))));
         }
     }
 
     private void print(Admin admin, boolean first) {
-        Ranking ranking = Ranking.of(admin, pattern, limit == null ? 10 : limit);
+        LockRanking ranking = LockRanking.of(admin, pattern, limit == null ? 10 : limit);
         if (json) {
             out.line(ranking.json(Instant.now()).toString());
         } else {

@@ -47,14 +47,14 @@ class LossIT {
     }
 
     @Test
-    void whenCutOffTheWholeFamilyIsGoneBeforeTheNextHolderStarts() throws Exception {
+    void whenCutOffTheWholeProcessTreeIsGoneBeforeTheNextHolderStarts() throws Exception {
         Shell.Job job = shell.start(STUBBORN + "exec holdfast run x --lease-time 6s -- sh job");
-        List<ProcessHandle> family = awaitFamily();
+        List<ProcessHandle> tree = awaitTree();
 
         proxy.blackHole();
 
         try (Lease next = holdfast.getMutex("x").acquire(Shell.PATIENCE)) {
-            assertThat(family).noneMatch(Shell::isRunning);
+            assertThat(tree).noneMatch(Shell::isRunning);
         }
         shell.awaitFile("warned");
         job.result().failed(79, "\"x\"");
@@ -79,23 +79,23 @@ class LossIT {
     @Test
     void aRevokedCommandIsStoppedAndTheReasonIsShown() throws Exception {
         Shell.Job job = shell.start(STUBBORN + "exec holdfast run x -- sh job");
-        List<ProcessHandle> family = awaitFamily();
+        List<ProcessHandle> tree = awaitTree();
 
         holdfast.admin().revoke("x", holder().leaseId().orElseThrow(), "stuck\n\033[2J");
 
         job.result().failed(79, "stuck\\u000a\\u001b[2J");
         shell.awaitFile("warned");
-        assertThat(family).noneMatch(Shell::isRunning);
+        assertThat(tree).noneMatch(Shell::isRunning);
     }
 
     @Test
-    void whenTheWrapperIsKilledItsGuardStopsTheFamilyWhileTheLeaseLasts() throws Exception {
+    void whenTheWrapperIsKilledTheOrphanKillerStopsTheProcessTreeWhileTheLeaseLasts() throws Exception {
         Shell.Job job = shell.start(STUBBORN + "exec holdfast run x --grace 500ms -- sh job");
-        List<ProcessHandle> family = awaitFamily();
+        List<ProcessHandle> tree = awaitTree();
 
         job.signal("KILL");
 
-        Shell.until(() -> family.stream().noneMatch(Shell::isRunning));
+        Shell.until(() -> tree.stream().noneMatch(Shell::isRunning));
         assertThat(holder().pid()).hasValue(job.process().pid());
         shell.awaitFile("warned");
         Shell.until(() -> Files.readString(job.err()).contains("wrapper was killed"));
@@ -104,27 +104,26 @@ class LossIT {
     @Test
     void aFrozenWrapperStopsItsCommandAsSoonAsItWakes() throws Exception {
         Shell.Job job = shell.start(STUBBORN + "exec holdfast run x --lease-time 3s -- sh job");
-        List<ProcessHandle> family = awaitFamily();
+        List<ProcessHandle> tree = awaitTree();
 
         job.signal("STOP");
         try (Lease next = holdfast.getMutex("x").acquire(Shell.PATIENCE)) {
             job.signal("CONT");
 
             job.result().failed(79, "\"x\"");
-            assertThat(family).noneMatch(Shell::isRunning);
+            assertThat(tree).noneMatch(Shell::isRunning);
             assertThat(holder().leaseId()).contains(next.id());
         }
     }
 
-    private List<ProcessHandle> awaitFamily() throws IOException {
-        List<ProcessHandle> family =
-                new ArrayList<>(List.of(shell.awaitProcess("command"), shell.awaitProcess("child")));
+    private List<ProcessHandle> awaitTree() throws IOException {
+        List<ProcessHandle> tree = new ArrayList<>(List.of(shell.awaitProcess("command"), shell.awaitProcess("child")));
         ProcessHandle orphan = shell.awaitProcess("orphan");
         if (Files.exists(Path.of("/proc/self/environ"))) {
-            family.add(orphan);
+            tree.add(orphan);
         }
-        assertThat(family).allMatch(Shell::isRunning);
-        return family;
+        assertThat(tree).allMatch(Shell::isRunning);
+        return tree;
     }
 
     private LockHolder holder() {

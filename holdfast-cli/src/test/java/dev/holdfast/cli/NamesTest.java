@@ -2,7 +2,7 @@ package dev.holdfast.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.cli.view.Exit;
+import dev.holdfast.cli.view.ExitCode;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -41,17 +41,17 @@ class NamesTest {
     @Test
     void theExitCodesAndTheVariableStay() {
         assertThat(List.of(
-                        Exit.NO,
-                        Exit.USAGE,
-                        Exit.UNREACHABLE,
-                        Exit.INTERNAL,
-                        Exit.OUTPUT_FAILED,
-                        Exit.BUSY,
-                        Exit.REFUSED,
-                        Exit.LOST,
-                        Exit.CANNOT_RUN,
-                        Exit.NOT_FOUND,
-                        Exit.BROKEN_PIPE))
+                        ExitCode.NO,
+                        ExitCode.USAGE,
+                        ExitCode.UNREACHABLE,
+                        ExitCode.INTERNAL,
+                        ExitCode.OUTPUT_FAILED,
+                        ExitCode.BUSY,
+                        ExitCode.REFUSED,
+                        ExitCode.LOST,
+                        ExitCode.CANNOT_RUN,
+                        ExitCode.NOT_FOUND,
+                        ExitCode.BROKEN_PIPE))
                 .containsExactly(1, 64, 69, 70, 74, 75, 78, 79, 126, 127, 141);
         assertThat(Invocation.URI_VARIABLE).isEqualTo("HOLDFAST_URI");
     }

@@ -193,10 +193,10 @@ class ReportsTest {
     void latencyIsJudgedAgainstTheLease() {
         var roundTrips = List.of(ofMillis(1), ofMillis(400), ofMillis(2));
 
-        assertThat(Checkup.latency(roundTrips, ofSeconds(30)).level()).isEqualTo(Level.OK);
-        assertThat(Checkup.latency(roundTrips, ofSeconds(5)).level()).isEqualTo(Level.WARNING);
-        assertThat(Checkup.latency(roundTrips, ofSeconds(1)).level()).isEqualTo(Level.PROBLEM);
-        assertThat(Checkup.latency(roundTrips, ofSeconds(1)).fix()).contains("9 s");
+        assertThat(DoctorChecks.latency(roundTrips, ofSeconds(30)).level()).isEqualTo(Level.OK);
+        assertThat(DoctorChecks.latency(roundTrips, ofSeconds(5)).level()).isEqualTo(Level.WARNING);
+        assertThat(DoctorChecks.latency(roundTrips, ofSeconds(1)).level()).isEqualTo(Level.PROBLEM);
+        assertThat(DoctorChecks.latency(roundTrips, ofSeconds(1)).fix()).contains("9 s");
     }
 
     private static Set<String> fields(JsonNode object) {

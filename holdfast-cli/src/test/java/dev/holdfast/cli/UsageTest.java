@@ -82,6 +82,6 @@ class UsageTest {
     @ParameterizedTest
     @CsvSource({"0, PT0S", "10, PT10S", "0.5, PT0.5S", "250ms, PT0.25S", "1.5m, PT90S", "2h, PT2H", "1d, PT24H"})
     void readsTimes(String text, Duration expected) {
-        assertThat(Times.parse(text)).isEqualTo(expected);
+        assertThat(DurationParser.parse(text)).isEqualTo(expected);
     }
 }

@@ -94,7 +94,7 @@ class DependencyDirectionTest {
         if (type.getPackageName().equals(ROOT)) {
             return API;
         }
-        return type.getPackageName().substring(ROOT.length() + 1).replaceFirst("^(spring|cli)\\..*", "$1");
+        return type.getPackageName().substring(ROOT.length() + 1).replaceFirst("^(spring|cli|zookeeper)\\..*", "$1");
     }
 
     private static String nameOf(JavaClass type) {

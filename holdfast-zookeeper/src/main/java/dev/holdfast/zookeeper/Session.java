@@ -5,6 +5,12 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Store;
+import dev.holdfast.zookeeper.client.AsyncClient;
+import dev.holdfast.zookeeper.client.Failures;
+import dev.holdfast.zookeeper.client.SessionDeadline;
+import dev.holdfast.zookeeper.client.ZooKeeperSettings;
+import dev.holdfast.zookeeper.nodes.LockRequests;
+import dev.holdfast.zookeeper.nodes.RevocationMessages;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -15,7 +21,7 @@ import org.apache.zookeeper.ZooKeeper;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One ZooKeeper session, with its heartbeat. Its claims end with it: no later session takes them over. */
+/** One ZooKeeper session, with its heartbeat. Its requests end with it: no later session takes them over. */
 final class Session {
     private static final Logger log = LoggerFactory.getLogger(Session.class);
 
@@ -26,17 +32,17 @@ final class Session {
     private static final int BEATS_PER_TIMEOUT = 16;
 
     final ZooKeeper handle;
-    final Calls calls;
-    final Claims claims;
-    final Tenure tenure = new Tenure();
-    final Servers servers;
-    /** Completes when the session first hears its mail. */
+    final AsyncClient client;
+    final LockRequests requests;
+    final SessionDeadline deadline = new SessionDeadline();
+    final ServerAddresses servers;
+    /** Completes when the session first listens for revocations. */
     final CompletableFuture<Boolean> ready = new CompletableFuture<>();
 
-    private final Settings settings;
+    private final ZooKeeperSettings settings;
     private final Scheduler clock;
     private final Store.Listener listener;
-    private final Mail mail;
+    private final RevocationMessages revocations;
     private final AtomicBoolean dropping = new AtomicBoolean();
 
     private volatile long unreachableFrom;
@@ -44,28 +50,30 @@ final class Session {
     private boolean everConnected;
     private int silentBeats;
 
-    Session(Settings settings, Scheduler clock, String clientId, Store.Listener listener, Watcher curator)
+    Session(ZooKeeperSettings settings, Scheduler clock, String clientId, Store.Listener listener, Runnable onExpiry)
             throws IOException {
         this.settings = settings;
         this.clock = clock;
         this.listener = listener;
         unreachableFrom = clock.now() + GRACE;
-        servers = new Servers(settings.hosts, clock);
+        servers = new ServerAddresses(settings.hosts, clock);
         // The handle's threads start in its constructor.
         CompletableFuture<Session> built = new CompletableFuture<>();
         Watcher watcher = event -> {
             Session session = built.join();
             if (!session.isFalseAlarm(event.getState())) {
                 session.changed(event.getState());
-                curator.process(event);
+                if (event.getState() == KeeperState.Expired) {
+                    onExpiry.run();
+                }
             }
         };
         handle =
                 new ZooKeeper(settings.hosts, settings.sessionMillis, watcher, false, servers, settings.clientConfig());
         settings.authenticate(handle);
-        calls = new Calls(handle, settings, tenure, clock);
-        claims = new Claims(calls, listener);
-        mail = new Mail(calls, clientId, listener);
+        client = new AsyncClient(handle, settings, deadline, clock);
+        requests = new LockRequests(client, listener);
+        revocations = new RevocationMessages(client, clientId, listener);
         built.complete(this);
     }
 
@@ -96,16 +104,16 @@ final class Session {
     }
 
     private void connected() {
-        tenure.connected(servers.takeConnection(), MILLISECONDS.toNanos(handle.getSessionTimeout()));
+        deadline.connected(servers.takeConnection(), MILLISECONDS.toNanos(handle.getSessionTimeout()));
         unreachableFrom = Scheduler.NEVER;
         if (ready.isDone()) {
-            claims.suspectStrays();
+            requests.suspectStrays();
         }
         if (!everConnected) {
             everConnected = true;
             clock.at(clock.now(), this::beat);
         }
-        var unused = mail.listen().whenComplete((listening, failure) -> {
+        var unused = revocations.listen().whenComplete((listening, failure) -> {
             if (failure == null) {
                 ready.complete(true);
             } else if (failure instanceof ConfigurationException) {
@@ -124,21 +132,21 @@ final class Session {
         clock.at(clock.now() + period, this::beat);
         boolean connected = unreachableFrom == Scheduler.NEVER;
         // Counted in beats, so that a pause of this process is not taken for the server's silence.
-        silentBeats = calls.heardAnything() || !connected ? 0 : silentBeats + 1;
+        silentBeats = client.heardAnything() || !connected ? 0 : silentBeats + 1;
         if (silentBeats > Math.max(2, SECOND / period)) {
             // The client itself would wait for two thirds of the time-out, which is longer than a lease can.
             silentBeats = 0;
             reconnect();
         } else if (connected && !beating) {
             sendBeat();
-            claims.tidyIfDue();
+            requests.tidyIfDue();
         }
     }
 
     private void sendBeat() {
         beating = true;
         long sentAt = clock.now();
-        var unused = calls.sync(() -> tenure.leaderAnswered(sentAt, clock.now()))
+        var unused = client.sync(() -> deadline.leaderAnswered(sentAt, clock.now()))
                 .whenComplete((inTime, failure) -> {
                     beating = false;
                     if (failure == null && !inTime) {
@@ -166,6 +174,6 @@ final class Session {
             dropping.set(false);
         }
         // The client notices only when it has something to send.
-        var unused = calls.sync();
+        var unused = client.sync();
     }
 }

@@ -16,6 +16,12 @@ import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.Text;
 import dev.holdfast.spi.TimerThread;
+import dev.holdfast.zookeeper.client.Failures;
+import dev.holdfast.zookeeper.client.ZooKeeperSettings;
+import dev.holdfast.zookeeper.nodes.JobMarks;
+import dev.holdfast.zookeeper.nodes.LockAdmin;
+import dev.holdfast.zookeeper.nodes.ParentNodes;
+import dev.holdfast.zookeeper.nodes.WaitNotices;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -30,22 +36,22 @@ import org.apache.zookeeper.ZooKeeper;
 final class ZooKeeperStore implements Store {
     private static final long SWEEP_PERIOD = TimeUnit.MINUTES.toNanos(1);
 
-    private final Settings settings;
+    private final ZooKeeperSettings settings;
     private final String clientId;
     private final TimerThread timer = new TimerThread();
-    private final Link link;
+    private final SessionKeeper sessions;
 
-    private ZooKeeperStore(Settings settings, String clientId, Listener listener) {
+    private ZooKeeperStore(ZooKeeperSettings settings, String clientId, Listener listener) {
         this.settings = settings;
         this.clientId = clientId;
-        link = new Link(settings, timer, clientId, listener);
+        sessions = new SessionKeeper(settings, timer, clientId, listener);
     }
 
-    static ZooKeeperStore open(Settings settings, String clientId, Listener listener) {
+    static ZooKeeperStore open(ZooKeeperSettings settings, String clientId, Listener listener) {
         ZooKeeperStore store = new ZooKeeperStore(settings, clientId, listener);
         store.timer.start();
         try {
-            store.link
+            store.sessions
                     .start()
                     .thenCompose(session -> store.bounded(session.ready.thenCompose(ready -> store.prepare(session))))
                     .join();
@@ -73,83 +79,83 @@ final class ZooKeeperStore implements Store {
 
     @Override
     public CompletableFuture<Answer> acquire(Request request) {
-        return send(session -> session.claims.acquire(request));
+        return send(session -> session.requests.acquire(request));
     }
 
     @Override
     public CompletableFuture<Boolean> renew(Renewal renewal) {
-        return send(session -> session.claims.renew(renewal));
+        return send(session -> session.requests.renew(renewal));
     }
 
     @Override
     public long keptUntil(String id) {
-        Session session = link.session();
-        return session.claims.heldNode(id).isPresent() ? session.tenure.keptUntil() : 0;
+        Session session = sessions.session();
+        return session.requests.heldNode(id).isPresent() ? session.deadline.keptUntil() : 0;
     }
 
-    /** The claim is given up even without a connection, so that its node goes as soon as there is one. */
+    /** The request is given up even without a connection, so that its node goes as soon as there is one. */
     @Override
     public CompletableFuture<Boolean> release(String name, String id) {
-        CompletableFuture<Boolean> released = link.session().claims.release(name, id);
+        CompletableFuture<Boolean> released = sessions.session().requests.release(name, id);
         return send(session -> released);
     }
 
     @Override
     public CompletableFuture<Boolean> revoke(String name, String id, String reason) {
-        return send(session -> new Oversight(session.calls).revoke(name, id, reason));
+        return send(session -> new LockAdmin(session.client).revoke(name, id, reason));
     }
 
     @Override
     public CompletableFuture<Boolean> recall(String name, String id, long token, String reason) {
-        return send(session -> new Oversight(session.calls).recall(name, id, token, reason));
+        return send(session -> new LockAdmin(session.client).recall(name, id, token, reason));
     }
 
     @Override
     public CompletableFuture<Occupancy> inspect(String name, int holders, int places) {
-        return send(session -> new Oversight(session.calls).inspect(name, holders, places));
+        return send(session -> new LockAdmin(session.client).inspect(name, holders, places));
     }
 
     @Override
     public CompletableFuture<Names> names(String cursor, int count) {
-        return send(session -> new Oversight(session.calls).names(cursor, count));
+        return send(session -> new LockAdmin(session.client).names(cursor, count));
     }
 
     @Override
     public CompletableFuture<OptionalLong> mark(String name) {
-        return send(session -> new Marks(session.calls).read(name));
+        return send(session -> new JobMarks(session.client).read(name));
     }
 
     @Override
     public CompletableFuture<Boolean> raiseMark(String name, String id, long value, long keepMillis) {
-        return send(session -> session.claims
+        return send(session -> session.requests
                 .heldNode(id)
-                .map(holder -> new Marks(session.calls).raise(name, holder, value, keepMillis))
+                .map(holder -> new JobMarks(session.client).raise(name, holder, value, keepMillis))
                 .orElse(completedFuture(false)));
     }
 
     @Override
     public CompletableFuture<Boolean> post(String notice) {
-        return send(session -> new Notices(session.calls).post(clientId, notice));
+        return send(session -> new WaitNotices(session.client).post(clientId, notice));
     }
 
     @Override
     public CompletableFuture<Map<String, String>> notices() {
-        return send(session -> new Notices(session.calls).read());
+        return send(session -> new WaitNotices(session.client).read());
     }
 
     @Override
     public CompletableFuture<List<Finding>> examine() {
-        return send(session -> new Examiner(settings, session).examine());
+        return send(session -> new EnsembleChecks(settings, session).examine());
     }
 
     @Override
     public void close() {
-        link.close();
+        sessions.close();
         timer.close();
     }
 
     CompletableFuture<Boolean> sweepMarks() {
-        return send(session -> new Marks(session.calls).sweep());
+        return send(session -> new JobMarks(session.client).sweep());
     }
 
     private void sweepLater() {
@@ -161,7 +167,7 @@ final class ZooKeeperStore implements Store {
 
     /** Nothing else repeats this, and a connection may be lost just after it was made. */
     private CompletableFuture<Boolean> prepare(Session session) {
-        return Tree.prepare(session.calls)
+        return ParentNodes.prepare(session.client)
                 .exceptionallyCompose(failure -> Failures.unwrap(failure) instanceof StoreUnavailableException
                                 && session.handle.getState().isAlive()
                                 && !session.isOutOfReach()
@@ -170,7 +176,7 @@ final class ZooKeeperStore implements Store {
     }
 
     private <T> CompletableFuture<T> send(Function<Session, CompletableFuture<T>> operation) {
-        Session session = link.session();
+        Session session = sessions.session();
         if (session.handle.getState() == ZooKeeper.States.AUTH_FAILED) {
             return failedFuture(Failures.of(Code.AUTHFAILED, settings.layout));
         }

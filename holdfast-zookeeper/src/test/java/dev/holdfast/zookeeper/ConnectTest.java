@@ -19,6 +19,7 @@ import dev.holdfast.testkit.FaultProxy;
 import dev.holdfast.testkit.TestCertificate;
 import dev.holdfast.testkit.ZooKeeperEnsemble;
 import dev.holdfast.testkit.contract.Clients;
+import dev.holdfast.zookeeper.client.ZooKeeperSettings;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -54,14 +55,15 @@ class ConnectTest {
             })
     void aWrongUriIsRefusedBeforeItIsUsed(String uri, String cause) {
         assertThatExceptionOfType(ConfigurationException.class)
-                .isThrownBy(() -> new Settings(new StoreUri(uri), ofSeconds(30)))
+                .isThrownBy(() -> new ZooKeeperSettings(new StoreUri(uri), ofSeconds(30)))
                 .withMessageContaining(cause)
                 .withMessageNotContaining("secret");
     }
 
     @Test
     void portsAndThePathHaveDefaults() {
-        Settings settings = new Settings(new StoreUri("zookeeper://one, two:2182,[::1]"), ofSeconds(1));
+        ZooKeeperSettings settings =
+                new ZooKeeperSettings(new StoreUri("zookeeper://one, two:2182,[::1]"), ofSeconds(1));
         assertThat(settings.hosts).isEqualTo("one:2181,two:2182,[::1]:2181");
         assertThat(settings.layout.root()).isEqualTo("/holdfast");
         assertThat(settings.sessionMillis).isEqualTo(4000);

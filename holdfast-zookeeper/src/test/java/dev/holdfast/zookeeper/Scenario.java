@@ -17,15 +17,15 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 
 /** A test with a name of its own, a client that is never disturbed, and a proxy through which others can connect. */
-abstract class Scenario {
+public abstract class Scenario {
     /** The shortest session that a client asks for. */
-    static final Duration SESSION = ofSeconds(4);
+    protected static final Duration SESSION = ofSeconds(4);
 
-    final ZooKeeperFixture zooKeeper = ZooKeeperFixture.SHARED;
-    final String name = "order:" + UUID.randomUUID();
+    protected final ZooKeeperFixture zooKeeper = ZooKeeperFixture.SHARED;
+    protected final String name = "order:" + UUID.randomUUID();
     final Clients clients = new Clients(zooKeeper);
     final FaultProxy proxy = FaultProxy.opaque(zooKeeper.port());
-    final Holdfast other = clients.connect();
+    protected final Holdfast other = clients.connect();
 
     @AfterEach
     void leavesNothingBehind() {
@@ -44,7 +44,7 @@ abstract class Scenario {
         return resultOf(client.getMutex(name).acquireAsync());
     }
 
-    static Store storeOf(Holdfast client) {
+    protected static Store storeOf(Holdfast client) {
         return ((Client) client).store();
     }
 

@@ -20,6 +20,8 @@ import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;
 import dev.holdfast.testkit.ZooKeeperEnsemble;
 import dev.holdfast.testkit.contract.Waits;
+import dev.holdfast.zookeeper.client.NodePaths;
+import dev.holdfast.zookeeper.nodes.QueueEntry;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -152,7 +154,7 @@ class StoredFormatTest extends Scenario {
     void anExpiredMarkIsIgnoredAndSweptAway() {
         ZooKeeperStore store =
                 (ZooKeeperStore) storeOf(clients.connect(builder -> builder.uri(zooKeeper.uri("", "/marks"))));
-        String node = new Layout("/marks").mark(name);
+        String node = new NodePaths("/marks").mark(name);
         assertThat(resultOf(store.acquire(new Request(name, "c:1", 30_000, CLAIMANT, Share.EXCLUSIVE, false))))
                 .isInstanceOf(Answer.Granted.class);
 
@@ -164,7 +166,7 @@ class StoredFormatTest extends Scenario {
 
         eventually(() -> assertThat(resultOf(store.mark(name))).isEmpty());
         resultOf(store.sweepMarks());
-        assertThat(zooKeeper.children(Layout.parent(node))).isEmpty();
+        assertThat(zooKeeper.children(NodePaths.parent(node))).isEmpty();
     }
 
     @Test
@@ -200,7 +202,7 @@ class StoredFormatTest extends Scenario {
                         .hasSize(waiters.size() + 1));
             }
             assertThat(server.getZKDatabase().getChildren(node, null, null))
-                    .filteredOn(child -> Ticket.at(node + "/" + child).isUnranked())
+                    .filteredOn(child -> QueueEntry.at(node + "/" + child).isUnranked())
                     .hasSize(5);
 
             for (int i = 0; i < waiters.size(); i++) {

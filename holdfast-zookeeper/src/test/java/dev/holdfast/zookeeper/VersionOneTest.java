@@ -16,6 +16,7 @@ import dev.holdfast.spi.Share;
 import dev.holdfast.spi.StoreUri;
 import dev.holdfast.testkit.FrozenFile;
 import dev.holdfast.testkit.contract.VersionOneContract;
+import dev.holdfast.zookeeper.client.NodePaths;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -39,7 +40,7 @@ class VersionOneTest extends VersionOneContract {
     private static final String ODD_REASON = "100% stuck|\nü";
     private static final ZooKeeperFixture zooKeeper = ZooKeeperFixture.SHARED;
 
-    private final Layout layout = new Layout("/" + new StoreUri(uri).path());
+    private final NodePaths layout = new NodePaths("/" + new StoreUri(uri).path());
     private final String root = layout.root() + "/";
 
     VersionOneTest() {

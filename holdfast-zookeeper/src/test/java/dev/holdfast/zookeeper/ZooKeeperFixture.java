@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.testkit.contract.StoreFixture;
+import dev.holdfast.zookeeper.client.NodePaths;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -18,11 +19,11 @@ import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.FourLetterWordMain;
 
 /** One ZooKeeper in this JVM for all tests, as they see it from behind the clients' backs. */
-final class ZooKeeperFixture implements StoreFixture {
-    static final Layout LAYOUT = new Layout("/holdfast");
+public final class ZooKeeperFixture implements StoreFixture {
+    static final NodePaths LAYOUT = new NodePaths("/holdfast");
     static final ZooKeeperFixture SHARED = call(ZooKeeperFixture::new);
 
-    final ZooKeeper observer;
+    public final ZooKeeper observer;
 
     private final TestingServer server;
 
@@ -41,7 +42,7 @@ final class ZooKeeperFixture implements StoreFixture {
         observer.exists("/", false);
     }
 
-    static <T> T call(Callable<T> action) {
+    public static <T> T call(Callable<T> action) {
         try {
             return action.call();
         } catch (Exception e) {
@@ -54,7 +55,7 @@ final class ZooKeeperFixture implements StoreFixture {
     }
 
     /** Returns the URI of a path of its own. */
-    String uri(String credentials, String pathAndQuery) {
+    public String uri(String credentials, String pathAndQuery) {
         return "zookeeper://" + credentials + server.getConnectString() + pathAndQuery;
     }
 
@@ -80,7 +81,7 @@ final class ZooKeeperFixture implements StoreFixture {
         return call(() -> new String(observer.getData(path, false, null), UTF_8));
     }
 
-    void create(String path, String data) {
+    public void create(String path, String data) {
         call(() -> observer.create(path, data.getBytes(UTF_8), ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT));
     }
 

@@ -2,7 +2,7 @@ package dev.holdfast.cli.run;
 
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLostException;
-import dev.holdfast.cli.view.Exit;
+import dev.holdfast.cli.view.ExitCode;
 import dev.holdfast.spi.Text;
 import java.io.IOException;
 import java.time.Duration;
@@ -16,17 +16,17 @@ import java.util.function.Consumer;
 /** Runs one command under a lease, ends the command before the lease ends, and releases the lease after it. */
 public final class Supervisor {
     private final Lease lease;
-    private final Signals signals;
+    private final SignalForwarder signals;
     private final Consumer<String> errors;
     /** The name is unique, and not the value, so that a run inside a run keeps both markers. */
     private final String marker = "HOLDFAST_RUN_" + UUID.randomUUID().toString().replace("-", "");
 
-    private Timing timing;
+    private StopTiming timing;
     /** By {@link System#nanoTime()}. */
     private long killAt;
 
     /** Takes over a lease that was just granted. */
-    public Supervisor(Lease lease, Timing timing, Signals signals, Consumer<String> errors) {
+    public Supervisor(Lease lease, StopTiming timing, SignalForwarder signals, Consumer<String> errors) {
         this.lease = lease;
         this.timing = timing;
         this.signals = signals;
@@ -49,36 +49,36 @@ public final class Supervisor {
         builder.environment().put("HOLDFAST_TOKEN", Long.toString(lease.token()));
         builder.environment().put("HOLDFAST_LEASE_ID", lease.id());
         builder.environment().put(marker, "1");
-        Guard guard = new Guard(program, marker, timing.grace());
+        OrphanKiller orphanKiller = new OrphanKiller(program, marker, timing.grace());
         Process command;
         try {
             lease.checkValid();
             command = signals.start(builder);
         } catch (IOException e) {
-            guard.dismiss();
+            orphanKiller.dismiss();
             return cannotStart(program, e);
         } catch (InterruptedException | LeaseLostException e) {
-            guard.dismiss();
+            orphanKiller.dismiss();
             throw e;
         }
-        // If this throws, the guard stays to stop the command.
-        boolean ended = awaitEnd(command, guard);
+        // If this throws, the orphan killer stays to stop the command.
+        boolean ended = awaitEnd(command, orphanKiller);
         // A script that dies of a signal leaves its present step running, which must not outlast the lock.
-        if (!ended || signals.askedToEnd() || command.exitValue() > Exit.SIGNALLED) {
+        if (!ended || signals.askedToEnd() || command.exitValue() > ExitCode.SIGNALLED) {
             stop(command);
         }
-        guard.dismiss();
+        orphanKiller.dismiss();
         lease.close();
         if (ended) {
             return command.exitValue();
         }
         errors.accept("The lease on lock " + Text.quote(lease.name()) + " could not be renewed in time, so the command"
                 + " was stopped. Check the store with 'holdfast doctor', or give a longer --lease-time.");
-        return Exit.LOST;
+        return ExitCode.LOST;
     }
 
     /** Returns false if the command must be stopped. */
-    private boolean awaitEnd(Process command, Guard guard) throws InterruptedException {
+    private boolean awaitEnd(Process command, OrphanKiller orphanKiller) throws InterruptedException {
         Semaphore news = new Semaphore(0);
         lease.onLost(loss -> news.release());
         var unused = command.onExit().thenRun(news::release);
@@ -90,8 +90,8 @@ public final class Supervisor {
                 return false;
             }
             killAt = now + timing.untilKill(remaining).toNanos();
-            guard.watch(command.toHandle(), timing.untilKill(remaining));
-            Duration pause = Timing.min(timing.untilTerm(remaining), timing.renewalInterval());
+            orphanKiller.watch(command.toHandle(), timing.untilKill(remaining));
+            Duration pause = StopTiming.min(timing.untilTerm(remaining), timing.renewalInterval());
             if (pause.isNegative()) {
                 return false;
             }
@@ -102,7 +102,7 @@ public final class Supervisor {
 
     private void stop(Process command) {
         long start = System.nanoTime();
-        List<Long> survivors = new Family(marker, List.of(command.toHandle())).stop(() -> {
+        List<Long> survivors = new ProcessTree(marker, List.of(command.toHandle())).stop(() -> {
             long now = System.nanoTime();
             Duration remaining = lease.remaining();
             if (remaining.isZero()) {
@@ -126,6 +126,6 @@ public final class Supervisor {
                 + (missing
                         ? ": it was not found. Check its name and PATH."
                         : " (" + cause + "). Check that it is an executable file."));
-        return missing ? Exit.NOT_FOUND : Exit.CANNOT_RUN;
+        return missing ? ExitCode.NOT_FOUND : ExitCode.CANNOT_RUN;
     }
 }

@@ -30,6 +30,6 @@ public final class Json {
         if (value instanceof List<?> list) {
             return list.stream().map(Json::write).collect(Collectors.joining(",", "[", "]"));
         }
-        return '"' + Cells.line(value.toString().replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
+        return '"' + TerminalText.line(value.toString().replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
     }
 }

@@ -25,7 +25,7 @@ public final class LockTables {
     public static String[] summaryRow(LockState lock, Instant now) {
         LockHolder oldest = lock.holders().get(0);
         return new String[] {
-            Cells.text(lock.name()),
+            TerminalText.text(lock.name()),
             mode(lock),
             Integer.toString(lock.holders().size()),
             Integer.toString(lock.waiters().size()),
@@ -64,10 +64,10 @@ public final class LockTables {
                     Integer.toString(++place),
                     share(waiter.mode(), waiter.permits()),
                     age(waiter.since(), now),
-                    Cells.text(waiter.clientName()),
-                    Cells.text(waiter.host()),
+                    TerminalText.text(waiter.clientName()),
+                    TerminalText.text(waiter.host()),
                     Long.toString(waiter.pid()),
-                    Cells.text(waiter.thread()));
+                    TerminalText.text(waiter.thread()));
         }
         return table;
     }
@@ -78,13 +78,13 @@ public final class LockTables {
         for (Deadlock.Link link : deadlock.links()) {
             LockWaiter who = link.waiter();
             table.add(
-                    Cells.text(who.clientName()),
-                    Cells.text(who.host()),
+                    TerminalText.text(who.clientName()),
+                    TerminalText.text(who.host()),
                     Long.toString(who.pid()),
-                    Cells.text(who.thread()),
-                    Cells.text(link.holds()),
-                    Cells.text(link.leaseId()),
-                    Cells.text(link.waitsFor()),
+                    TerminalText.text(who.thread()),
+                    TerminalText.text(link.holds()),
+                    TerminalText.text(link.leaseId()),
+                    TerminalText.text(link.waitsFor()),
                     age(who.since(), now));
         }
         return table;
@@ -109,22 +109,22 @@ public final class LockTables {
     }
 
     private static String held(LockHolder holder, Instant now) {
-        return holder.since().map(since -> age(since, now)).orElse(Cells.NONE);
+        return holder.since().map(since -> age(since, now)).orElse(TerminalText.NONE);
     }
 
     private static String left(LockHolder holder) {
-        return holder.remaining().map(Cells::time).orElse(Cells.NONE);
+        return holder.remaining().map(TerminalText::time).orElse(TerminalText.NONE);
     }
 
     private static String age(Instant since, Instant now) {
-        return Cells.time(Duration.between(since, now));
+        return TerminalText.time(Duration.between(since, now));
     }
 
     private static String text(Optional<String> text) {
-        return text.map(Cells::text).orElse(Cells.NONE);
+        return text.map(TerminalText::text).orElse(TerminalText.NONE);
     }
 
     private static String number(OptionalLong number) {
-        return number.isPresent() ? Long.toString(number.getAsLong()) : Cells.NONE;
+        return number.isPresent() ? Long.toString(number.getAsLong()) : TerminalText.NONE;
     }
 }

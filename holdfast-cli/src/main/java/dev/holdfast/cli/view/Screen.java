@@ -40,7 +40,7 @@ public record Screen(int rows, int columns) {
     public String frame(List<String> lines) {
         return lines.stream()
                 .limit(rows - 1L)
-                .map(line -> "\033[K" + Cells.clip(line, columns) + "\n")
+                .map(line -> "\033[K" + TerminalText.clip(line, columns) + "\n")
                 .collect(Collectors.joining("", "\033[H", "\033[J"));
     }
 }

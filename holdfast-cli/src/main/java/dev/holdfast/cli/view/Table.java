@@ -18,10 +18,10 @@ public final class Table {
         add(headings);
     }
 
-    /** Adds a row of cells that are {@linkplain Cells#text safe to print}. */
+    /** Adds a row of cells that are {@linkplain TerminalText#text safe to print}. */
     public void add(String... cells) {
         for (int i = 0; i < cells.length; i++) {
-            int width = Cells.width(cells[i]);
+            int width = TerminalText.width(cells[i]);
             if (width <= WIDEST_COLUMN) {
                 widths[i] = Math.max(widths[i], width);
             }
@@ -34,7 +34,7 @@ public final class Table {
         for (List<String> row : rows) {
             StringBuilder line = new StringBuilder();
             for (int i = 0; i < row.size(); i++) {
-                line.append(row.get(i)).append(" ".repeat(Math.max(0, widths[i] - Cells.width(row.get(i))) + 2));
+                line.append(row.get(i)).append(" ".repeat(Math.max(0, widths[i] - TerminalText.width(row.get(i))) + 2));
             }
             lines.accept(line.toString().stripTrailing());
         }

@@ -38,10 +38,10 @@ class FormatTest {
 
     @Test
     void onlyAPlainWordIsLeftBare() {
-        assertThat(Cells.text("order:42")).isEqualTo("order:42");
-        assertThat(Cells.text("a b ")).isEqualTo("\"a b \"");
-        assertThat(Cells.text("a\tb")).isEqualTo("\"a\\u0009b\"");
-        assertThat(Cells.text("")).isEqualTo("\"\"");
+        assertThat(TerminalText.text("order:42")).isEqualTo("order:42");
+        assertThat(TerminalText.text("a b ")).isEqualTo("\"a b \"");
+        assertThat(TerminalText.text("a\tb")).isEqualTo("\"a\\u0009b\"");
+        assertThat(TerminalText.text("")).isEqualTo("\"\"");
     }
 
     @Test
@@ -59,7 +59,7 @@ class FormatTest {
     @ParameterizedTest
     @CsvSource({"PT-3S, 0.0s", "PT59.99S, 59.9s", "PT65S, 1m05s", "PT3H7M9S, 3h07m", "PT50H, 2d02h"})
     void timesAreShort(Duration span, String expected) {
-        assertThat(Cells.time(span)).isEqualTo(expected);
+        assertThat(TerminalText.time(span)).isEqualTo(expected);
     }
 
     @Test

@@ -1,0 +1,131 @@
+package dev.holdfast.zookeeper.nodes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.holdfast.ConfigurationException;
+import dev.holdfast.zookeeper.client.AsyncClient;
+import dev.holdfast.zookeeper.client.NodePaths;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.Op;
+
+/**
+ * The marks of jobs: permanent nodes with the data {@code 1,<value>,<milliseconds to keep>}. ZooKeeper's own TTL nodes
+ * are off by default, so clients judge a mark's age, by the leader's clock, and delete those that are too old.
+ */
+public final class JobMarks {
+    private static final Pattern SHAPE = Pattern.compile(NodePaths.FORMAT + ",(\\d{1,18}),(\\d{1,18})(?:,.*)?");
+    private static final int SWEEP_LIMIT = 1000;
+    /** A sweep is one transaction, which must stay well under the servers' limit of 1 MB. */
+    private static final int SWEEP_BYTES = 500_000;
+    /** What a deletion takes at most, besides the path of its bucket. */
+    private static final int DELETION_BYTES = 150;
+
+    private final AsyncClient client;
+
+    public JobMarks(AsyncClient client) {
+        this.client = client;
+    }
+
+    public CompletableFuture<OptionalLong> read(String name) {
+        return ParentNodes.time(client)
+                .thenCompose(now -> client.read(client.layout.mark(name)).thenApply(node -> valueOf(node, now)));
+    }
+
+    /** Raises a mark, in one transaction with a check that the holder's node is there. */
+    public CompletableFuture<Boolean> raise(String name, String holder, long value, long keepMillis) {
+        String path = client.layout.mark(name);
+        return ParentNodes.time(client)
+                .thenCompose(now -> client.read(path).thenCompose(node -> {
+                    long highest = Math.max(value, valueOf(node, now).orElse(value));
+                    byte[] data = NodePaths.join(NodePaths.FORMAT, highest, keepMillis)
+                            .getBytes(UTF_8);
+                    Op change = node.isPresent()
+                            ? Op.setData(path, data, node.get().stat().getVersion())
+                            : client.create(path, data, CreateMode.PERSISTENT);
+                    return client.write(Op.check(holder, -1), change)
+                            .thenCompose(written -> written.ok()
+                                    ? completedFuture(true)
+                                    : client.exists(holder)
+                                            .thenCompose(held -> held
+                                                    ? ParentNodes.makeParent(client, path)
+                                                            .thenCompose(made -> raise(name, holder, value, keepMillis))
+                                                    : completedFuture(false)));
+                }));
+    }
+
+    /** Deletes the expired marks of one bucket, chosen at random so that clients share the work. */
+    public CompletableFuture<Boolean> sweep() {
+        return client.children(client.layout.marks()).thenCompose(buckets -> {
+            if (buckets.isEmpty()) {
+                return completedFuture(true);
+            }
+            return sweep(client.layout.marks() + "/"
+                    + buckets.get(ThreadLocalRandom.current().nextInt(buckets.size())));
+        });
+    }
+
+    /**
+     * A mark that was swept and made again starts at version 0, and may pass for the old one. So each sweep raises the
+     * bucket's version, and fails if another has done so since before it read the marks.
+     */
+    private CompletableFuture<Boolean> sweep(String bucket) {
+        return client.read(bucket)
+                .thenCompose(before -> expired(bucket).thenCompose(deletions -> {
+                    if (before.isEmpty() || deletions.isEmpty()) {
+                        return completedFuture(true);
+                    }
+                    Op guard = Op.setData(
+                            bucket, AsyncClient.EMPTY, before.get().stat().getVersion());
+                    return client.write(Stream.concat(Stream.of(guard), deletions.stream())
+                                    .toArray(Op[]::new))
+                            .thenApply(AsyncClient.Written::ok);
+                }));
+    }
+
+    private CompletableFuture<List<Op>> expired(String bucket) {
+        int limit = Math.min(SWEEP_LIMIT, SWEEP_BYTES / (bucket.getBytes(UTF_8).length + DELETION_BYTES));
+        return ParentNodes.time(client)
+                .thenCompose(now -> client.children(bucket).thenCompose(found -> {
+                    List<String> marks = new ArrayList<>(found);
+                    Collections.shuffle(marks);
+                    return AsyncClient.all(
+                            marks.subList(0, Math.min(marks.size(), limit)),
+                            mark -> deletionIfExpired(bucket + "/" + mark, now));
+                }))
+                .thenApply(all -> all.stream().flatMap(Optional::stream).toList());
+    }
+
+    private CompletableFuture<Optional<Op>> deletionIfExpired(String path, long now) {
+        return client.read(path)
+                .thenApply(node -> node.filter(
+                                found -> SHAPE.matcher(found.text()).matches()
+                                        && valueOf(node, now).isEmpty())
+                        .map(found -> Op.delete(path, found.stat().getVersion())));
+    }
+
+    /** A mark that cannot be read may say that a tick is done, so it is neither passed over nor replaced. */
+    private static OptionalLong valueOf(Optional<AsyncClient.Node> node, long now) {
+        if (node.isEmpty()) {
+            return OptionalLong.empty();
+        }
+        Matcher parts = SHAPE.matcher(node.get().text());
+        if (!parts.matches()) {
+            throw new ConfigurationException("the job's record in ZooKeeper is not in format " + NodePaths.FORMAT
+                    + ". Upgrade Holdfast, or give the job another name.");
+        }
+        return now - node.get().stat().getMtime() < Long.parseLong(parts.group(2))
+                ? OptionalLong.of(Long.parseLong(parts.group(1)))
+                : OptionalLong.empty();
+    }
+}

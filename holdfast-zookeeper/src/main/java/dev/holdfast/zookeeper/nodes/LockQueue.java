@@ -1,0 +1,104 @@
+package dev.holdfast.zookeeper.nodes;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.holdfast.LockMode;
+import dev.holdfast.spi.Share;
+import dev.holdfast.zookeeper.client.AsyncClient;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+/** The nodes of one name at one moment, holders first. */
+final class LockQueue {
+    final List<QueueEntry> entries;
+    /** How many at the front fit beside each other. */
+    final int admitted;
+
+    LockQueue(Collection<QueueEntry> found) {
+        entries = found.stream()
+                .sorted(Comparator.comparingLong(QueueEntry::rank))
+                .toList();
+        int count = 0;
+        Share taken = null;
+        for (QueueEntry entry : entries) {
+            if (taken != null && !entry.share().fitsBeside(taken)) {
+                break;
+            }
+            taken = taken == null ? entry.share() : taken.plus(entry.share());
+            count++;
+        }
+        admitted = count;
+    }
+
+    static CompletableFuture<LockQueue> read(AsyncClient client, String directory) {
+        return client.children(directory)
+                .thenCompose(children ->
+                        AsyncClient.all(children, child -> ranked(client, QueueEntry.at(directory + "/" + child))))
+                // A node that has gone since the listing may have left a reader in front, which the listing lacks.
+                .thenCompose(found -> found.stream().anyMatch(Optional::isEmpty)
+                        ? read(client, directory)
+                        : completedFuture(new LockQueue(
+                                found.stream().flatMap(Optional::stream).toList())));
+    }
+
+    /** Returns the place of the node that has this path. */
+    Optional<Integer> placeOf(String path) {
+        return IntStream.range(0, entries.size())
+                .filter(i -> entries.get(i).path().equals(path))
+                .boxed()
+                .findFirst();
+    }
+
+    boolean hasRoomFor(Share share) {
+        return entries.stream()
+                .map(QueueEntry::share)
+                .reduce(Share::plus)
+                .map(share::fitsBeside)
+                .orElse(true);
+    }
+
+    /** Returns the share that sets the semaphore's size, the first of them, if this one gives it another. */
+    Optional<Share> disagreementWith(Share share) {
+        return entries.stream()
+                .map(QueueEntry::share)
+                .filter(other -> other.mode() == LockMode.PERMITS)
+                .findFirst()
+                .filter(share::disagreesWith);
+    }
+
+    /**
+     * Returns the nodes of which one must change before this place is admitted. That is one node, except for the first
+     * waiter of a semaphore, for whom any holder may make room.
+     */
+    List<QueueEntry> blockersOf(int place) {
+        if (followsPermits(place)) {
+            return entries.subList(place == admitted ? 0 : place - 1, place);
+        }
+        Share share = entries.get(place).share();
+        int blocker = place - 1;
+        while (blocker > 0 && share.fitsBeside(entries.get(blocker).share())) {
+            blocker--;
+        }
+        return List.of(entries.get(blocker));
+    }
+
+    /** Tells whether this place waits for the one before it to be granted, and not for that one to go. */
+    boolean awaitsGrantAhead(int place) {
+        return followsPermits(place) && place > admitted;
+    }
+
+    private boolean followsPermits(int place) {
+        return entries.subList(place - 1, place + 1).stream()
+                .allMatch(t -> t.share().mode() == LockMode.PERMITS);
+    }
+
+    private static CompletableFuture<Optional<QueueEntry>> ranked(AsyncClient client, QueueEntry entry) {
+        return entry.isUnranked()
+                ? client.read(entry.path()).thenApply(node -> node.map(found -> entry.rankedBy(found.stat())))
+                : completedFuture(Optional.of(entry));
+    }
+}

@@ -1,0 +1,50 @@
+package dev.holdfast.zookeeper.nodes;
+
+import dev.holdfast.spi.Request;
+import dev.holdfast.spi.Share;
+import dev.holdfast.zookeeper.client.NodePaths;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.zookeeper.data.Stat;
+
+/**
+ * A request's node, as its name describes it: {@code <share>,<request id>,<sequence number>}.
+ *
+ * @param id empty if Holdfast did not make the node, which then has the name to itself
+ * @param rank lower is further ahead
+ */
+public record QueueEntry(String path, Share share, String id, long rank) {
+    /** Stands for the sequence number of a reader that joins its client's writer, ahead of all who wait. */
+    static final String FRONT = "front";
+
+    /** ZooKeeper's counter sticks here, or goes negative, and so stops telling who came first. */
+    private static final long EXHAUSTED = Integer.MAX_VALUE;
+
+    private static final Pattern SHAPE = Pattern.compile("([^,]+),([^,]+),(" + FRONT + "|-?\\d{1,10})");
+
+    /** Returns the path that ZooKeeper completes with a sequence number. */
+    static String prefix(String directory, Request request) {
+        return directory + "/" + NodePaths.join(request.share(), request.id()) + ",";
+    }
+
+    public static QueueEntry at(String path) {
+        Matcher parts = SHAPE.matcher(NodePaths.leaf(path));
+        if (!parts.matches()) {
+            return new QueueEntry(path, Share.EXCLUSIVE, "", -2);
+        }
+        boolean front = parts.group(3).equals(FRONT);
+        long sequence = front ? 0 : Long.parseLong(parts.group(3));
+        long rank = front ? -1 : sequence < 0 ? EXHAUSTED : sequence;
+        return new QueueEntry(
+                path, Share.parse(NodePaths.decode(parts.group(1))), NodePaths.decode(parts.group(2)), rank);
+    }
+
+    public boolean isUnranked() {
+        return rank == EXHAUSTED;
+    }
+
+    /** Ranks a node that has no usable sequence number: behind all that have one, by the zxid of its creation. */
+    QueueEntry rankedBy(Stat stat) {
+        return new QueueEntry(path, share, id, EXHAUSTED + stat.getCzxid());
+    }
+}

@@ -1,0 +1,44 @@
+package dev.holdfast.zookeeper;
+
+import static dev.holdfast.testkit.contract.Waits.eventually;
+import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static dev.holdfast.testkit.contract.Waits.throughout;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.spi.Store;
+import dev.holdfast.spi.StoreUri;
+import dev.holdfast.spi.TimerThread;
+import dev.holdfast.zookeeper.client.ZooKeeperSettings;
+import org.apache.zookeeper.client.ZKClientConfig;
+import org.junit.jupiter.api.Test;
+
+class SessionKeeperTest {
+
+    @Test
+    void anExpiredSessionIsReplacedAlthoughTheFirstAttemptsFail() {
+        ZooKeeperSettings settings = new ZooKeeperSettings(new StoreUri(ZooKeeperFixture.SHARED.uri()), ofSeconds(4));
+        TimerThread timer = new TimerThread();
+        timer.start();
+        SessionKeeper sessions = new SessionKeeper(settings, timer, "client", new Store.Listener() {});
+        try {
+            Session first = resultOf(sessions.start());
+            resultOf(first.ready);
+
+            // Makes the constructor of ZooKeeper's client throw.
+            System.setProperty(ZKClientConfig.ZOOKEEPER_CLIENT_CNXN_SOCKET, "no.such.Socket");
+            first.handle.getTestable().injectSessionExpiration();
+            throughout(ofSeconds(2), () -> assertThat(sessions.session()).isSameAs(first));
+            System.clearProperty(ZKClientConfig.ZOOKEEPER_CLIENT_CNXN_SOCKET);
+
+            eventually(() -> assertThat(sessions.session()).isNotSameAs(first));
+            assertThat(resultOf(sessions.session().ready)).isTrue();
+            eventually(() -> assertThat(ZooKeeperFixture.SHARED.ask("cons"))
+                    .noneMatch(line -> line.contains("sid=0x" + Long.toHexString(first.handle.getSessionId()))));
+        } finally {
+            System.clearProperty(ZKClientConfig.ZOOKEEPER_CLIENT_CNXN_SOCKET);
+            sessions.close();
+            timer.close();
+        }
+    }
+}
