@@ -4,6 +4,7 @@ import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.engine.Client;
 import dev.holdfast.engine.ClientBuilder;
 import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 
@@ -25,8 +27,10 @@ final class Simulation implements AutoCloseable {
 
     final TestClock clock = new TestClock(true);
     final LockTable table = new LockTable(clock);
+    final SimulatedThreads threads = new SimulatedThreads();
 
     private final List<Node> nodes = new ArrayList<>();
+    private final Map<String, Long> lastRemovedTokens = new ConcurrentHashMap<>();
 
     Node addNode() {
         return addNode(new ClientBuilder());
@@ -39,7 +43,37 @@ final class Simulation implements AutoCloseable {
     }
 
     void advance(Duration time) {
+        threads.awaitRest();
         clock.advance(time.toNanos());
+        threads.awaitRest();
+    }
+
+    /** Blocks one of the {@link #threads} until the clock has moved this far. */
+    void sleep(Duration time) {
+        CompletableFuture<Void> over = new CompletableFuture<>();
+        clock.at(clock.now() + time.toNanos(), thenRest(() -> over.complete(null)));
+        over.join();
+    }
+
+    /** Tells whether the grant with this token, or a later one, was taken from the store behind its holder's back. */
+    boolean wasRemoved(String name, long token) {
+        return token <= lastRemovedTokens.getOrDefault(name, 0L);
+    }
+
+    private boolean remove(String name, String id, String reason) {
+        table.inspect(name, Integer.MAX_VALUE, 0).holders().stream()
+                .map(Holder::entry)
+                .filter(entry -> entry.id().equals(id))
+                .forEach(entry -> lastRemovedTokens.merge(name, entry.token() + entry.spareTokens(), Math::max));
+        return table.revoke(name, id, reason);
+    }
+
+    /** Keeps the clock from moving on while a thread that the timer has woken still runs. */
+    private Runnable thenRest(Runnable timer) {
+        return () -> {
+            timer.run();
+            threads.awaitRest();
+        };
     }
 
     @Override
@@ -47,6 +81,7 @@ final class Simulation implements AutoCloseable {
         nodes.forEach(node -> node.trips = () -> Trip.INSTANT);
         advance(LINK_TIMEOUT.multipliedBy(2));
         nodes.forEach(node -> node.client.close());
+        threads.interruptAll();
     }
 
     /** The fate of one operation: how long each way takes, or null where it is lost. */
@@ -85,7 +120,7 @@ final class Simulation implements AutoCloseable {
 
                 @Override
                 public long set(long time, Runnable task) {
-                    return clock.set(time, task);
+                    return clock.set(time, thenRest(task));
                 }
 
                 @Override
@@ -122,7 +157,7 @@ final class Simulation implements AutoCloseable {
 
         @Override
         public CompletableFuture<Boolean> revoke(String name, String id, String reason) {
-            return send("revoke", () -> table.revoke(name, id, reason));
+            return send("revoke", () -> remove(name, id, reason));
         }
 
         @Override
@@ -204,7 +239,7 @@ final class Simulation implements AutoCloseable {
             if (delay.isZero()) {
                 task.run();
             } else {
-                clock.at(clock.now() + delay.toNanos(), task);
+                clock.at(clock.now() + delay.toNanos(), thenRest(task));
             }
         }
     }
