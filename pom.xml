@@ -25,14 +25,14 @@
     <module>holdfast-zookeeper</module>
     <module>holdfast-micrometer</module>
     <module>holdfast-spring-boot-starter</module>
-    <module>holdfast-spring-boot4-tests</module>
     <module>holdfast-cli</module>
     <module>holdfast-bom</module>
-    <module>holdfast-interop-tests</module>
-    <module>holdfast-release-checks</module>
-    <module>holdfast-torture</module>
-    <module>holdfast-demo</module>
-    <module>holdfast-bench</module>
+    <module>verification/spring-boot4</module>
+    <module>verification/interop</module>
+    <module>verification/release-checks</module>
+    <module>verification/torture</module>
+    <module>tools/demo</module>
+    <module>tools/bench</module>
     <module>examples</module>
   </modules>
 

@@ -14,7 +14,7 @@
 
   <properties>
     <unpublished>false</unpublished>
-    <!-- The oldest Boot that we support. holdfast-spring-boot4-tests runs the same tests on the newest. -->
+    <!-- The oldest Boot that we support. verification/spring-boot4 runs the same tests on the newest. -->
     <spring-boot.version>3.5.16</spring-boot.version>
     <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>

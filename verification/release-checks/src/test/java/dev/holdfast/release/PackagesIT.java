@@ -1,0 +1,108 @@
+package dev.holdfast.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.StringReader;
+import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleDescriptor.Exports;
+import java.lang.module.ModuleFinder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.xml.xpath.XPathConstants;
+import javax.xml.xpath.XPathExpressionException;
+import javax.xml.xpath.XPathFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.w3c.dom.NodeList;
+import org.xml.sax.InputSource;
+
+/** The jars and poms that users get. */
+class PackagesIT {
+    @Test
+    void coreAndRedisNeedOnlyLettuceSlf4jAndJspecify() {
+        String needed = "project/dependencies/dependency/artifactId";
+
+        assertThat(select(Product.pom("holdfast-core"), needed)).containsOnly("slf4j-api", "jspecify");
+        assertThat(select(Product.pom("holdfast-redis"), needed)).containsOnly("holdfast-core", "lettuce-core");
+    }
+
+    @Test
+    void noPomPassesOnOurBuildOrOurTests() {
+        for (String module : Product.MODULES) {
+            Path pom = Product.pom(module);
+
+            assertThat(select(pom, "project/artifactId")).containsExactly(module);
+            assertThat(select(pom, "project/parent | //dependencyManagement | //repositories | //scope[.='test']"))
+                    .as(module)
+                    .isEmpty();
+            assertThat(select(pom, "//dependency[groupId='dev.holdfast']/artifactId"))
+                    .isSubsetOf(Product.MODULES);
+        }
+    }
+
+    @Test
+    void theBomManagesThePublishedModulesAndNothingElse() throws IOException {
+        Path bom = Product.pom("holdfast-bom");
+
+        assertThat(select(bom, "project/parent")).isEmpty();
+        assertThat(select(bom, "//dependency/artifactId")).hasSameElementsAs(Product.MODULES);
+        try (Stream<Path> folders = Files.walk(Product.ROOT, 2)) {
+            assertThat(folders.map(folder -> folder.resolve("pom.xml"))
+                            .filter(Files::exists)
+                            .flatMap(pom ->
+                                    select(pom, "project[properties/unpublished='false'][not(packaging)]/artifactId")
+                                            .stream()))
+                    .hasSameElementsAs(Product.MODULES);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "holdfast-core, dev.holdfast, dev.holdfast dev.holdfast.memory",
+        "holdfast-redis, dev.holdfast.redis, dev.holdfast.redis",
+        "holdfast-micrometer, dev.holdfast.micrometer, dev.holdfast.micrometer"
+    })
+    void aModuleExportsOnlyItsApi(String module, String name, String packages) {
+        ModuleDescriptor descriptor = descriptor(module, name);
+
+        assertThat(descriptor.exports())
+                .filteredOn(export -> !export.isQualified())
+                .extracting(Exports::source)
+                .containsOnly(packages.split(" ", -1));
+        assertThat(descriptor.exports().stream().flatMap(export -> export.targets().stream()))
+                .allMatch(target -> target.startsWith("dev.holdfast."));
+        assertThat(descriptor.opens()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"holdfast-zookeeper, dev.holdfast.zookeeper", "holdfast-spring-boot-starter, dev.holdfast.spring"})
+    void anAutomaticModuleHasANameThatCoreExportsTo(String module, String name) {
+        assertThat(descriptor(module, name).isAutomatic()).isTrue();
+        assertThat(descriptor("holdfast-core", "dev.holdfast").exports())
+                .anyMatch(export -> export.targets().contains(name));
+    }
+
+    private static ModuleDescriptor descriptor(String module, String name) {
+        return ModuleFinder.of(Product.jar(module)).find(name).orElseThrow().descriptor();
+    }
+
+    private static List<String> select(Path pom, String path) {
+        try {
+            // Parsed without namespaces, so that a path needs no prefixes.
+            String xml = Files.readString(pom).replaceFirst("<project[^>]*>", "<project>");
+            NodeList nodes = (NodeList) XPathFactory.newInstance()
+                    .newXPath()
+                    .evaluate(path, new InputSource(new StringReader(xml)), XPathConstants.NODESET);
+            return IntStream.range(0, nodes.getLength())
+                    .mapToObj(index -> nodes.item(index).getTextContent())
+                    .toList();
+        } catch (IOException | XPathExpressionException e) {
+            throw new AssertionError("Cannot read " + path + " in " + pom, e);
+        }
+    }
+}
