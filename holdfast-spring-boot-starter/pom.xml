@@ -225,6 +225,7 @@
         <artifactId>maven-javadoc-plugin</artifactId>
         <configuration>
           <legacyMode>true</legacyMode>
+          <excludePackageNames>dev.holdfast.spring.internal.*</excludePackageNames>
         </configuration>
       </plugin>
     </plugins>

@@ -1,6 +1,7 @@
 package dev.holdfast.spring;
 
 import dev.holdfast.Lease;
+import dev.holdfast.spring.internal.lease.LeaseScope;
 
 /** Gives a {@link WithLock} or {@link RunOnce} method its lease. */
 public final class CurrentLease {
@@ -19,10 +20,11 @@ public final class CurrentLease {
      * @throws IllegalStateException if there is no such method
      */
     public static Lease get() {
-        Scope scope = Scope.current();
+        LeaseScope scope = LeaseScope.current();
         if (scope == null) {
-            throw new IllegalStateException("No @WithLock or @RunOnce method is running on this thread. Call the method"
-                    + " from another bean, not through \"this\", and get the lease before going to another thread.");
+            throw new IllegalStateException(
+                    "No @WithLock or @RunOnce method is running on this thread. LockedCall the method"
+                            + " from another bean, not through \"this\", and get the lease before going to another thread.");
         }
         return scope.lease();
     }

@@ -3,7 +3,7 @@ package dev.holdfast.spring.autoconfigure;
 import dev.holdfast.Holdfast;
 import dev.holdfast.engine.Client;
 import dev.holdfast.spi.Text;
-import dev.holdfast.spring.WithLock;
+import dev.holdfast.spring.internal.advice.MethodAdvisor;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +11,6 @@ import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.ApplicationListener;
@@ -93,15 +92,11 @@ final class GracefulShutdown implements SmartLifecycle, ApplicationListener<Cont
         List<String> users = new ArrayList<>(List.of(beans.getBeanNamesForType(Executor.class, false, false)));
         for (String name : beans.getSingletonNames()) {
             if (beans.getSingleton(name) instanceof Advised proxy
-                    && Stream.of(proxy.getAdvisors()).anyMatch(GracefulShutdown::isOurs)) {
+                    && Stream.of(proxy.getAdvisors()).anyMatch(MethodAdvisor.class::isInstance)) {
                 users.add(name);
             }
         }
         return users;
-    }
-
-    private static boolean isOurs(Advisor advisor) {
-        return advisor.getClass().getPackageName().equals(WithLock.class.getPackageName());
     }
 
     private void awaitIdle(List<Client> clients) throws InterruptedException {

@@ -2,9 +2,21 @@ package dev.holdfast.spring.autoconfigure;
 
 import dev.holdfast.spring.RunOnce;
 import dev.holdfast.spring.WithLock;
+import dev.holdfast.spring.internal.advice.AnnotationAdvisors;
+import dev.holdfast.spring.internal.transaction.TransactionWatcher;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.config.AopConfigUtils;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
-import org.springframework.context.annotation.ImportSelector;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
 
 /**
@@ -16,16 +28,54 @@ import org.springframework.core.type.AnnotationMetadata;
             "org.springframework.boot.autoconfigure.transaction.TransactionAutoConfiguration",
             "org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration"
         })
-@Import(HoldfastAnnotationAutoConfiguration.Beans.class)
+@Import(HoldfastAnnotationAutoConfiguration.Proxies.class)
+@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
 public final class HoldfastAnnotationAutoConfiguration {
 
     HoldfastAnnotationAutoConfiguration() {}
 
-    /** By name, so that nothing behind the annotations need be public. */
-    static final class Beans implements ImportSelector {
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static AnnotationAdvisors holdfastAnnotations(ConfigurableListableBeanFactory beans, Environment environment) {
+        return new AnnotationAdvisors(beans, environment);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static Advisor holdfastJobAdvisor(AnnotationAdvisors annotations) {
+        return annotations.jobAdvisor();
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static Advisor holdfastLockAdvisor(AnnotationAdvisors annotations) {
+        return annotations.lockAdvisor();
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.springframework.transaction.PlatformTransactionManager")
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static final class Transactions {
+
+        @Bean
+        @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+        static TransactionWatcher holdfastTransactionWatcher() {
+            return new TransactionWatcher();
+        }
+
+        @Bean
+        @ConditionalOnClass(name = "reactor.core.publisher.Mono")
+        @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+        static Advisor holdfastReactiveCommitAdvisor(AnnotationAdvisors annotations) {
+            return annotations.reactiveCommitAdvisor();
+        }
+    }
+
+    /** Makes sure of proxies even where {@code spring.aop.auto} is off. */
+    static final class Proxies implements ImportBeanDefinitionRegistrar {
         @Override
-        public String[] selectImports(AnnotationMetadata metadata) {
-            return new String[] {"dev.holdfast.spring.AnnotationConfiguration"};
+        public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+            AopConfigUtils.registerAutoProxyCreatorIfNecessary(registry);
         }
     }
 }

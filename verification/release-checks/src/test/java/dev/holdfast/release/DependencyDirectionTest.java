@@ -2,8 +2,10 @@ package dev.holdfast.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -52,6 +54,17 @@ class DependencyDirectionTest {
         assertThat(uses("cli", "cli", "engine", "spi", API)).isEmpty();
         assertThat(uses("spring", "spring", "micrometer", "redis", "engine", "spi", API))
                 .isEmpty();
+    }
+
+    @Test
+    void theStartersPackagesHaveNoCycle() {
+        SlicesRuleDefinition.slices()
+                .matching("dev.holdfast.(**)")
+                .that(DescribedPredicate.describe(
+                        "are the starter's", slice -> slice.getNamePart(1).startsWith("spring")))
+                .should()
+                .beFreeOfCycles()
+                .check(Product.classes());
     }
 
     @Test

@@ -1,0 +1,50 @@
+package dev.holdfast.spring.internal.lease;
+
+import dev.holdfast.LeaseLostException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.util.ReflectionUtils;
+
+/** Brings failures to the caller as themselves. */
+public final class Failures {
+    private static final Logger log = LoggerFactory.getLogger("dev.holdfast.spring.WithLock");
+
+    private Failures() {}
+
+    public static Throwable unwrap(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return failure instanceof CompletionException && cause != null ? cause : failure;
+    }
+
+    /** Waits whatever the interrupt status. */
+    public static <T> T join(CompletableFuture<T> future) {
+        try {
+            return future.join();
+        } catch (CompletionException e) {
+            ReflectionUtils.rethrowRuntimeException(unwrap(e));
+            throw e;
+        }
+    }
+
+    /** Keeps the method's own failure primary, with that of the release attached. */
+    public static Throwable primary(Throwable own, @Nullable Throwable ofRelease) {
+        Throwable primary = unwrap(own);
+        if (ofRelease != null && !(primary instanceof LeaseLostException)) {
+            primary.addSuppressed(unwrap(ofRelease));
+        }
+        return primary;
+    }
+
+    /** For a release that has no caller left to tell. The client has already logged a loss. */
+    public static CompletableFuture<Void> logged(CompletableFuture<Void> release) {
+        return release.exceptionally(failure -> {
+            if (!(unwrap(failure) instanceof LeaseLostException)) {
+                log.error("A lock could not be released", unwrap(failure));
+            }
+            return null;
+        });
+    }
+}

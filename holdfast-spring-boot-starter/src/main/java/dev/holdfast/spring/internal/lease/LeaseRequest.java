@@ -1,0 +1,82 @@
+package dev.holdfast.spring.internal.lease;
+
+import dev.holdfast.DistributedLock;
+import dev.holdfast.DistributedReadWriteLock;
+import dev.holdfast.Holdfast;
+import dev.holdfast.Leasable;
+import dev.holdfast.Lease;
+import dev.holdfast.LockMode;
+import dev.holdfast.LockOptions;
+import dev.holdfast.LockTimeoutException;
+import dev.holdfast.engine.ThreadLock;
+import dev.holdfast.spi.Text;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** One lease that a call needs. */
+public interface LeaseRequest {
+
+    /** Returns the lock that the lease is on. */
+    Lock lock();
+
+    /** Waits on this thread. Throws {@link LockTimeoutException} if busy. */
+    Lease acquire(Duration wait) throws InterruptedException;
+
+    /** Like {@link #acquire}, without blocking. Cancelling the future leaves nothing held. */
+    CompletableFuture<Lease> acquireAsync(Duration wait);
+
+    /** A side of a read-write lock. */
+    record Lock(Holdfast holdfast, String name, LockMode mode, LockOptions options) implements LeaseRequest {
+
+        @Override
+        public Lock lock() {
+            return this;
+        }
+
+        @Override
+        public Lease acquire(Duration wait) throws InterruptedException {
+            return ofHandles().acquire(wait);
+        }
+
+        @Override
+        public CompletableFuture<Lease> acquireAsync(Duration wait) {
+            return ofHandles().acquireAsync(wait);
+        }
+
+        /** Like {@link #acquire}, but the thread owns the lock. */
+        DistributedLock lockForThread(Duration wait) throws InterruptedException {
+            DistributedLock lock = ofThread();
+            if (lock instanceof ThreadLock own) {
+                own.lockWithin(wait);
+            } else if (!lock.tryLock(wait.toNanos(), TimeUnit.NANOSECONDS)) {
+                // The application has wrapped its locks, and their interface does not say who was in the way.
+                throw new LockTimeoutException(
+                        "Lock " + Text.quote(name) + " is still busy after " + Text.of(wait), name, null);
+            }
+            return lock;
+        }
+
+        private Leasable ofHandles() {
+            return mode == LockMode.READ
+                    ? holdfast.getReadWriteLock(name, options).readSide()
+                    : holdfast.getMutex(name, options);
+        }
+
+        private DistributedLock ofThread() {
+            return mode == LockMode.READ
+                    ? holdfast.getReadWriteLock(name, options).readLock()
+                    : holdfast.getLock(name, options);
+        }
+
+        boolean isBlockedByCurrentThread() {
+            DistributedReadWriteLock sides = holdfast.getReadWriteLock(name);
+            return sides.writeLock().isHeldByCurrentThread()
+                    || (mode != LockMode.READ && sides.readLock().isHeldByCurrentThread());
+        }
+
+        boolean isSameLock(Lock other) {
+            return holdfast.equals(other.holdfast) && name.equals(other.name);
+        }
+    }
+}

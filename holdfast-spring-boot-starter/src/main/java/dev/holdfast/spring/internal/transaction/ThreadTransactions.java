@@ -1,0 +1,88 @@
+package dev.holdfast.spring.internal.transaction;
+
+import dev.holdfast.spring.internal.lease.Failures;
+import dev.holdfast.spring.internal.lease.LeaseScope;
+import dev.holdfast.spring.internal.lease.SharedLease;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.springframework.util.ClassUtils;
+
+/** The transactions that are open on a thread, suspended ones too, and the holds that must outlast them. */
+public final class ThreadTransactions {
+    public static final boolean SUPPORTED = ClassUtils.isPresent(
+            "org.springframework.transaction.PlatformTransactionManager", ThreadTransactions.class.getClassLoader());
+
+    private static final ThreadLocal<ThreadTransactions> CURRENT = new ThreadLocal<>();
+
+    /** For each transaction, the holds of the calls that it has overlapped. */
+    private final IdentityHashMap<Object, Set<SharedLease>> open = new IdentityHashMap<>(2);
+    /** By lease id, so that a loop of calls on one lock keeps one hold. */
+    private final Map<String, SharedLease> kept = new LinkedHashMap<>();
+
+    private ThreadTransactions() {}
+
+    /** Makes sure that this thread's transaction is watched, and tells whether there is one. */
+    public static boolean watch() {
+        if (CURRENT.get() == null && SUPPORTED) {
+            TransactionWatcher.adoptUnseen();
+        }
+        return CURRENT.get() != null;
+    }
+
+    /** Returns what a call on this thread may re-enter: the holds of the calls around it, and of its transactions. */
+    public static List<SharedLease> reentrant() {
+        List<SharedLease> holds = new ArrayList<>(LeaseScope.holdsOf(LeaseScope.current()));
+        ThreadTransactions transactions = CURRENT.get();
+        if (transactions != null) {
+            transactions.kept.values().stream()
+                    .filter(hold -> !hold.isOwnedByThread())
+                    .forEach(holds::add);
+        }
+        return holds;
+    }
+
+    /** Keeps these holds until the outermost transaction has ended, and lets no open one commit without them. */
+    public static void dependOn(List<SharedLease> holds) {
+        ThreadTransactions transactions = CURRENT.get();
+        if (transactions == null) {
+            return;
+        }
+        for (SharedLease hold : holds) {
+            SharedLease kept = transactions.kept.computeIfAbsent(hold.lease().id(), id -> hold.retain() ? hold : null);
+            transactions.open.values().forEach(needed -> needed.add(kept == null ? hold : kept));
+        }
+    }
+
+    static void begun(Object transaction) {
+        ThreadTransactions transactions = CURRENT.get();
+        if (transactions == null) {
+            transactions = new ThreadTransactions();
+            CURRENT.set(transactions);
+        }
+        transactions.open.put(transaction, new LinkedHashSet<>());
+    }
+
+    /** Throws if a lease on which the transaction depends was lost. */
+    static void beforeCommit(Object transaction) {
+        ThreadTransactions transactions = CURRENT.get();
+        Set<SharedLease> needed = transactions == null ? null : transactions.open.get(transaction);
+        if (needed != null) {
+            needed.forEach(SharedLease::check);
+            LeaseScope.holdsOf(LeaseScope.current()).forEach(SharedLease::check);
+        }
+    }
+
+    static void ended(Object transaction) {
+        ThreadTransactions transactions = CURRENT.get();
+        if (transactions != null && transactions.open.remove(transaction) != null && transactions.open.isEmpty()) {
+            CURRENT.remove();
+            Failures.logged(SharedLease.releaseAll(transactions.kept.values(), true))
+                    .join();
+        }
+    }
+}
