@@ -2,7 +2,7 @@ package dev.holdfast.bench;
 
 import dev.holdfast.bench.report.Chart;
 import dev.holdfast.bench.report.Report;
-import dev.holdfast.bench.result.Journal;
+import dev.holdfast.bench.result.ResultWriter;
 import dev.holdfast.bench.result.Results;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,7 +43,7 @@ public final class Bench {
         Path raw = Files.createDirectories(options.out).resolve("raw-" + now + ".tsv");
         System.err.println("Saving to " + raw + ". If the run is interrupted, --report makes tables of that file.");
         boolean sound;
-        try (Runner runner = new Runner(options, steps, new Journal(raw))) {
+        try (Runner runner = new Runner(options, steps, new ResultWriter(raw))) {
             sound = runner.run();
         }
         publish(Results.read(raw), options.out);

@@ -1,8 +1,8 @@
 package dev.holdfast.bench;
 
-import dev.holdfast.bench.load.Workload;
-import dev.holdfast.bench.result.Holding;
+import dev.holdfast.bench.result.HoldResult;
 import dev.holdfast.bench.subject.Subject;
+import dev.holdfast.bench.workload.Workload;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -63,7 +63,7 @@ final class Options {
     Duration window = Duration.ofSeconds(3);
     int repeats = 3;
     Delay delay = Delay.MAIN_CASES;
-    int locks = Holding.LOCKS;
+    int locks = HoldResult.LOCKS;
     final List<String> jvmOptions = new ArrayList<>();
     Path out = Path.of("tools", "bench", "target", "bench");
     Optional<Path> report = Optional.empty();

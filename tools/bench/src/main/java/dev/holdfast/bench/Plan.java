@@ -2,11 +2,11 @@ package dev.holdfast.bench;
 
 import static dev.holdfast.bench.subject.Subject.HOLDFAST;
 
-import dev.holdfast.bench.load.HoldRun;
-import dev.holdfast.bench.load.Workload;
-import dev.holdfast.bench.result.Case;
-import dev.holdfast.bench.result.Holding;
+import dev.holdfast.bench.driver.HoldRun;
+import dev.holdfast.bench.result.BenchmarkCase;
+import dev.holdfast.bench.result.HoldResult;
 import dev.holdfast.bench.subject.Subject;
+import dev.holdfast.bench.workload.Workload;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,7 +37,7 @@ final class Plan {
     }
 
     /** Repeats count from 1. Repeat 0 is thrown away. */
-    record Cycles(Case which, int repeat, Duration leadIn, Duration window) implements Step {
+    record Cycles(BenchmarkCase which, int repeat, Duration leadIn, Duration window) implements Step {
         @Override
         public Subject subject() {
             return which.subject();
@@ -85,7 +85,7 @@ final class Plan {
             for (boolean delayed : List.of(false, true)) {
                 for (Workload workload : Workload.values()) {
                     for (Subject subject : order) {
-                        Case which = new Case(subject, workload, delayed);
+                        BenchmarkCase which = new BenchmarkCase(subject, workload, delayed);
                         if (includes(which)) {
                             add(which, repeat);
                         }
@@ -95,7 +95,7 @@ final class Plan {
         }
     }
 
-    private boolean includes(Case which) {
+    private boolean includes(BenchmarkCase which) {
         boolean contended = which.workload().isContended();
         if (!options.wants(which.workload().id()) || !runs(which.subject(), which.workload())) {
             return false;
@@ -131,16 +131,16 @@ final class Plan {
     private void addHandOffs() {
         if (options.subjects.contains(HOLDFAST) && options.wants("scale-handoff")) {
             // The warm-up has no asynchronous calls.
-            add(new Case(HOLDFAST, Workload.FEW_WAITERS, false), 0);
+            add(new BenchmarkCase(HOLDFAST, Workload.FEW_WAITERS, false), 0);
             for (int repeat = 1; repeat <= options.repeats; repeat++) {
                 for (Workload workload : Workload.HAND_OFFS) {
-                    add(new Case(HOLDFAST, workload, false), repeat);
+                    add(new BenchmarkCase(HOLDFAST, workload, false), repeat);
                 }
             }
         }
     }
 
-    private void add(Case which, int repeat) {
+    private void add(BenchmarkCase which, int repeat) {
         Duration window = which.delayed() ? delayedWindow(options.window) : options.window;
         steps.add(new Cycles(which, repeat, Collections.min(List.of(LEAD_IN, options.window)), window));
     }
@@ -152,12 +152,12 @@ final class Plan {
     private void addHolds() {
         for (Subject subject : options.subjects) {
             if (subject.canKeep() && options.wants("held")) {
-                steps.add(new Hold(subject, options.locks, Holding.SHORT_LEASE));
+                steps.add(new Hold(subject, options.locks, HoldResult.SHORT_LEASE));
             }
         }
         if (options.subjects.contains(HOLDFAST) && options.wants("scale-locks")) {
-            steps.add(new Hold(HOLDFAST, options.locks, Holding.DEFAULT_LEASE));
-            steps.add(new Hold(HOLDFAST, options.locks * Holding.SCALE_FACTOR, Holding.DEFAULT_LEASE));
+            steps.add(new Hold(HOLDFAST, options.locks, HoldResult.DEFAULT_LEASE));
+            steps.add(new Hold(HOLDFAST, options.locks * HoldResult.SCALE_FACTOR, HoldResult.DEFAULT_LEASE));
         }
     }
 

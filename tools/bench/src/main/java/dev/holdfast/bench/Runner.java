@@ -1,14 +1,14 @@
 package dev.holdfast.bench;
 
 import dev.holdfast.bench.Plan.Step;
-import dev.holdfast.bench.load.ExclusionViolation;
-import dev.holdfast.bench.load.Workload;
+import dev.holdfast.bench.driver.ExclusionViolation;
 import dev.holdfast.bench.report.Units;
-import dev.holdfast.bench.result.Case;
-import dev.holdfast.bench.result.Holding;
-import dev.holdfast.bench.result.Journal;
-import dev.holdfast.bench.result.Sample;
+import dev.holdfast.bench.result.BenchmarkCase;
+import dev.holdfast.bench.result.CycleResult;
+import dev.holdfast.bench.result.HoldResult;
+import dev.holdfast.bench.result.ResultWriter;
 import dev.holdfast.bench.subject.Subject;
+import dev.holdfast.bench.workload.Workload;
 import dev.holdfast.testkit.RedisServer;
 import dev.holdfast.testkit.ZooKeeperEnsemble;
 import java.io.IOException;
@@ -26,15 +26,15 @@ final class Runner implements AutoCloseable {
     private final RedisServer redis = RedisServer.start();
     private final Options options;
     private final List<Step> steps;
-    private final Journal journal;
+    private final ResultWriter resultWriter;
     private final Progress progress;
     private @Nullable AddedDelay delay;
     private @Nullable ZooKeeperEnsemble zooKeeper;
 
-    Runner(Options options, List<Step> steps, Journal journal) {
+    Runner(Options options, List<Step> steps, ResultWriter resultWriter) {
         this.options = options;
         this.steps = steps;
-        this.journal = journal;
+        this.resultWriter = resultWriter;
         this.progress = new Progress(
                 System.err, steps.stream().mapToDouble(Step::seconds).sum());
     }
@@ -65,12 +65,12 @@ final class Runner implements AutoCloseable {
     }
 
     private void describe() {
-        journal.fact("date", LocalDate.now(ZoneOffset.UTC).toString());
-        journal.fact("machine", Environment.machine());
-        journal.fact("Redis", redis.info("redis_version") + ", on loopback, with no persistence");
-        journal.fact("Holdfast", System.getProperty("bench.commit", "unknown commit"));
-        journal.fact("libraries", Environment.libraries());
-        journal.fact(
+        resultWriter.fact("date", LocalDate.now(ZoneOffset.UTC).toString());
+        resultWriter.fact("machine", Environment.machine());
+        resultWriter.fact("Redis", redis.info("redis_version") + ", on loopback, with no persistence");
+        resultWriter.fact("Holdfast", System.getProperty("bench.commit", "unknown commit"));
+        resultWriter.fact("libraries", Environment.libraries());
+        resultWriter.fact(
                 "windows",
                 options.repeats + " x " + Units.time(options.window)
                         + (options.delay == Options.Delay.NONE
@@ -78,7 +78,7 @@ final class Runner implements AutoCloseable {
                                 : ", or x " + Units.time(Plan.delayedWindow(options.window))
                                         + " with the added round trip"));
         if (!options.jvmOptions.isEmpty()) {
-            journal.fact("JVM options", String.join(" ", options.jvmOptions));
+            resultWriter.fact("JVM options", String.join(" ", options.jvmOptions));
         }
         if (options.warmUp.compareTo(Options.FULL_WARM_UP) < 0) {
             warn(
@@ -111,8 +111,9 @@ final class Runner implements AutoCloseable {
             StringBuilder line = new StringBuilder(name(step)).append(':');
             for (int i = 0; i < rates.length; i++) {
                 Workload workload = workloads.get(i);
-                Sample sample = ready(step.subject()).cycles(workload, uriFor(step.subject()), Duration.ZERO, slice);
-                journal.warmUp(new Case(step.subject(), workload, false), sample);
+                CycleResult sample =
+                        ready(step.subject()).cycles(workload, uriFor(step.subject()), Duration.ZERO, slice);
+                resultWriter.warmUp(new BenchmarkCase(step.subject(), workload, false), sample);
                 rates[i] = sample.rate();
                 line.append(' ')
                         .append(workload.id())
@@ -125,25 +126,25 @@ final class Runner implements AutoCloseable {
         }
         String outcome = (warmUp.isSteady() ? "steady" : "not steady") + " after " + Units.time(warmUp.spent()) + " ("
                 + (warmUp.risePercent() > 0 ? "+" : "") + warmUp.risePercent() + "% in the last round)";
-        journal.fact("warm-up, " + step.subject().label(), outcome);
+        resultWriter.fact("warm-up, " + step.subject().label(), outcome);
         if (!warmUp.isSteady()) {
-            journal.warning(step.subject().label() + " never became steady, so its figures may be too low.");
+            resultWriter.warning(step.subject().label() + " never became steady, so its figures may be too low.");
         }
         return outcome;
     }
 
     private String cycles(Plan.Cycles step) throws IOException, InterruptedException {
-        Case which = step.which();
+        BenchmarkCase which = step.which();
         String uri = which.delayed() ? delay().uri() : uriFor(step.subject());
-        Sample sample = ready(step.subject()).cycles(which.workload(), uri, step.leadIn(), step.window());
+        CycleResult sample = ready(step.subject()).cycles(which.workload(), uri, step.leadIn(), step.window());
         if (step.repeat() == 0) {
-            journal.warmUp(which, sample);
+            resultWriter.warmUp(which, sample);
         } else {
-            journal.sample(which, sample);
+            resultWriter.sample(which, sample);
         }
         if (which.delayed()) {
             delay().windowEnded();
-            journal.fact("added round trip", delay().describe());
+            resultWriter.fact("added round trip", delay().describe());
         }
         if (sample.stuck() > 0) {
             warn(name(step) + ": " + sample.stuck()
@@ -155,8 +156,8 @@ final class Runner implements AutoCloseable {
 
     private String hold(Plan.Hold step) throws InterruptedException {
         progress.say(name(step) + ": taking and holding");
-        Holding holding = ready(step.subject()).hold(step, redis.uri());
-        journal.holding(step.subject(), holding);
+        HoldResult holding = ready(step.subject()).hold(step, redis.uri());
+        resultWriter.holding(step.subject(), holding);
         return Units.count(holding.lost()) + " lost, " + Units.bytes(holding.bytesPerLock()) + " each";
     }
 
@@ -166,7 +167,7 @@ final class Runner implements AutoCloseable {
         boolean first = jvms.isEmpty();
         SubjectJvm jvm = jvm(subject);
         if (first) {
-            journal.fact("JVM", jvm.describe());
+            resultWriter.fact("JVM", jvm.describe());
         }
         return jvm;
     }
@@ -185,7 +186,7 @@ final class Runner implements AutoCloseable {
     private ZooKeeperEnsemble zooKeeper() {
         if (zooKeeper == null) {
             zooKeeper = ZooKeeperEnsemble.startForBenchmark();
-            journal.fact("ZooKeeper", "one server on loopback, which syncs its log to disk");
+            resultWriter.fact("ZooKeeper", "one server on loopback, which syncs its log to disk");
         }
         return zooKeeper;
     }
@@ -210,7 +211,7 @@ final class Runner implements AutoCloseable {
     }
 
     private void warn(String text) {
-        journal.warning(text);
+        resultWriter.warning(text);
         progress.say(text);
     }
 

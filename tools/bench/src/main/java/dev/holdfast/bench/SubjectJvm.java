@@ -1,11 +1,11 @@
 package dev.holdfast.bench;
 
-import dev.holdfast.bench.load.ExclusionViolation;
-import dev.holdfast.bench.load.Workload;
-import dev.holdfast.bench.result.Holding;
-import dev.holdfast.bench.result.Line;
-import dev.holdfast.bench.result.Sample;
+import dev.holdfast.bench.driver.ExclusionViolation;
+import dev.holdfast.bench.result.CycleResult;
+import dev.holdfast.bench.result.HoldResult;
+import dev.holdfast.bench.result.KeyValueLine;
 import dev.holdfast.bench.subject.Subject;
+import dev.holdfast.bench.workload.Workload;
 import dev.holdfast.testkit.ChildJvm;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -36,33 +36,35 @@ final class SubjectJvm implements AutoCloseable {
     }
 
     String describe() throws InterruptedException {
-        return ask(new Line("describe"), Duration.ZERO).text("text");
+        return ask(new KeyValueLine("describe"), Duration.ZERO).text("text");
     }
 
-    Sample cycles(Workload workload, String uri, Duration leadIn, Duration window) throws InterruptedException {
-        Line order = new Line("cycles")
+    CycleResult cycles(Workload workload, String uri, Duration leadIn, Duration window) throws InterruptedException {
+        KeyValueLine order = new KeyValueLine("cycles")
                 .with("workload", workload.name())
                 .with("uri", uri)
                 .with("lead_in", leadIn)
                 .with("window", window);
-        return Sample.from(ask(order, window));
+        return CycleResult.from(ask(order, window));
     }
 
-    Holding hold(Plan.Hold hold, String uri) throws InterruptedException {
-        Line order =
-                new Line("hold").with("uri", uri).with("locks", hold.locks()).with("lease", hold.lease());
-        return Holding.from(ask(order, Duration.ofSeconds(5 * Math.round(hold.seconds()))));
+    HoldResult hold(Plan.Hold hold, String uri) throws InterruptedException {
+        KeyValueLine order = new KeyValueLine("hold")
+                .with("uri", uri)
+                .with("locks", hold.locks())
+                .with("lease", hold.lease());
+        return HoldResult.from(ask(order, Duration.ofSeconds(5 * Math.round(hold.seconds()))));
     }
 
     boolean isAlive() {
         return child.isAlive();
     }
 
-    private Line ask(Line order, Duration expected) throws InterruptedException {
-        Line reply;
+    private KeyValueLine ask(KeyValueLine order, Duration expected) throws InterruptedException {
+        KeyValueLine reply;
         try {
             child.send(order.toString());
-            reply = Line.parse(
+            reply = KeyValueLine.parse(
                     child.awaitLine(SubjectMain.REPLY, expected.plus(PATIENCE)).substring(SubjectMain.REPLY.length()));
         } catch (AssertionError | UncheckedIOException e) {
             // Left alive, it would load the machine while others are measured.

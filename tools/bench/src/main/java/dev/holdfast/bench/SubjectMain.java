@@ -3,13 +3,13 @@ package dev.holdfast.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.management.OperatingSystemMXBean;
-import dev.holdfast.bench.load.CycleRun;
-import dev.holdfast.bench.load.ExclusionViolation;
-import dev.holdfast.bench.load.HoldRun;
-import dev.holdfast.bench.load.RedisProbe;
-import dev.holdfast.bench.load.Workload;
-import dev.holdfast.bench.result.Line;
+import dev.holdfast.bench.driver.CycleRun;
+import dev.holdfast.bench.driver.ExclusionViolation;
+import dev.holdfast.bench.driver.HoldRun;
+import dev.holdfast.bench.driver.RedisProbe;
+import dev.holdfast.bench.result.KeyValueLine;
 import dev.holdfast.bench.subject.Subject;
+import dev.holdfast.bench.workload.Workload;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -32,12 +32,12 @@ public final class SubjectMain {
         Subject subject = Subject.valueOf(arguments[0]);
         BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String order = orders.readLine(); order != null && !order.equals("exit"); order = orders.readLine()) {
-            Line reply;
+            KeyValueLine reply;
             try {
-                reply = obey(Line.parse(order), subject, Integer.parseInt(arguments[1]));
+                reply = obey(KeyValueLine.parse(order), subject, Integer.parseInt(arguments[1]));
             } catch (RuntimeException e) {
                 e.printStackTrace(System.err);
-                reply = new Line(e instanceof ExclusionViolation ? "violation" : "failure").with("why", e);
+                reply = new KeyValueLine(e instanceof ExclusionViolation ? "violation" : "failure").with("why", e);
             }
             settle();
             System.out.println(REPLY + reply);
@@ -46,7 +46,7 @@ public final class SubjectMain {
         System.exit(0);
     }
 
-    private static Line obey(Line order, Subject subject, int server) throws InterruptedException {
+    private static KeyValueLine obey(KeyValueLine order, Subject subject, int server) throws InterruptedException {
         return switch (order.kind()) {
             case "cycles" -> {
                 if (subject.usesZooKeeper()) {
@@ -60,16 +60,20 @@ public final class SubjectMain {
                 Duration lease = order.duration("lease");
                 try (RedisProbe redis = new RedisProbe(server)) {
                     yield HoldRun.measure(
-                                    subject.keeper(order.text("uri"), lease), redis, order.integer("locks"), lease)
+                                    subject.holdingClient(order.text("uri"), lease),
+                                    redis,
+                                    order.integer("locks"),
+                                    lease)
                             .toLine();
                 }
             }
-            case "describe" -> new Line("jvm").with("text", describe());
+            case "describe" -> new KeyValueLine("jvm").with("text", describe());
             default -> throw new IllegalArgumentException("Unknown order: " + order);
         };
     }
 
-    private static Line cycles(Line order, Subject subject, DoubleSupplier serverCpu) throws InterruptedException {
+    private static KeyValueLine cycles(KeyValueLine order, Subject subject, DoubleSupplier serverCpu)
+            throws InterruptedException {
         String uri = order.text("uri");
         return new CycleRun(Workload.valueOf(order.text("workload")), () -> subject.connect(uri), serverCpu)
                 .measure(order.duration("lead_in"), order.duration("window"))

@@ -1,6 +1,6 @@
 package dev.holdfast.demo;
 
-import dev.holdfast.demo.app.Node;
+import dev.holdfast.demo.app.ProgramSupport;
 import dev.holdfast.testkit.RedisServer;
 import java.io.PrintStream;
 import java.util.List;
@@ -20,13 +20,15 @@ public final class Demo {
         int failed = 0;
         try (RedisServer redis = RedisServer.start()) {
             out.printf("%nHoldfast on a throw-away Redis at %s. Each name below is a JVM of its own.%n", redis.uri());
-            out.printf("Leases last %d s here, to keep it short; the default is 30 s.%n", Node.LEASE_TIME.toSeconds());
+            out.printf(
+                    "Leases last %d s here, to keep it short; the default is 30 s.%n",
+                    ProgramSupport.LEASE_TIME.toSeconds());
             for (int i = 0; i < scenes.size(); i++) {
                 Scene scene = scenes.get(i);
                 out.printf("%n%d. %s%n%n", i + 1, scene.title());
                 Timeline timeline = new Timeline(out);
-                try (Stage stage = new Stage(redis, timeline)) {
-                    scene.play(stage);
+                try (SceneContext context = new SceneContext(redis, timeline)) {
+                    scene.play(context);
                 } catch (AssertionError | RuntimeException e) {
                     timeline.verdict(
                             "FAILED", e instanceof AssertionError ? String.valueOf(e.getMessage()) : e.toString());

@@ -11,20 +11,20 @@ final class LongJob implements Scene {
     }
 
     @Override
-    public void play(Stage stage) throws InterruptedException {
-        Actor first = stage.cast("job-a", ReportJob.class, "annual-report", "5");
-        Actor second = stage.cast("job-b", ReportJob.class, "annual-report", "5");
-        stage.awaitReady();
+    public void play(SceneContext context) throws InterruptedException {
+        DemoProcess first = context.launch("job-a", ReportJob.class, "annual-report", "5");
+        DemoProcess second = context.launch("job-b", ReportJob.class, "annual-report", "5");
+        context.awaitReady();
 
         first.cue();
         first.awaitGrant();
         first.awaitLine("finds");
-        stage.narrate("job-b asks for the same lock");
+        context.narrate("job-b asks for the same lock");
         second.cue();
         first.awaitSuccess();
         second.awaitSuccess();
 
-        stage.check(first.countLines("writes page") == 5, "job-a kept its lease through 5 s of work");
-        stage.check(second.countLines("finds 5 of 5") == 1, "job-b got the lock only when the work was done");
+        context.check(first.countLines("writes page") == 5, "job-a kept its lease through 5 s of work");
+        context.check(second.countLines("finds 5 of 5") == 1, "job-b got the lock only when the work was done");
     }
 }

@@ -6,5 +6,5 @@ interface Scene {
     String title();
 
     /** Plays the scene, and throws {@link AssertionError} if it does not end as promised. */
-    void play(Stage stage) throws InterruptedException;
+    void play(SceneContext context) throws InterruptedException;
 }

@@ -14,22 +14,23 @@ final class TicketSale implements Scene {
     }
 
     @Override
-    public void play(Stage stage) throws InterruptedException {
-        stage.database().write("tickets", TICKETS);
-        List<Actor> sellers = Stream.of("seller-a", "seller-b", "seller-c")
-                .map(name -> stage.cast(name, Seller.class))
+    public void play(SceneContext context) throws InterruptedException {
+        context.database().write("tickets", TICKETS);
+        List<DemoProcess> sellers = Stream.of("seller-a", "seller-b", "seller-c")
+                .map(name -> context.launch(name, Seller.class))
                 .toList();
-        stage.awaitReady();
+        context.awaitReady();
 
-        stage.narrate(TICKETS + " tickets go on sale");
-        sellers.forEach(Actor::cue);
+        context.narrate(TICKETS + " tickets go on sale");
+        sellers.forEach(DemoProcess::cue);
         long sold = 0;
-        for (Actor seller : sellers) {
+        for (DemoProcess seller : sellers) {
             seller.awaitSuccess();
             sold += seller.countLines("sells a ticket");
         }
 
-        stage.check(
-                sold == TICKETS && stage.database().read("tickets") == 0, "exactly " + TICKETS + " tickets were sold");
+        context.check(
+                sold == TICKETS && context.database().read("tickets") == 0,
+                "exactly " + TICKETS + " tickets were sold");
     }
 }

@@ -25,8 +25,8 @@ class DemoTest {
             }
 
             @Override
-            public void play(Stage stage) {
-                stage.check(stage.database().read("tickets") == 1, "one ticket is left");
+            public void play(SceneContext context) {
+                context.check(context.database().read("tickets") == 1, "one ticket is left");
             }
         };
 

@@ -2,13 +2,13 @@ package dev.holdfast.torture;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.holdfast.torture.bed.Bed;
-import dev.holdfast.torture.bed.ClusterBed;
-import dev.holdfast.torture.bed.SentinelBed;
-import dev.holdfast.torture.bed.StandaloneBed;
-import dev.holdfast.torture.bed.ZooKeeperBed;
 import dev.holdfast.torture.check.Verdict;
 import dev.holdfast.torture.client.Workload;
+import dev.holdfast.torture.deployment.ClusterDeployment;
+import dev.holdfast.torture.deployment.Deployment;
+import dev.holdfast.torture.deployment.SentinelDeployment;
+import dev.holdfast.torture.deployment.StandaloneDeployment;
+import dev.holdfast.torture.deployment.ZooKeeperDeployment;
 import dev.holdfast.torture.report.Summary;
 import dev.holdfast.torture.report.Timeline;
 import java.io.IOException;
@@ -110,11 +110,11 @@ public final class Torture implements Callable<Integer> {
         List<Workload> workloads = Stream.of(only.length == 0 ? Workload.values() : only)
                 .distinct()
                 .toList();
-        Plan plan = new Plan(directory(), seed, CLIENTS, workloads);
+        RunPlan plan = new RunPlan(directory(), seed, CLIENTS, workloads);
         PrintWriter console = commandLine.getOut();
-        try (Bed bed = startBed();
-                Run run = new Run(bed, plan)) {
-            String title = bed.describe() + ", seed " + seed;
+        try (Deployment deployment = startDeployment();
+                Conductor run = new Conductor(deployment, plan)) {
+            String title = deployment.describe() + ", seed " + seed;
             console.printf("%s, %d s. Recording in %s%n", title, seconds, plan.directory());
             boolean whole = conduct(run, console);
             title += whole ? "" : " (CUT SHORT)";
@@ -128,15 +128,15 @@ public final class Torture implements Callable<Integer> {
         }
     }
 
-    private boolean conduct(Run run, PrintWriter console) throws InterruptedException {
+    private boolean conduct(Conductor run, PrintWriter console) throws InterruptedException {
         try {
             run.start();
-            Schedule schedule = run.schedule();
+            FaultSchedule schedule = run.schedule();
             long start = System.nanoTime();
             for (long elapsed = 0;
                     elapsed < seconds;
                     elapsed = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start)) {
-                List<Schedule.Entry> round = schedule.nextRound();
+                List<FaultSchedule.Entry> round = schedule.nextRound();
                 console.printf(
                         "%5d s  %s%n",
                         elapsed, round.stream().map(Torture::describe).collect(joining(", ")));
@@ -152,12 +152,12 @@ public final class Torture implements Callable<Integer> {
         }
     }
 
-    private Bed startBed() {
+    private Deployment startDeployment() {
         return switch (store) {
-            case STANDALONE -> new StandaloneBed();
-            case SENTINEL -> new SentinelBed(replicas);
-            case CLUSTER -> new ClusterBed(replicas);
-            case ZOOKEEPER -> new ZooKeeperBed();
+            case STANDALONE -> new StandaloneDeployment();
+            case SENTINEL -> new SentinelDeployment(replicas);
+            case CLUSTER -> new ClusterDeployment(replicas);
+            case ZOOKEEPER -> new ZooKeeperDeployment();
         };
     }
 
@@ -183,7 +183,7 @@ public final class Torture implements Callable<Integer> {
         }
     }
 
-    private static String describe(Schedule.Entry entry) {
+    private static String describe(FaultSchedule.Entry entry) {
         return entry.fault().name() + (entry.client() < 0 ? "" : " (c" + entry.client() + ")");
     }
 }

@@ -2,12 +2,12 @@ package dev.holdfast.torture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.torture.bed.Network;
-import dev.holdfast.torture.bed.StandaloneBed;
 import dev.holdfast.torture.check.Finding;
 import dev.holdfast.torture.check.Promise;
 import dev.holdfast.torture.check.Verdict;
 import dev.holdfast.torture.client.Workload;
+import dev.holdfast.torture.deployment.ClientNetwork;
+import dev.holdfast.torture.deployment.StandaloneDeployment;
 import dev.holdfast.torture.report.Summary;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,8 +48,8 @@ class SabotageTest {
     }
 
     private void assertCaught(String scheme, String fault, Promise promise) throws Exception {
-        try (StandaloneBed bed = brokenBed(scheme);
-                Run run = new Run(bed, new Plan(directory, 1, 2, WORKLOADS))) {
+        try (StandaloneDeployment deployment = brokenDeployment(scheme);
+                Conductor run = new Conductor(deployment, new RunPlan(directory, 1, 2, WORKLOADS))) {
             run.start();
             Verdict verdict = run.verdict();
             for (int round = 0; round < MOST_ROUNDS && !broken(verdict).contains(promise); round++) {
@@ -69,8 +69,8 @@ class SabotageTest {
         return verdict.broken().stream().map(Finding::promise).toList();
     }
 
-    private static StandaloneBed brokenBed(String scheme) {
-        return new StandaloneBed() {
+    private static StandaloneDeployment brokenDeployment(String scheme) {
+        return new StandaloneDeployment() {
             // A longer orphan stands out from the stalls of a busy machine.
             @Override
             public Duration lease() {
@@ -78,9 +78,9 @@ class SabotageTest {
             }
 
             @Override
-            public Network connect() {
-                Network sound = super.connect();
-                return new Network(sound.uri().replace("redis:", scheme + ":"), sound.proxies());
+            public ClientNetwork connect() {
+                ClientNetwork sound = super.connect();
+                return new ClientNetwork(sound.uri().replace("redis:", scheme + ":"), sound.proxies());
             }
         };
     }

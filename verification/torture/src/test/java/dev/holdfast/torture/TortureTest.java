@@ -6,7 +6,7 @@ import com.google.common.collect.ObjectArrays;
 import dev.holdfast.torture.history.History;
 import dev.holdfast.torture.history.HistoryReader;
 import dev.holdfast.torture.history.Hold;
-import dev.holdfast.torture.history.Target;
+import dev.holdfast.torture.history.TargetLock;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -34,8 +34,9 @@ class TortureTest {
 
         assertThat(status).as(output.toString()).isZero();
         History history = HistoryReader.read(directory);
-        assertThat(history.holds().stream().map(Hold::target).distinct()).containsExactlyInAnyOrder(Target.values());
-        assertThat(history.incidents()).isNotEmpty();
+        assertThat(history.holds().stream().map(Hold::target).distinct())
+                .containsExactlyInAnyOrder(TargetLock.values());
+        assertThat(history.faults()).isNotEmpty();
         assertThat(Files.readString(directory.resolve("timeline.html")))
                 .contains("\"holds\":[[", "function drawDetail")
                 .doesNotContain("src=", "href=");

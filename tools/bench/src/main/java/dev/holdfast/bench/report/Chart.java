@@ -1,10 +1,10 @@
 package dev.holdfast.bench.report;
 
-import dev.holdfast.bench.load.Workload;
-import dev.holdfast.bench.result.Case;
+import dev.holdfast.bench.result.BenchmarkCase;
+import dev.holdfast.bench.result.CycleResult;
+import dev.holdfast.bench.result.RepeatedResults;
 import dev.holdfast.bench.result.Results;
-import dev.holdfast.bench.result.Sample;
-import dev.holdfast.bench.result.Series;
+import dev.holdfast.bench.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -51,7 +51,7 @@ public final class Chart {
 
     /** Returns the chart, or empty if the run has nothing to draw. */
     public static Optional<String> of(Results results) {
-        List<List<Case>> panels = Workload.COMPARED.stream()
+        List<List<BenchmarkCase>> panels = Workload.COMPARED.stream()
                 .map(workload -> results.cases().stream()
                         .filter(which -> which.workload() == workload && !which.delayed())
                         .filter(which -> !which.subject().usesZooKeeper())
@@ -61,7 +61,7 @@ public final class Chart {
         return panels.isEmpty() ? Optional.empty() : Optional.of(new Chart(results).draw(panels));
     }
 
-    private String draw(List<List<Case>> panels) {
+    private String draw(List<List<BenchmarkCase>> panels) {
         text(MARGIN, 32, "start", "title", "Lock and unlock cycles per second (more is better)");
         text(MARGIN, 52, "start", "note", "Bars are medians; lines span the repeats. Each panel has its own scale.");
         int top = 74;
@@ -97,21 +97,21 @@ public final class Chart {
         return notes;
     }
 
-    private void panel(List<Case> cases, int left, int top) {
+    private void panel(List<BenchmarkCase> cases, int left, int top) {
         Workload workload = cases.get(0).workload();
         text(left, top + 14, "start", "title", workload.id());
         text(left, top + 32, "start", "note", workload.description());
         text(left + PANEL_WIDTH, top + 32, "end", "note", "p99 wait");
         double fastest = cases.stream()
-                .mapToDouble(which -> results.series(which).orElseThrow().max(Sample::rate))
+                .mapToDouble(which -> results.series(which).orElseThrow().max(CycleResult::rate))
                 .reduce(1, Math::max);
         for (int i = 0; i < cases.size(); i++) {
             bar(cases.get(i), BAR_WIDTH / fastest, left, top + HEADING + i * ROW);
         }
     }
 
-    private void bar(Case which, double scale, int left, int top) {
-        Series series = results.series(which).orElseThrow();
+    private void bar(BenchmarkCase which, double scale, int left, int top) {
+        RepeatedResults series = results.series(which).orElseThrow();
         String paint = switch (which.subject()) {
             case HOLDFAST, HOLDFAST_FAIR -> "ours";
             case FLOOR -> "floor";
@@ -119,20 +119,20 @@ public final class Chart {
         };
         String weight = paint.equals("ours") ? "strong" : "plain";
         int zero = left + LABEL_WIDTH;
-        double low = zero + series.min(Sample::rate) * scale;
-        double high = zero + series.max(Sample::rate) * scale;
+        double low = zero + series.min(CycleResult::rate) * scale;
+        double high = zero + series.max(CycleResult::rate) * scale;
 
         text(left, top + 12, "start", weight, which.subject().label());
         body.append(String.format(
                 Locale.ROOT, """
                 <rect class="%s" x="%d" y="%d" width="%.1f" height="15"/>
                 <path class="range" d="M%.1f %.1fH%.1f"/>
-                """, paint, zero, top, Measure.RATE.of(series) * scale, low, top + 7.5, high));
-        text((int) high + 7, top + 12, "start", weight, Measure.RATE.format(series));
-        text(left + PANEL_WIDTH, top + 12, "end", "note", Measure.P99.format(series));
+                """, paint, zero, top, Metric.RATE.of(series) * scale, low, top + 7.5, high));
+        text((int) high + 7, top + 12, "start", weight, Metric.RATE.format(series));
+        text(left + PANEL_WIDTH, top + 12, "end", "note", Metric.P99.format(series));
     }
 
-    private void text(int x, int y, String anchor, String style, String content) {
+    private void text(int x, int y, String anchor, String pattern, String content) {
         String escaped = content.replace("&", "&amp;").replace("<", "&lt;");
         body.append(String.format(
                 Locale.ROOT,
@@ -140,7 +140,7 @@ public final class Chart {
                 x,
                 y,
                 anchor,
-                style,
+                pattern,
                 escaped));
     }
 }

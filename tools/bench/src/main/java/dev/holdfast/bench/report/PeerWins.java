@@ -2,11 +2,11 @@ package dev.holdfast.bench.report;
 
 import static dev.holdfast.bench.subject.Subject.HOLDFAST;
 
-import dev.holdfast.bench.result.Case;
-import dev.holdfast.bench.result.Holding;
+import dev.holdfast.bench.result.BenchmarkCase;
+import dev.holdfast.bench.result.HoldResult;
+import dev.holdfast.bench.result.RepeatedResults;
 import dev.holdfast.bench.result.Results;
 import dev.holdfast.bench.result.Results.Held;
-import dev.holdfast.bench.result.Series;
 import dev.holdfast.bench.subject.Subject;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,13 +19,13 @@ final class PeerWins {
 
     static List<Win> in(Results results) {
         List<Win> wins = new ArrayList<>();
-        for (Case which : results.cases()) {
-            Series theirs = results.series(which).orElseThrow();
+        for (BenchmarkCase which : results.cases()) {
+            RepeatedResults theirs = results.series(which).orElseThrow();
             results.series(which.of(which.subject().counterpart()))
                     .ifPresent(ours -> compare(which, theirs, ours, wins));
         }
         for (Held held : results.holdings()) {
-            Holding theirs = held.holding();
+            HoldResult theirs = held.holding();
             results.holding(HOLDFAST, theirs.locks(), theirs.lease())
                     .ifPresent(ours -> compare(held.subject(), theirs, ours, wins));
         }
@@ -34,8 +34,8 @@ final class PeerWins {
         return wins;
     }
 
-    private static void compare(Case which, Series theirs, Series ours, List<Win> wins) {
-        for (Measure measure : Measure.values()) {
+    private static void compare(BenchmarkCase which, RepeatedResults theirs, RepeatedResults ours, List<Win> wins) {
+        for (Metric measure : Metric.values()) {
             if (measure.appliesTo(which.workload()) && measure.isBetter(theirs, ours)) {
                 wins.add(new Win(
                         which.setting(), which.subject(), measure.label, measure.format(theirs), measure.format(ours)));
@@ -43,7 +43,7 @@ final class PeerWins {
         }
     }
 
-    private static void compare(Subject peer, Holding theirs, Holding ours, List<Win> wins) {
+    private static void compare(Subject peer, HoldResult theirs, HoldResult ours, List<Win> wins) {
         if (theirs.lost() < ours.lost()) {
             wins.add(new Win("held", peer, "lost", Units.count(theirs.lost()), Units.count(ours.lost())));
         }

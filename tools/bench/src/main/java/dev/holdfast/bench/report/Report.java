@@ -1,12 +1,12 @@
 package dev.holdfast.bench.report;
 
-import dev.holdfast.bench.load.Workload;
-import dev.holdfast.bench.result.Case;
-import dev.holdfast.bench.result.Holding;
+import dev.holdfast.bench.result.BenchmarkCase;
+import dev.holdfast.bench.result.CycleResult;
+import dev.holdfast.bench.result.HoldResult;
+import dev.holdfast.bench.result.RepeatedResults;
 import dev.holdfast.bench.result.Results;
 import dev.holdfast.bench.result.Results.Held;
-import dev.holdfast.bench.result.Sample;
-import dev.holdfast.bench.result.Series;
+import dev.holdfast.bench.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -57,15 +57,15 @@ public final class Report {
 
     private Table cycles(String title, List<Workload> workloads, boolean delayed) {
         List<String> header = new ArrayList<>(List.of("workload", "subject"));
-        Stream.of(Measure.values()).forEach(measure -> header.add(measure.label));
+        Stream.of(Metric.values()).forEach(measure -> header.add(measure.label));
         header.add(3, "slowest to fastest");
         Table table = new Table(title, LEGEND, 2, header);
-        for (Case which : results.cases()) {
+        for (BenchmarkCase which : results.cases()) {
             if (which.delayed() == delayed && workloads.contains(which.workload())) {
-                Series series = results.series(which).orElseThrow();
+                RepeatedResults series = results.series(which).orElseThrow();
                 List<String> row = new ArrayList<>(
                         List.of(which.workload().id(), which.subject().label()));
-                for (Measure measure : Measure.values()) {
+                for (Metric measure : Metric.values()) {
                     row.add(measure.appliesTo(which.workload()) ? measure.format(series) : "-");
                 }
                 row.add(3, spread(series));
@@ -75,10 +75,10 @@ public final class Report {
         return table;
     }
 
-    private static String spread(Series series) {
+    private static String spread(RepeatedResults series) {
         return series.samples().size() == 1
                 ? "one window"
-                : Units.number(series.min(Sample::rate)) + " to " + Units.number(series.max(Sample::rate));
+                : Units.number(series.min(CycleResult::rate)) + " to " + Units.number(series.max(CycleResult::rate));
     }
 
     private Table holdings() {
@@ -96,7 +96,7 @@ public final class Report {
                         "lapsed in Redis",
                         "reported lost"));
         for (Held held : results.holdings()) {
-            Holding holding = held.holding();
+            HoldResult holding = held.holding();
             table.add(List.of(
                     held.subject().label(),
                     Units.count(holding.locks()),
@@ -125,14 +125,14 @@ public final class Report {
     }
 
     private Table verdicts() {
-        List<Verdict> all = new Targets(results).verdicts();
-        List<Verdict> judged =
+        List<TargetResult> all = new Targets(results).verdicts();
+        List<TargetResult> judged =
                 all.stream().filter(verdict -> verdict.figure().isPresent()).toList();
         String caption =
                 judged.size() == all.size() ? "" : "This run measured " + judged.size() + " of the " + all.size() + ".";
         Table table =
                 new Table("Targets", caption, 2, List.of("workload", "Holdfast's", "target", "this run", "verdict"));
-        for (Verdict verdict : judged) {
+        for (TargetResult verdict : judged) {
             table.add(List.of(
                     verdict.workload(), verdict.target(), verdict.wanted(), verdict.measured(), verdict.outcome()));
         }

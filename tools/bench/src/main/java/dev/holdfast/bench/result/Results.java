@@ -13,38 +13,40 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Everything that a {@link Journal} saved, whether or not its run came to an end. */
+/** Everything that a {@link ResultWriter} saved, whether or not its run came to an end. */
 public final class Results {
     private final Map<String, String> facts = new LinkedHashMap<>();
     private final List<String> warnings = new ArrayList<>();
-    private final Map<Case, List<Sample>> samples = new TreeMap<>(
-            Comparator.comparing(Case::delayed).thenComparing(Case::workload).thenComparing(Case::subject));
+    private final Map<BenchmarkCase, List<CycleResult>> samples =
+            new TreeMap<>(Comparator.comparing(BenchmarkCase::delayed)
+                    .thenComparing(BenchmarkCase::workload)
+                    .thenComparing(BenchmarkCase::subject));
     private final List<Held> holdings = new ArrayList<>();
 
     /** Whose a holding is. */
-    public record Held(Subject subject, Holding holding) {}
+    public record Held(Subject subject, HoldResult holding) {}
 
     private Results() {}
 
     /**
-     * Reads a journal.
+     * Reads a file of results.
      *
      * @throws IllegalArgumentException if the file is something else
      */
     public static Results read(Path file) throws IOException {
         Results results = new Results();
-        Files.readAllLines(file).forEach(text -> results.add(Line.parse(text)));
+        Files.readAllLines(file).forEach(text -> results.add(KeyValueLine.parse(text)));
         return results;
     }
 
-    private void add(Line line) {
+    private void add(KeyValueLine line) {
         switch (line.kind()) {
             case "fact" -> facts.put(line.text("name"), line.text("value"));
             case "warning" -> warnings.add(line.text("text"));
             case "sample" ->
-                samples.computeIfAbsent(Case.from(line), which -> new ArrayList<>())
-                        .add(Sample.from(line));
-            case "holding" -> holdings.add(new Held(Subject.valueOf(line.text("subject")), Holding.from(line)));
+                samples.computeIfAbsent(BenchmarkCase.from(line), which -> new ArrayList<>())
+                        .add(CycleResult.from(line));
+            case "holding" -> holdings.add(new Held(Subject.valueOf(line.text("subject")), HoldResult.from(line)));
             case "warm-up" -> {}
             default -> throw new IllegalArgumentException("a line starts with '" + line.kind() + "'");
         }
@@ -59,19 +61,19 @@ public final class Results {
     }
 
     /** Returns the cases that have a sample, in the order of the tables. */
-    public List<Case> cases() {
+    public List<BenchmarkCase> cases() {
         return List.copyOf(samples.keySet());
     }
 
-    public Optional<Series> series(Case which) {
-        return Optional.ofNullable(samples.get(which)).map(Series::new);
+    public Optional<RepeatedResults> series(BenchmarkCase which) {
+        return Optional.ofNullable(samples.get(which)).map(RepeatedResults::new);
     }
 
     public List<Held> holdings() {
         return holdings;
     }
 
-    public Optional<Holding> holding(Subject subject, int locks, Duration lease) {
+    public Optional<HoldResult> holding(Subject subject, int locks, Duration lease) {
         return holdings.stream()
                 .filter(held -> held.subject() == subject)
                 .map(Held::holding)

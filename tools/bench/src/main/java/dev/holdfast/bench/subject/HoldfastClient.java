@@ -14,7 +14,7 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.function.Predicate;
 
 /** Holdfast's reentrant lock. Fencing and renewal are on by default. */
-public final class HoldfastClient implements SharingClient, Keeper<DistributedLock> {
+public final class HoldfastClient implements SharingClient, HoldingClient<DistributedLock> {
     private final Holdfast holdfast;
 
     private final LockOptions options;

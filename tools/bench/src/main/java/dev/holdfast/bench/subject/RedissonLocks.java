@@ -13,7 +13,7 @@ import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 
 /** Redisson's locks, taken with no lease time so that its watchdog renews them. */
-final class RedissonLocks implements SharingClient, Keeper<RLock> {
+final class RedissonLocks implements SharingClient, HoldingClient<RLock> {
     private final RedissonClient redisson;
     private final BiFunction<RedissonClient, String, NamedLock> kind;
 

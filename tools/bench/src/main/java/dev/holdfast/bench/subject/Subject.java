@@ -58,7 +58,7 @@ public enum Subject {
         return shares() ? HOLDFAST_SHARED : this == HOLDFAST_FAIR ? this : HOLDFAST;
     }
 
-    /** Tells whether it has a {@link #keeper}. */
+    /** Tells whether it has a {@link #holdingClient}. */
     public boolean canKeep() {
         return this == HOLDFAST || this == REDISSON;
     }
@@ -72,13 +72,13 @@ public enum Subject {
             case REDISSON_FENCED -> RedissonLocks.fenced(uri);
             case SPRING_SPIN -> SpringLocks.spin(uri);
             case SPRING_PUBSUB -> SpringLocks.pubSub(uri);
-            case FLOOR -> new Floor(uri);
+            case FLOOR -> new MinimalRedisLock(uri);
             case CURATOR -> new CuratorLocks(uri);
         };
     }
 
     /** Connects a client that renews its locks on a lease of this length. */
-    public Keeper<?> keeper(String uri, Duration lease) {
+    public HoldingClient<?> holdingClient(String uri, Duration lease) {
         return switch (this) {
             case HOLDFAST -> new HoldfastClient(uri, lease);
             case REDISSON -> RedissonLocks.plain(uri, lease);

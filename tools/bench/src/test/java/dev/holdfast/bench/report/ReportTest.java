@@ -1,21 +1,21 @@
 package dev.holdfast.bench.report;
 
-import static dev.holdfast.bench.load.Workload.HOT;
-import static dev.holdfast.bench.load.Workload.RELAY;
-import static dev.holdfast.bench.load.Workload.SOLO;
 import static dev.holdfast.bench.subject.Subject.FLOOR;
 import static dev.holdfast.bench.subject.Subject.HOLDFAST;
 import static dev.holdfast.bench.subject.Subject.REDISSON;
 import static dev.holdfast.bench.subject.Subject.SPRING_SPIN;
+import static dev.holdfast.bench.workload.Workload.HOT;
+import static dev.holdfast.bench.workload.Workload.RELAY;
+import static dev.holdfast.bench.workload.Workload.SOLO;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.bench.load.Workload;
-import dev.holdfast.bench.result.Case;
-import dev.holdfast.bench.result.Holding;
-import dev.holdfast.bench.result.Journal;
+import dev.holdfast.bench.result.BenchmarkCase;
+import dev.holdfast.bench.result.CycleResult;
+import dev.holdfast.bench.result.HoldResult;
+import dev.holdfast.bench.result.ResultWriter;
 import dev.holdfast.bench.result.Results;
-import dev.holdfast.bench.result.Sample;
 import dev.holdfast.bench.subject.Subject;
+import dev.holdfast.bench.workload.Workload;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,12 +26,12 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ReportTest {
     private Path file;
-    private Journal journal;
+    private ResultWriter resultWriter;
 
     @BeforeEach
     void openJournal(@TempDir Path directory) {
         file = directory.resolve("raw.tsv");
-        journal = new Journal(file);
+        resultWriter = new ResultWriter(file);
     }
 
     @Test
@@ -39,8 +39,8 @@ class ReportTest {
         rates(HOLDFAST, SOLO, 9_000, 3_200, 100);
         rates(REDISSON, SOLO, 1_900, 2_100);
         rates(FLOOR, SOLO, 4_500);
-        journal.sample(new Case(FLOOR, SOLO, true), sample(400, 1, 1));
-        journal.warmUp(new Case(FLOOR, SOLO, false), sample(400, 1, 1));
+        resultWriter.sample(new BenchmarkCase(FLOOR, SOLO, true), sample(400, 1, 1));
+        resultWriter.warmUp(new BenchmarkCase(FLOOR, SOLO, false), sample(400, 1, 1));
 
         assertThat(verdicts("solo")).containsExactly("1.6x met", "0.711x MISSED");
     }
@@ -66,31 +66,32 @@ class ReportTest {
     @Test
     void oneUnfairRepeatMissesTheShare() throws IOException {
         for (double share : List.of(1.0, 0.7, 1.0)) {
-            journal.sample(new Case(HOLDFAST, HOT, false), sample(30_000, 4_000, share));
+            resultWriter.sample(new BenchmarkCase(HOLDFAST, HOT, false), sample(30_000, 4_000, share));
         }
-        journal.sample(new Case(REDISSON, HOT, false), sample(1_000, 400_000, 1));
+        resultWriter.sample(new BenchmarkCase(REDISSON, HOT, false), sample(1_000, 400_000, 1));
 
         assertThat(verdicts("hot")).containsExactly("30x met", "0.01x met", "0.7 MISSED");
     }
 
     @Test
     void aLockIsLostByEitherAccount() throws IOException {
-        journal.holding(HOLDFAST, new Holding(100_000, Holding.SHORT_LEASE, 5, 9, 599, 0, OptionalInt.of(2)));
+        resultWriter.holding(
+                HOLDFAST, new HoldResult(100_000, HoldResult.SHORT_LEASE, 5, 9, 599, 0, OptionalInt.of(2)));
 
         assertThat(verdicts("held")).containsExactly("2 MISSED", "599 B met");
     }
 
     @Test
     void fewerLocksEarnNoVerdict() throws IOException {
-        journal.holding(HOLDFAST, new Holding(1_000, Holding.SHORT_LEASE, 1, 9, 400, 0, OptionalInt.of(0)));
+        resultWriter.holding(HOLDFAST, new HoldResult(1_000, HoldResult.SHORT_LEASE, 1, 9, 400, 0, OptionalInt.of(0)));
 
         assertThat(verdicts("held")).containsOnly("- not measured");
     }
 
     @Test
     void namesEveryFigureThatAPeerWins() throws IOException {
-        journal.sample(new Case(HOLDFAST, RELAY, true), sample(700, 25_000, 1));
-        journal.sample(new Case(SPRING_SPIN, RELAY, true), sample(400, 1_500, 0));
+        resultWriter.sample(new BenchmarkCase(HOLDFAST, RELAY, true), sample(700, 25_000, 1));
+        resultWriter.sample(new BenchmarkCase(SPRING_SPIN, RELAY, true), sample(400, 1_500, 0));
 
         assertThat(PeerWins.in(Results.read(file)))
                 .containsExactly(new PeerWins.Win("relay +1 ms", SPRING_SPIN, "p99 wait", "1.5 ms", "25 ms"));
@@ -99,7 +100,7 @@ class ReportTest {
     @Test
     void showsTheSpreadAndTheWarnings() throws IOException {
         rates(HOLDFAST, SOLO, 3_456, 3_012, 12_345);
-        journal.warning("Not\tsteady");
+        resultWriter.warning("Not\tsteady");
         Report report = new Report(Results.read(file));
 
         assertThat(report.toMarkdown()).contains("| solo | Holdfast | 3,460 | 3,010 to 12,300 |", "Not steady");
@@ -108,12 +109,12 @@ class ReportTest {
 
     private void rates(Subject subject, Workload workload, double... rates) {
         for (double rate : rates) {
-            journal.sample(new Case(subject, workload, false), sample(rate, 1_000, 1));
+            resultWriter.sample(new BenchmarkCase(subject, workload, false), sample(rate, 1_000, 1));
         }
     }
 
-    private static Sample sample(double rate, double p99Micros, double share) {
-        return new Sample(rate, 100, p99Micros, 1e6, 50, share, 0, 0);
+    private static CycleResult sample(double rate, double p99Micros, double share) {
+        return new CycleResult(rate, 100, p99Micros, 1e6, 50, share, 0, 0);
     }
 
     private List<String> verdicts(String workload) throws IOException {

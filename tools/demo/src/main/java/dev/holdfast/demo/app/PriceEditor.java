@@ -14,14 +14,14 @@ public final class PriceEditor {
 
     public static void main(String[] args) throws IOException, InterruptedException {
         int price = Integer.parseInt(args[0]);
-        try (Holdfast holdfast = Node.connect();
-                Database database = Node.openDatabase()) {
-            Node.awaitStart();
+        try (Holdfast holdfast = ProgramSupport.connect();
+                Database database = ProgramSupport.openDatabase()) {
+            ProgramSupport.awaitStart();
             try (Lease lease = holdfast.getMutex("price").acquire()) {
                 lease.onLost(loss -> System.out.println("is told that its lease is lost: " + loss.reason()));
                 System.out.println("has the lock with token " + lease.token());
 
-                Node.awaitCue(); // Working out the price.
+                ProgramSupport.awaitCue(); // Working out the price.
 
                 // Checking isValid() first is not enough, as a pause can fall between the check and the write.
                 boolean accepted = database.writeFenced("price", price, lease.token());

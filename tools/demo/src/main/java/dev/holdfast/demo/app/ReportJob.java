@@ -18,9 +18,9 @@ public final class ReportJob {
     public static void main(String[] args) throws IOException, InterruptedException {
         String report = args[0];
         int pages = Integer.parseInt(args[1]);
-        try (Holdfast holdfast = Node.connect();
-                Database database = Node.openDatabase()) {
-            Node.awaitStart();
+        try (Holdfast holdfast = ProgramSupport.connect();
+                Database database = ProgramSupport.openDatabase()) {
+            ProgramSupport.awaitStart();
             try (Lease lease = acquire(holdfast.getMutex(report))) {
                 int done = database.read(report);
                 System.out.println("has the lock with token " + lease.token());

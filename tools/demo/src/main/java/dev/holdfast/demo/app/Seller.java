@@ -9,9 +9,9 @@ public final class Seller {
     private Seller() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        try (Holdfast holdfast = Node.connect();
-                Database database = Node.openDatabase()) {
-            Node.awaitStart();
+        try (Holdfast holdfast = ProgramSupport.connect();
+                Database database = ProgramSupport.openDatabase()) {
+            ProgramSupport.awaitStart();
             DistributedLock lock = holdfast.getLock("tickets");
             boolean sold;
             do {

@@ -1,6 +1,6 @@
 package dev.holdfast.torture.check;
 
-import dev.holdfast.torture.history.Target;
+import dev.holdfast.torture.history.TargetLock;
 import java.util.Optional;
 
 /**
@@ -8,4 +8,4 @@ import java.util.Optional;
  *
  * @param excuse the fault under which this mode does not make the promise; without one, it is broken
  */
-public record Finding(Promise promise, long time, Optional<Target> target, String text, Optional<String> excuse) {}
+public record Finding(Promise promise, long time, Optional<TargetLock> target, String text, Optional<String> excuse) {}

@@ -1,7 +1,7 @@
 package dev.holdfast.torture.check;
 
-import static dev.holdfast.torture.history.Span.MILLI;
-import static dev.holdfast.torture.history.Span.SECOND;
+import static dev.holdfast.torture.history.TimeSpan.MILLI;
+import static dev.holdfast.torture.history.TimeSpan.SECOND;
 
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
@@ -10,8 +10,8 @@ import dev.holdfast.torture.history.Call;
 import dev.holdfast.torture.history.Event;
 import dev.holdfast.torture.history.History;
 import dev.holdfast.torture.history.Hold;
-import dev.holdfast.torture.history.Span;
-import dev.holdfast.torture.history.Target;
+import dev.holdfast.torture.history.TargetLock;
+import dev.holdfast.torture.history.TimeSpan;
 import java.util.List;
 import java.util.Optional;
 
@@ -23,39 +23,40 @@ record LivenessChecks(History history, Excuses excuses, Verdict verdict) {
 
     void run() {
         // A multi-lock holds some names unseen while it waits for others, and a job does not wait.
-        for (Target target : List.of(
-                Target.LOCK,
-                Target.HAND_OFF,
-                Target.MUTEX,
-                Target.FAIR,
-                Target.READ_WRITE,
-                Target.SEMAPHORE,
-                Target.ELECTION)) {
+        for (TargetLock target : List.of(
+                TargetLock.LOCK,
+                TargetLock.HAND_OFF,
+                TargetLock.MUTEX,
+                TargetLock.FAIR,
+                TargetLock.READ_WRITE,
+                TargetLock.SEMAPHORE,
+                TargetLock.ELECTION)) {
             orphans(target);
         }
         history.calls().forEach(this::honestWait);
-        fairOrder(history.holdsOn(Target.FAIR));
+        fairOrder(history.holdsOn(TargetLock.FAIR));
         notes(Event.RECOVERED, Promise.PROGRESS, "stuck: ");
-        notes(Event.SWEPT, Promise.NO_RESIDUE, "left: ");
+        notes(Event.RESIDUE, Promise.NO_RESIDUE, "left: ");
         verdict.count(Promise.API, history.calls().size());
         history.notes(Event.MISBEHAVED)
                 .forEach(note -> verdict.add(Promise.API, note.span().end(), note.text()));
     }
 
     /** A grant that no caller has shows as a time in which callers wait and nobody holds. */
-    private void orphans(Target target) {
+    private void orphans(TargetLock target) {
         RangeSet<Long> gaps = TreeRangeSet.create();
         for (Call call : history.calls()) {
             if (call.targets().contains(target)) {
-                call.answered().ifPresent(end -> gaps.add(new Span(call.asked(), end).range()));
+                call.answered().ifPresent(end -> gaps.add(new TimeSpan(call.asked(), end).range()));
             }
         }
         // A microsecond at least, so that even the shortest hold parts two gaps.
         history.holdsOn(target)
-                .forEach(hold -> gaps.remove(new Span(hold.from(), hold.span().end() + 1000).range()));
+                .forEach(hold ->
+                        gaps.remove(new TimeSpan(hold.from(), hold.span().end() + 1000).range()));
         verdict.count(Promise.NO_ORPHANS, gaps.asRanges().size());
         for (Range<Long> range : gaps.asRanges()) {
-            Span gap = new Span(range.lowerEndpoint(), range.upperEndpoint());
+            TimeSpan gap = new TimeSpan(range.lowerEndpoint(), range.upperEndpoint());
             if (gap.length() > LOST_WAKE_UP) {
                 long excess = gap.length() - excuses.inAftermath(gap) - LOST_WAKE_UP;
                 Optional<String> excuse = excess <= 0 ? Optional.of("outage") : excuses.anyStall(gap, excess);
@@ -72,7 +73,7 @@ record LivenessChecks(History history, Excuses excuses, Verdict verdict) {
     private void honestWait(Call call) {
         if (call.limit().isPresent() && call.answered().isPresent()) {
             verdict.count(Promise.HONEST_WAITS, 1);
-            Span span = new Span(call.asked(), call.answered().getAsLong());
+            TimeSpan span = new TimeSpan(call.asked(), call.answered().getAsLong());
             long limit = call.limit().getAsLong();
             long excess = span.length() - limit - SECOND;
             if (excess > 0) {
@@ -83,7 +84,7 @@ record LivenessChecks(History history, Excuses excuses, Verdict verdict) {
                         span.end(),
                         call.targets().get(0),
                         text,
-                        excuses.stall(call.life(), span, excess));
+                        excuses.stall(call.process(), span, excess));
             }
         }
     }
@@ -98,14 +99,14 @@ record LivenessChecks(History history, Excuses excuses, Verdict verdict) {
                 long lead = served.call().asked() - call.asked();
                 verdict.count(Promise.FAIR_ORDER, Math.abs(lead) > HEAD_START ? 1 : 0);
                 if (lead > HEAD_START) {
-                    Span waited = new Span(call.asked(), served.granted());
+                    TimeSpan waited = new TimeSpan(call.asked(), served.granted());
                     Optional<String> excuse = excuses.outage(
-                                    waited, client -> client == call.life().client())
-                            .or(() -> excuses.stallOnTheWay(call.life(), waited, HEAD_START));
+                                    waited, client -> client == call.process().client())
+                            .or(() -> excuses.stallOnTheWay(call.process(), waited, HEAD_START));
                     verdict.add(
                             Promise.FAIR_ORDER,
                             served.granted(),
-                            Target.FAIR,
+                            TargetLock.FAIR,
                             served + " passed " + hold + ", which asked " + lead / MILLI + " ms earlier",
                             excuse);
                 }

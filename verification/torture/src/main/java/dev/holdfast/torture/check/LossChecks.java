@@ -1,12 +1,12 @@
 package dev.holdfast.torture.check;
 
-import static dev.holdfast.torture.history.Span.MILLI;
+import static dev.holdfast.torture.history.TimeSpan.MILLI;
 
 import dev.holdfast.torture.history.Call;
 import dev.holdfast.torture.history.History;
 import dev.holdfast.torture.history.Hold;
-import dev.holdfast.torture.history.Span;
-import dev.holdfast.torture.history.Target;
+import dev.holdfast.torture.history.TargetLock;
+import dev.holdfast.torture.history.TimeSpan;
 import java.util.List;
 import java.util.Optional;
 
@@ -18,12 +18,12 @@ record LossChecks(History history, Excuses excuses, Verdict verdict) {
     void run() {
         verdict.count(Promise.GRANT_KEPT, history.holds().size());
         verdict.count(Promise.RENEWAL, history.holds().size());
-        for (Target target : Target.values()) {
+        for (TargetLock target : TargetLock.values()) {
             List<Hold> holds = history.holdsOn(target);
             for (int i = 0; i < holds.size(); i++) {
                 if (holds.get(i).call().noticed().isPresent()) {
                     cause(holds.get(i));
-                    telling(holds.get(i), holds.subList(i + 1, holds.size()));
+                    notice(holds.get(i), holds.subList(i + 1, holds.size()));
                 }
             }
         }
@@ -33,8 +33,8 @@ record LossChecks(History history, Excuses excuses, Verdict verdict) {
         Call call = hold.call();
         long noticed = call.noticed().orElseThrow();
         if (noticed < call.deadline()) {
-            String reason = call.tellings().stream()
-                    .map(Call.Telling::reason)
+            String reason = call.lossNotices().stream()
+                    .map(Call.LossNotice::reason)
                     .findFirst()
                     .orElse("no reason");
             String text = hold + " was lost " + (call.deadline() - noticed) / MILLI + " ms early: " + reason;
@@ -43,11 +43,11 @@ record LossChecks(History history, Excuses excuses, Verdict verdict) {
                     .findFirst();
             verdict.add(Promise.GRANT_KEPT, noticed, hold.target(), text, excuse);
         } else {
-            Span unrenewed = new Span(call.deadline() - excuses.lease, noticed);
+            TimeSpan unrenewed = new TimeSpan(call.deadline() - excuses.lease, noticed);
             long hadLeft = Math.min(call.deadline() - hold.granted(), excuses.lease * 2 / 3);
             Optional<String> excuse = excuses.outage(
-                            unrenewed, client -> client == call.life().client())
-                    .or(() -> excuses.stallOnTheWay(call.life(), unrenewed, hadLeft));
+                            unrenewed, client -> client == call.process().client())
+                    .or(() -> excuses.stallOnTheWay(call.process(), unrenewed, hadLeft));
             verdict.add(
                     Promise.RENEWAL,
                     call.deadline(),
@@ -57,25 +57,25 @@ record LossChecks(History history, Excuses excuses, Verdict verdict) {
         }
     }
 
-    private void telling(Hold hold, List<Hold> later) {
+    private void notice(Hold hold, List<Hold> later) {
         Call call = hold.call();
         verdict.count(Promise.LOSS_TOLD, 1);
-        if (call.untold() || call.tellings().size() > 1) {
+        if (call.untold() || call.lossNotices().size() > 1) {
             String text = hold
                     + (call.untold()
                             ? " was not told"
-                            : " was told " + call.tellings().size() + " times");
+                            : " was told " + call.lossNotices().size() + " times");
             verdict.add(Promise.LOSS_TOLD, call.noticed().orElseThrow(), hold.target(), text, Optional.empty());
-        } else if (call.tellings().size() == 1 && !call.released()) {
-            long told = call.tellings().get(0).time();
+        } else if (call.lossNotices().size() == 1 && !call.released()) {
+            long told = call.lossNotices().get(0).time();
             later.stream()
                     .takeWhile(next -> next.from() < told)
                     .filter(next -> next.granted() < told && next.excludes(hold))
                     .findFirst()
                     .ifPresent(next -> {
-                        Span overdue = new Span(call.deadline(), told);
+                        TimeSpan overdue = new TimeSpan(call.deadline(), told);
                         Optional<String> excuse = excuses.forgot(hold.target(), call, next.granted())
-                                .or(() -> excuses.stall(call.life(), overdue, overdue.length() - TIME_TO_TELL));
+                                .or(() -> excuses.stall(call.process(), overdue, overdue.length() - TIME_TO_TELL));
                         String text = hold + " was told " + (told - next.granted()) / MILLI + " ms after the grant to "
                                 + next;
                         verdict.add(Promise.LOSS_TOLD, next.granted(), hold.target(), text, excuse);

@@ -1,13 +1,13 @@
 package dev.holdfast.torture.check;
 
-import static dev.holdfast.torture.history.Span.MILLI;
+import static dev.holdfast.torture.history.TimeSpan.MILLI;
 
 import dev.holdfast.torture.history.Call;
 import dev.holdfast.torture.history.History;
 import dev.holdfast.torture.history.History.Numbered;
 import dev.holdfast.torture.history.Hold;
-import dev.holdfast.torture.history.Span;
-import dev.holdfast.torture.history.Target;
+import dev.holdfast.torture.history.TargetLock;
+import dev.holdfast.torture.history.TimeSpan;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 record SafetyChecks(History history, Excuses excuses, Verdict verdict) {
 
     void run() {
-        for (Target target : Target.values()) {
+        for (TargetLock target : TargetLock.values()) {
             List<Hold> holds = history.holdsOn(target);
             exclusion(target, holds);
             tokens(target, holds);
@@ -31,7 +31,7 @@ record SafetyChecks(History history, Excuses excuses, Verdict verdict) {
         job();
     }
 
-    private void exclusion(Target target, List<Hold> holds) {
+    private void exclusion(TargetLock target, List<Hold> holds) {
         verdict.count(Promise.EXCLUSION, holds.size());
         List<Hold> valid = new ArrayList<>();
         for (Hold hold : holds) {
@@ -64,7 +64,7 @@ record SafetyChecks(History history, Excuses excuses, Verdict verdict) {
     }
 
     /** A token has to exceed all that were out before it was asked for, and those of all earlier rivals. */
-    private void tokens(Target target, List<Hold> holds) {
+    private void tokens(TargetLock target, List<Hold> holds) {
         verdict.count(Promise.TOKENS, holds.size());
         NavigableMap<Long, Hold> byToken = new TreeMap<>();
         for (Hold hold :
@@ -105,9 +105,10 @@ record SafetyChecks(History history, Excuses excuses, Verdict verdict) {
                 .toList()) {
             Numbered first = runs.put(run.number(), run);
             if (first != null) {
-                Span both = new Span(Math.min(first.call().asked(), run.call().asked()), run.time());
+                TimeSpan both =
+                        new TimeSpan(Math.min(first.call().asked(), run.call().asked()), run.time());
                 String text = first.call().worker() + " and " + run.call().worker() + " both ran tick " + run.number();
-                verdict.add(Promise.JOB_ONCE, run.time(), Target.JOB, text, excuses.forgot(Target.JOB, both));
+                verdict.add(Promise.JOB_ONCE, run.time(), TargetLock.JOB, text, excuses.forgot(TargetLock.JOB, both));
             }
         }
     }

@@ -1,7 +1,7 @@
 package dev.holdfast.torture.check;
 
 import dev.holdfast.torture.history.History;
-import dev.holdfast.torture.history.Target;
+import dev.holdfast.torture.history.TargetLock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -55,7 +55,7 @@ public final class Verdict {
         checked.merge(promise, cases, Long::sum);
     }
 
-    void add(Promise promise, long time, Target target, String text, Optional<String> excuse) {
+    void add(Promise promise, long time, TargetLock target, String text, Optional<String> excuse) {
         findings.add(new Finding(promise, time, Optional.of(target), text, excuse));
     }
 

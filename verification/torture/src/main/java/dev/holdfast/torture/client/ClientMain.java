@@ -29,12 +29,12 @@ public final class ClientMain {
 
     private ClientMain() {}
 
-    /** The arguments: directory, client, life, seed, lease in milliseconds, URI, workloads. */
+    /** The arguments: directory, client, restarts, seed, lease in milliseconds, URI, workloads. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
         Path directory = Path.of(arguments[0]);
         int client = Integer.parseInt(arguments[1]);
-        int life = Integer.parseInt(arguments[2]);
-        Random seeds = new Random(Long.parseLong(arguments[3]) + 1_000_003L * client + 7919L * life);
+        int restarts = Integer.parseInt(arguments[2]);
+        Random seeds = new Random(Long.parseLong(arguments[3]) + 1_000_003L * client + 7919L * restarts);
         Duration lease = Duration.ofMillis(Long.parseLong(arguments[4]));
         System.setErr(new PrintStream(
                 new FileOutputStream(
@@ -43,15 +43,16 @@ public final class ClientMain {
                 UTF_8));
         BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
 
-        Journal journal = new Journal(directory, client, life);
+        Journal journal = new Journal(directory, client, restarts);
         Set<Thread> before = Thread.getAllStackTraces().keySet();
-        Site site = new Site(connect(arguments[5], client, lease), journal, directory, client, lease);
+        ClientContext context =
+                new ClientContext(connect(arguments[5], client, lease), journal, directory, client, lease);
         List<Thread> workers = new ArrayList<>();
         for (String word : List.of(arguments).subList(6, arguments.length)) {
             Workload workload = Workload.valueOf(word);
             for (int i = 0; i < workload.threads(); i++) {
-                String name = "c" + client + "." + life + "/" + word.toLowerCase(Locale.ROOT) + "-" + i;
-                Worker worker = new Worker(site, name, seeds.nextLong());
+                String name = "c" + client + "." + restarts + "/" + word.toLowerCase(Locale.ROOT) + "-" + i;
+                Worker worker = new Worker(context, name, seeds.nextLong());
                 workers.add(new Thread(() -> worker.run(workload), name));
             }
         }
@@ -59,15 +60,15 @@ public final class ClientMain {
         System.out.println("ready");
 
         orders.readLine();
-        site.finishing = true;
+        context.finishing = true;
         for (Thread worker : workers) {
             worker.join();
         }
         System.out.println("finished");
 
         orders.readLine();
-        site.holdfast.close();
-        journal.add(Event.SWEPT, threadsLeft(before));
+        context.holdfast.close();
+        journal.add(Event.RESIDUE, threadsLeft(before));
         System.out.println("closed");
         orders.readLine();
     }

@@ -12,18 +12,18 @@ final class FencedCounter {
     private static final int CURRENT = 0;
     private static final int ALLOCATED = 1;
 
-    private final SharedWords words;
+    private final SharedLongs longs;
 
     FencedCounter(Path file) {
-        words = new SharedWords(file, 2 + 2 * CELLS);
+        longs = new SharedLongs(file, 2 + 2 * CELLS);
     }
 
     /** Stamps the counter with a token and reads it. Empty means that a higher token has been there. */
     OptionalLong read(long token) {
         while (true) {
-            long cell = words.get(CURRENT);
-            long value = words.get(indexOf(cell) + 1);
-            if (words.get(indexOf(cell)) > token) {
+            long cell = longs.get(CURRENT);
+            long value = longs.get(indexOf(cell) + 1);
+            if (longs.get(indexOf(cell)) > token) {
                 return OptionalLong.empty();
             } else if (replace(cell, token, value)) {
                 return OptionalLong.of(value);
@@ -34,8 +34,8 @@ final class FencedCounter {
     /** Writes a value, if the stamp is still this token. */
     boolean write(long token, long value) {
         while (true) {
-            long cell = words.get(CURRENT);
-            if (words.get(indexOf(cell)) != token) {
+            long cell = longs.get(CURRENT);
+            if (longs.get(indexOf(cell)) != token) {
                 return false;
             } else if (replace(cell, token, value)) {
                 return true;
@@ -44,10 +44,10 @@ final class FencedCounter {
     }
 
     private boolean replace(long old, long token, long value) {
-        long cell = words.increment(ALLOCATED);
-        words.set(indexOf(cell), token);
-        words.set(indexOf(cell) + 1, value);
-        return words.compareAndSet(CURRENT, old, cell);
+        long cell = longs.increment(ALLOCATED);
+        longs.set(indexOf(cell), token);
+        longs.set(indexOf(cell) + 1, value);
+        return longs.compareAndSet(CURRENT, old, cell);
     }
 
     private static int indexOf(long cell) {

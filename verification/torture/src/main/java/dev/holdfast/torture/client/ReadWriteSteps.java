@@ -1,20 +1,20 @@
 package dev.holdfast.torture.client;
 
-import static dev.holdfast.torture.history.Span.MILLI;
-import static dev.holdfast.torture.history.Target.READ_WRITE;
+import static dev.holdfast.torture.history.TargetLock.READ_WRITE;
+import static dev.holdfast.torture.history.TimeSpan.MILLI;
 
 import dev.holdfast.DistributedReadWriteLock;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLostException;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.torture.history.Target;
+import dev.holdfast.torture.history.TargetLock;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
 /** One round on the read-write lock: a read, a write or a downgrade, by thread or by handle. */
 final class ReadWriteSteps {
-    private static final List<Target> TARGETS = List.of(READ_WRITE);
+    private static final List<TargetLock> TARGETS = List.of(READ_WRITE);
     private static final int WRITE = READ_WRITE.capacity();
 
     private final Worker worker;
@@ -43,20 +43,20 @@ final class ReadWriteSteps {
     }
 
     private void downgradeByThread(long wait, long length) throws InterruptedException {
-        Optional<Tenure> write = worker.take(lock.writeLock(), READ_WRITE, WRITE, wait);
+        Optional<ObservedLease> write = worker.take(lock.writeLock(), READ_WRITE, WRITE, wait);
         if (write.isPresent()) {
-            Optional<Tenure> read = worker.take(lock.readLock(), READ_WRITE, 1, 1000 * MILLI);
+            Optional<ObservedLease> read = worker.take(lock.readLock(), READ_WRITE, 1, 1000 * MILLI);
             worker.use(write, 0, lock.writeLock()::unlock);
             worker.use(read, length, lock.readLock()::unlock);
         }
     }
 
     private void downgradeByHandle(long wait, long length) throws InterruptedException {
-        Optional<Tenure> taken = worker.take(lock.writeSide(), TARGETS, WRITE, wait);
+        Optional<ObservedLease> taken = worker.take(lock.writeSide(), TARGETS, WRITE, wait);
         if (taken.isEmpty()) {
             return;
         }
-        Tenure write = taken.get();
+        ObservedLease write = taken.get();
         write.work(0);
         worker.end(write);
         long call = worker.ask(TARGETS, Worker.NO_LIMIT);

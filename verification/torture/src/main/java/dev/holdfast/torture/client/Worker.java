@@ -1,6 +1,6 @@
 package dev.holdfast.torture.client;
 
-import static dev.holdfast.torture.history.Span.MILLI;
+import static dev.holdfast.torture.history.TimeSpan.MILLI;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.holdfast.DistributedLock;
@@ -11,7 +11,7 @@ import dev.holdfast.LeaseLostException;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.torture.history.Event;
-import dev.holdfast.torture.history.Target;
+import dev.holdfast.torture.history.TargetLock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +24,7 @@ final class Worker {
 
     private static final List<Long> WAITS = List.of(0L, 200L, 3000L, 8000L, 8000L);
 
-    final Site site;
+    final ClientContext context;
     final Holdfast holdfast;
     final Random random;
     final String name;
@@ -35,10 +35,10 @@ final class Worker {
         Optional<Lease> make() throws InterruptedException;
     }
 
-    Worker(Site site, String name, long seed) {
-        this.site = site;
+    Worker(ClientContext context, String name, long seed) {
+        this.context = context;
         this.name = name;
-        holdfast = site.holdfast;
+        holdfast = context.holdfast;
         random = new Random(seed);
     }
 
@@ -64,28 +64,29 @@ final class Worker {
     }
 
     void misbehaved(String how) {
-        site.journal.add(Event.MISBEHAVED, name + ": " + how);
+        context.journal.add(Event.MISBEHAVED, name + ": " + how);
     }
 
     /** Records that a call begins, and returns its number. */
-    long ask(List<Target> targets, long wait) {
-        long call = site.calls.incrementAndGet();
-        site.journal.add(Event.ASKED, call, name, wait, targets);
+    long ask(List<TargetLock> targets, long wait) {
+        long call = context.calls.incrementAndGet();
+        context.journal.add(Event.ASKED, call, name, wait, targets);
         return call;
     }
 
     void refused(long call, String why) {
-        site.journal.add(Event.REFUSED, call, why);
+        context.journal.add(Event.REFUSED, call, why);
     }
 
     /** Starts to watch a lease, and listens for its loss. */
-    Tenure granted(long call, List<Target> targets, Lease lease, int weight, OptionalLong since) {
-        Tenure tenure = new Tenure(site, call, targets, lease, weight, since);
-        lease.onLost(tenure::tell);
-        return tenure;
+    ObservedLease granted(long call, List<TargetLock> targets, Lease lease, int weight, OptionalLong since) {
+        ObservedLease observed = new ObservedLease(context, call, targets, lease, weight, since);
+        lease.onLost(observed::tell);
+        return observed;
     }
 
-    Optional<Tenure> take(List<Target> targets, int weight, long wait, Attempt attempt) throws InterruptedException {
+    Optional<ObservedLease> take(List<TargetLock> targets, int weight, long wait, Attempt attempt)
+            throws InterruptedException {
         long call = ask(targets, wait);
         try {
             Optional<Lease> lease = attempt.make();
@@ -99,7 +100,8 @@ final class Worker {
         }
     }
 
-    Optional<Tenure> take(DistributedLock lock, Target target, int weight, long wait) throws InterruptedException {
+    Optional<ObservedLease> take(DistributedLock lock, TargetLock target, int weight, long wait)
+            throws InterruptedException {
         return take(
                 List.of(target),
                 weight,
@@ -107,12 +109,13 @@ final class Worker {
                 () -> lock.tryLock(wait, NANOSECONDS) ? Optional.of(lock.currentLease()) : Optional.empty());
     }
 
-    Optional<Tenure> take(Leasable handle, List<Target> targets, int weight, long wait) throws InterruptedException {
+    Optional<ObservedLease> take(Leasable handle, List<TargetLock> targets, int weight, long wait)
+            throws InterruptedException {
         return take(targets, weight, wait, () -> handle.tryAcquire(Duration.ofNanos(wait)));
     }
 
     /** Works under a lease, if there is one, and then releases it. */
-    void use(Optional<Tenure> taken, long length, Runnable release) throws InterruptedException {
+    void use(Optional<ObservedLease> taken, long length, Runnable release) throws InterruptedException {
         if (taken.isPresent()) {
             taken.get().work(length);
             end(taken.get());
@@ -121,13 +124,13 @@ final class Worker {
     }
 
     /** Works under a handle, if there is one, and then closes it. */
-    void use(Optional<Tenure> taken, long length) throws InterruptedException {
+    void use(Optional<ObservedLease> taken, long length) throws InterruptedException {
         use(taken, length, () -> taken.orElseThrow().lease().close());
     }
 
-    boolean end(Tenure tenure) throws InterruptedException {
-        boolean valid = tenure.end();
-        done |= valid && site.finishing;
+    boolean end(ObservedLease observed) throws InterruptedException {
+        boolean valid = observed.end();
+        done |= valid && context.finishing;
         return valid;
     }
 
@@ -145,8 +148,8 @@ final class Worker {
 
     /** Returns a short time, or once in {@code rarely} calls one that needs renewal. */
     long anyLength(int rarely) {
-        long lease = site.lease.toNanos();
-        return !site.finishing && random.nextInt(rarely) == 0
+        long lease = context.lease.toNanos();
+        return !context.finishing && random.nextInt(rarely) == 0
                 ? lease / 2 + random.nextLong(lease)
                 : random.nextLong(30 * MILLI);
     }

@@ -1,31 +1,31 @@
 package dev.holdfast.torture.client;
 
 import com.google.common.collect.ImmutableList;
-import dev.holdfast.torture.history.Target;
+import dev.holdfast.torture.history.TargetLock;
 import java.util.List;
 
 /** One way of using Holdfast, which some threads of every client repeat. */
 public enum Workload {
-    LOCK(2, Target.LOCK),
-    HAND_OFF(4, Target.HAND_OFF),
-    MUTEX(2, Target.MUTEX),
-    FAIR(2, Target.FAIR),
-    READ_WRITE(2, Target.READ_WRITE),
-    SEMAPHORE(2, Target.SEMAPHORE),
-    MULTI(1, Target.MULTI_A, Target.MULTI_B, Target.MULTI_C),
-    ELECTION(1, Target.ELECTION),
-    JOB(1, Target.JOB);
+    LOCK(2, TargetLock.LOCK),
+    HAND_OFF(4, TargetLock.HAND_OFF),
+    MUTEX(2, TargetLock.MUTEX),
+    FAIR(2, TargetLock.FAIR),
+    READ_WRITE(2, TargetLock.READ_WRITE),
+    SEMAPHORE(2, TargetLock.SEMAPHORE),
+    MULTI(1, TargetLock.MULTI_A, TargetLock.MULTI_B, TargetLock.MULTI_C),
+    ELECTION(1, TargetLock.ELECTION),
+    JOB(1, TargetLock.JOB);
 
     private final int threads;
-    private final ImmutableList<Target> targets;
+    private final ImmutableList<TargetLock> targets;
 
-    Workload(int threads, Target... targets) {
+    Workload(int threads, TargetLock... targets) {
         this.threads = threads;
         this.targets = ImmutableList.copyOf(targets);
     }
 
     /** Returns the names that it uses. */
-    public List<Target> targets() {
+    public List<TargetLock> targets() {
         return targets;
     }
 
@@ -35,15 +35,15 @@ public enum Workload {
 
     void step(Worker worker) throws InterruptedException {
         switch (this) {
-            case LOCK -> Steps.lock(worker);
-            case HAND_OFF -> Steps.handOff(worker);
-            case MUTEX -> Steps.mutex(worker);
-            case FAIR -> Steps.fair(worker);
+            case LOCK -> WorkloadSteps.lock(worker);
+            case HAND_OFF -> WorkloadSteps.handOff(worker);
+            case MUTEX -> WorkloadSteps.mutex(worker);
+            case FAIR -> WorkloadSteps.fair(worker);
             case READ_WRITE -> ReadWriteSteps.any(worker);
-            case SEMAPHORE -> Steps.semaphore(worker);
-            case MULTI -> Steps.multi(worker);
-            case ELECTION -> new Candidacy(worker).run();
-            case JOB -> Steps.job(worker);
+            case SEMAPHORE -> WorkloadSteps.semaphore(worker);
+            case MULTI -> WorkloadSteps.multi(worker);
+            case ELECTION -> new ElectionSteps(worker).run();
+            case JOB -> WorkloadSteps.job(worker);
         }
     }
 }

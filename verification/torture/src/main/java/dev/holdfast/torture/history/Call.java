@@ -6,11 +6,11 @@ import java.util.OptionalLong;
 
 /** One attempt to take a lease, and all that its worker then saw of that lease. */
 public final class Call {
-    private final Life life;
+    private final RecordedProcess process;
     private final String worker;
     private final long asked;
     private final OptionalLong limit;
-    private final List<Target> targets;
+    private final List<TargetLock> targets;
 
     OptionalLong answered = OptionalLong.empty();
     OptionalLong seenValid = OptionalLong.empty();
@@ -18,13 +18,13 @@ public final class Call {
     long deadline = Long.MIN_VALUE;
     boolean released;
     boolean untold;
-    final List<Telling> tellings = new ArrayList<>();
+    final List<LossNotice> lossNotices = new ArrayList<>();
 
     /** A call of the loss listener. */
-    public record Telling(long time, String reason) {}
+    public record LossNotice(long time, String reason) {}
 
-    Call(Life life, String worker, long asked, OptionalLong limit, List<Target> targets) {
-        this.life = life;
+    Call(RecordedProcess process, String worker, long asked, OptionalLong limit, List<TargetLock> targets) {
+        this.process = process;
         this.worker = worker;
         this.asked = asked;
         this.limit = limit;
@@ -32,8 +32,8 @@ public final class Call {
     }
 
     /** Returns the process that made the call. */
-    public Life life() {
-        return life;
+    public RecordedProcess process() {
+        return process;
     }
 
     /** Returns a name that no other worker of the run has. */
@@ -52,7 +52,7 @@ public final class Call {
     }
 
     /** Returns what it asked for. */
-    public List<Target> targets() {
+    public List<TargetLock> targets() {
         return targets;
     }
 
@@ -87,8 +87,8 @@ public final class Call {
     }
 
     /** Returns the calls of the loss listener. */
-    public List<Telling> tellings() {
-        return tellings;
+    public List<LossNotice> lossNotices() {
+        return lossNotices;
     }
 
     /**
@@ -98,7 +98,7 @@ public final class Call {
     public long validUntil() {
         long seen = seenValid.orElseThrow();
         boolean ranOut =
-                !released && tellings.stream().allMatch(told -> told.reason().equals("DEADLINE_PASSED"));
+                !released && lossNotices.stream().allMatch(told -> told.reason().equals("DEADLINE_PASSED"));
         return ranOut ? Math.max(seen, Math.min(deadline, noticed.orElse(Long.MAX_VALUE))) : seen;
     }
 

@@ -26,12 +26,12 @@ public enum Event {
     RAN,
     /** Since when. The process did not get to run: it was frozen, collected garbage, or the machine was busy. */
     STALLED,
-    /** Since when, name, harm, client or -1 for the servers, the targets that may have been forgotten. */
+    /** Since when, name, impact, client or -1 for the servers, the targets that may have been forgotten. */
     FAULT,
     /** Since when, and what was still stuck when the time ran out, if anything. */
     RECOVERED,
     /** What was left behind, if anything. */
-    SWEPT,
+    RESIDUE,
     /** What the API did that it never should. */
     MISBEHAVED
 }

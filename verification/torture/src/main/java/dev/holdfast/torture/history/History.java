@@ -9,24 +9,24 @@ import java.util.List;
  * @param fenced how often the counter refused a stale token
  */
 public record History(
-        Span span,
-        List<Life> lives,
+        TimeSpan span,
+        List<RecordedProcess> processes,
         List<Call> calls,
         List<Hold> holds,
-        List<Incident> incidents,
+        List<RecordedFault> faults,
         List<Numbered> writes,
         long fenced,
         List<Numbered> jobRuns,
         List<Note> notes) {
 
     /** A counter's value that was written, or a job's tick that was run. */
-    public record Numbered(long time, Call call, Target target, long number) {}
+    public record Numbered(long time, Call call, TargetLock target, long number) {}
 
     /** A recovery, a sweep for residue, or misbehaviour. The text is empty if nothing was wrong. */
-    public record Note(Event kind, Span span, String text) {}
+    public record Note(Event kind, TimeSpan span, String text) {}
 
     /** Returns the holds on one name, by their start. */
-    public List<Hold> holdsOn(Target target) {
+    public List<Hold> holdsOn(TargetLock target) {
         return holds.stream().filter(hold -> hold.target() == target).toList();
     }
 

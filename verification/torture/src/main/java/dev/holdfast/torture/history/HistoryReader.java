@@ -23,10 +23,10 @@ import java.util.stream.Stream;
 /** Turns journals into a {@link History}. */
 public final class HistoryReader {
     private final LongSummaryStatistics times = new LongSummaryStatistics();
-    private final List<Life> lives = new ArrayList<>();
+    private final List<RecordedProcess> processes = new ArrayList<>();
     private final List<Call> calls = new ArrayList<>();
     private final List<Hold> holds = new ArrayList<>();
-    private final List<Incident> incidents = new ArrayList<>();
+    private final List<RecordedFault> faults = new ArrayList<>();
     private final List<Numbered> writes = new ArrayList<>();
     private final List<Numbered> jobRuns = new ArrayList<>();
     private final List<Note> notes = new ArrayList<>();
@@ -50,10 +50,11 @@ public final class HistoryReader {
 
     /** Adds the journal of one process. */
     public void add(int client, String journal) {
-        Life life = new Life(client, TreeRangeSet.create());
-        lives.add(life);
+        RecordedProcess process = new RecordedProcess(client, TreeRangeSet.create());
+        processes.add(process);
         Map<String, Call> open = new HashMap<>();
-        journal.lines().forEach(text -> apply(life, new Line(Splitter.on('\t').splitToList(text), open)));
+        journal.lines()
+                .forEach(text -> apply(process, new Line(Splitter.on('\t').splitToList(text), open)));
     }
 
     /** Returns what has been added. */
@@ -62,19 +63,19 @@ public final class HistoryReader {
                 .filter(hold -> hold.call().wasValid())
                 .sorted(Comparator.comparingLong(Hold::from))
                 .toList();
-        incidents.sort(Comparator.comparingLong(incident -> incident.span().start()));
-        Span span = times.getCount() == 0 ? new Span(0, 0) : new Span(times.getMin(), times.getMax());
-        return new History(span, lives, calls, valid, incidents, writes, fenced, jobRuns, notes);
+        faults.sort(Comparator.comparingLong(fault -> fault.span().start()));
+        TimeSpan span = times.getCount() == 0 ? new TimeSpan(0, 0) : new TimeSpan(times.getMin(), times.getMax());
+        return new History(span, processes, calls, valid, faults, writes, fenced, jobRuns, notes);
     }
 
-    private void apply(Life life, Line line) {
+    private void apply(RecordedProcess process, Line line) {
         long time = Long.parseLong(line.words.get(0));
         times.accept(time);
         Event event = Event.valueOf(line.words.get(1));
         switch (event) {
             case ASKED -> {
                 OptionalLong limit = line.number(2) < 0 ? OptionalLong.empty() : OptionalLong.of(line.number(2));
-                Call call = new Call(life, line.text(1).intern(), time, limit, line.targets(3));
+                Call call = new Call(process, line.text(1).intern(), time, limit, line.targets(3));
                 line.open.put(line.text(0), call);
                 calls.add(call);
             }
@@ -101,22 +102,22 @@ public final class HistoryReader {
             }
             case TOLD -> {
                 line.call().sawLost(time);
-                line.call().tellings.add(new Call.Telling(time, line.text(1)));
+                line.call().lossNotices.add(new Call.LossNotice(time, line.text(1)));
             }
             case UNTOLD -> line.call().untold = true;
             case WROTE -> writes.add(new Numbered(time, line.call(), line.target(), line.number(2)));
             case FENCED -> fenced++;
-            case RAN -> jobRuns.add(new Numbered(time, line.call(), Target.JOB, line.number(1)));
-            case STALLED -> life.stalls().add(new Span(line.number(0), time).range());
+            case RAN -> jobRuns.add(new Numbered(time, line.call(), TargetLock.JOB, line.number(1)));
+            case STALLED -> process.stalls().add(new TimeSpan(line.number(0), time).range());
             case FAULT ->
-                incidents.add(new Incident(
+                faults.add(new RecordedFault(
                         line.text(1),
-                        new Span(line.number(0), time),
-                        Harm.valueOf(line.text(2)),
+                        new TimeSpan(line.number(0), time),
+                        FaultImpact.valueOf(line.text(2)),
                         (int) line.number(3),
                         Set.copyOf(line.targets(4))));
-            case RECOVERED -> notes.add(new Note(event, new Span(line.number(0), time), line.text(1)));
-            case SWEPT, MISBEHAVED -> notes.add(new Note(event, new Span(time, time), line.text(0)));
+            case RECOVERED -> notes.add(new Note(event, new TimeSpan(line.number(0), time), line.text(1)));
+            case RESIDUE, MISBEHAVED -> notes.add(new Note(event, new TimeSpan(time, time), line.text(0)));
         }
     }
 
@@ -133,15 +134,15 @@ public final class HistoryReader {
             return requireNonNull(open.get(text(0)), () -> "No such call: " + words);
         }
 
-        Target target() {
-            return Target.valueOf(text(1));
+        TargetLock target() {
+            return TargetLock.valueOf(text(1));
         }
 
-        List<Target> targets(int field) {
+        List<TargetLock> targets(int field) {
             return Splitter.on(',')
                     .omitEmptyStrings()
                     .splitToStream(text(field))
-                    .map(Target::valueOf)
+                    .map(TargetLock::valueOf)
                     .toList();
         }
     }

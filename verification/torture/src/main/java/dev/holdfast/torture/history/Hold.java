@@ -6,11 +6,11 @@ package dev.holdfast.torture.history;
  * @param granted just after the caller received it
  * @param from the same, except that a downgraded lease carries on from its write lease
  */
-public record Hold(Call call, Target target, int weight, long token, String leaseId, long granted, long from) {
+public record Hold(Call call, TargetLock target, int weight, long token, String leaseId, long granted, long from) {
 
     /** Returns a span throughout which it was certainly valid. */
-    public Span span() {
-        return new Span(from, call.validUntil());
+    public TimeSpan span() {
+        return new TimeSpan(from, call.validUntil());
     }
 
     /** Tells whether the two may not be valid together. One worker's leases overlap only in a downgrade. */

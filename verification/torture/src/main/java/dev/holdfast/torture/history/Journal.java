@@ -20,11 +20,11 @@ public final class Journal implements AutoCloseable {
     private final FileOutputStream out;
     private final Thread stallMeter;
 
-    /** Opens the journal of one life of a client, and starts to record the process's stalls in it. */
-    public Journal(Path directory, int client, int life) {
+    /** Opens the journal of one process of a client, and starts to record the process's stalls in it. */
+    public Journal(Path directory, int client, int restarts) {
         try {
             out = new FileOutputStream(
-                    directory.resolve(client + "_" + life + SUFFIX).toFile(), true);
+                    directory.resolve(client + "_" + restarts + SUFFIX).toFile(), true);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -14,10 +14,10 @@ import java.util.Map;
  */
 public final class StallMeter implements Runnable {
     /** How much later than it happened a stall may be placed. */
-    public static final long LAG = 200 * Span.MILLI;
+    public static final long LAG = 200 * TimeSpan.MILLI;
 
-    private static final long TICK = 10 * Span.MILLI;
-    private static final long NOTABLE = 30 * Span.MILLI;
+    private static final long TICK = 10 * TimeSpan.MILLI;
+    private static final long NOTABLE = 30 * TimeSpan.MILLI;
     private static final File THREADS = new File("/proc/self/task");
 
     private final Journal journal;
@@ -35,7 +35,7 @@ public final class StallMeter implements Runnable {
         long scanned = before;
         try {
             while (true) {
-                Thread.sleep(TICK / Span.MILLI);
+                Thread.sleep(TICK / TimeSpan.MILLI);
                 long now = System.nanoTime();
                 long stalled = now - before - TICK;
                 if (everyThread && now - scanned > LAG) {

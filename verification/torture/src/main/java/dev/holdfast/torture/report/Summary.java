@@ -1,6 +1,6 @@
 package dev.holdfast.torture.report;
 
-import static dev.holdfast.torture.history.Span.SECOND;
+import static dev.holdfast.torture.history.TimeSpan.SECOND;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
@@ -13,10 +13,10 @@ import dev.holdfast.torture.check.Verdict;
 import dev.holdfast.torture.history.Event;
 import dev.holdfast.torture.history.History;
 import dev.holdfast.torture.history.Hold;
-import dev.holdfast.torture.history.Incident;
 import dev.holdfast.torture.history.Journal;
-import dev.holdfast.torture.history.Life;
-import dev.holdfast.torture.history.Target;
+import dev.holdfast.torture.history.RecordedFault;
+import dev.holdfast.torture.history.RecordedProcess;
+import dev.holdfast.torture.history.TargetLock;
 import java.util.Formatter;
 import java.util.List;
 import java.util.Locale;
@@ -41,7 +41,7 @@ public final class Summary {
                 tally(history.holds().stream().map(Hold::target).map(Summary::label)));
         text.format(
                 "Faults: %,d. %s%n",
-                history.incidents().size(), tally(history.incidents().stream().map(Incident::name)));
+                history.faults().size(), tally(history.faults().stream().map(RecordedFault::name)));
         text.format(
                 "Stale tokens refused: %,d. Longest recovery: %.1f s. Share of the time in which data could be lost: %.1f%%%n",
                 history.fenced(),
@@ -82,36 +82,39 @@ public final class Summary {
         return text.toString();
     }
 
-    static String label(Target target) {
+    static String label(TargetLock target) {
         return target.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     private static double stalledShare(History history) {
-        List<Life> lives = history.lives().stream()
-                .filter(life -> life.client() != Journal.CONDUCTOR)
+        List<RecordedProcess> processes = history.processes().stream()
+                .filter(process -> process.client() != Journal.CONDUCTOR)
                 .toList();
-        long stalled = lives.stream()
-                .mapToLong(life -> history.span().within(life.stalls()))
+        long stalled = processes.stream()
+                .mapToLong(process -> history.span().within(process.stalls()))
                 .sum();
         return (double) stalled
                 / Math.max(
                         1,
                         history.span().length()
-                                * lives.stream().map(Life::client).distinct().count());
+                                * processes.stream()
+                                        .map(RecordedProcess::client)
+                                        .distinct()
+                                        .count());
     }
 
     /** Averaged over the names. */
     private static double forgetfulShare(History history) {
         long total = 0;
-        for (Target target : Target.values()) {
+        for (TargetLock target : TargetLock.values()) {
             RangeSet<Long> times = TreeRangeSet.create();
-            history.incidents().stream()
-                    .filter(incident -> incident.forgotten().contains(target))
-                    .forEach(incident -> times.add(incident.span().range()));
+            history.faults().stream()
+                    .filter(fault -> fault.forgotten().contains(target))
+                    .forEach(fault -> times.add(fault.span().range()));
             total += history.span().within(times);
         }
         return (double) total
-                / Target.values().length
+                / TargetLock.values().length
                 / Math.max(1, history.span().length());
     }
 

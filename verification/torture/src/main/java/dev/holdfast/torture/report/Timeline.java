@@ -8,8 +8,8 @@ import dev.holdfast.torture.check.Finding;
 import dev.holdfast.torture.check.Verdict;
 import dev.holdfast.torture.history.History;
 import dev.holdfast.torture.history.Hold;
-import dev.holdfast.torture.history.Incident;
-import dev.holdfast.torture.history.Target;
+import dev.holdfast.torture.history.RecordedFault;
+import dev.holdfast.torture.history.TargetLock;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -32,12 +32,12 @@ public final class Timeline {
                 "summary", summary,
                 "length", timeline.micros(history.span().end()),
                 "clients",
-                        history.lives().stream()
-                                .mapToInt(life -> life.client() + 1)
+                        history.processes().stream()
+                                .mapToInt(process -> process.client() + 1)
                                 .max()
                                 .orElse(0),
-                "names", Stream.of(Target.values()).map(timeline::name).toList(),
-                "faults", history.incidents().stream().map(timeline::fault).toList(),
+                "names", Stream.of(TargetLock.values()).map(timeline::name).toList(),
+                "faults", history.faults().stream().map(timeline::fault).toList(),
                 "findings", verdict.findings().stream().map(timeline::finding).toList());
         // Gson escapes < and >, so no text can end the script element.
         return resource("timeline.html")
@@ -45,7 +45,7 @@ public final class Timeline {
                 .replace("/* run */", new Gson().toJson(run));
     }
 
-    private Map<String, Object> name(Target target) {
+    private Map<String, Object> name(TargetLock target) {
         List<List<Object>> holds =
                 history.holdsOn(target).stream().map(this::hold).toList();
         return Map.of("label", Summary.label(target), "capacity", target.capacity(), "holds", holds);
@@ -57,24 +57,21 @@ public final class Timeline {
         return List.of(
                 micros(hold.from()),
                 hold.span().length() / 1000,
-                hold.call().life().client(),
+                hold.call().process().client(),
                 hold.weight(),
                 ending,
                 hold.token());
     }
 
-    private Map<String, Object> fault(Incident incident) {
+    private Map<String, Object> fault(RecordedFault fault) {
         return Map.of(
-                "name", incident.name(),
-                "start", micros(incident.span().start()),
-                "end", micros(incident.span().end()),
-                "client", incident.client(),
-                "harm", incident.harm(),
+                "name", fault.name(),
+                "start", micros(fault.span().start()),
+                "end", micros(fault.span().end()),
+                "client", fault.client(),
+                "impact", fault.impact(),
                 "forgotten",
-                        incident.forgotten().stream()
-                                .sorted()
-                                .map(Summary::label)
-                                .toList());
+                        fault.forgotten().stream().sorted().map(Summary::label).toList());
     }
 
     private Map<String, Object> finding(Finding finding) {

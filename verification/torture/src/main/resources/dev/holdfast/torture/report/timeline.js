@@ -7,7 +7,7 @@ const COLOUR = {harmless: '#d5dbe3', outage: '#f6d488', forgets: '#f0a6a0', excu
 const ENDINGS = ['released', 'lost', 'never ended: its client was killed'];
 const broken = run.findings.filter(finding => !finding.excuse);
 const seconds = (time, digits = 3) => (time / SECOND).toFixed(digits) + ' s';
-const faultColour = fault => fault.forgotten.length ? COLOUR.forgets : fault.harm === 'NONE' ? COLOUR.harmless : COLOUR.outage;
+const faultColour = fault => fault.forgotten.length ? COLOUR.forgets : fault.impact === 'NONE' ? COLOUR.harmless : COLOUR.outage;
 
 const names = run.names.filter(name => name.holds.length);
 const namesTop = AXIS + (run.clients + 1) * FAULT_ROW + 6;

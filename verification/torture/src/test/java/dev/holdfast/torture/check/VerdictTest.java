@@ -1,17 +1,17 @@
 package dev.holdfast.torture.check;
 
-import static dev.holdfast.torture.history.Span.MILLI;
-import static dev.holdfast.torture.history.Target.FAIR;
-import static dev.holdfast.torture.history.Target.JOB;
-import static dev.holdfast.torture.history.Target.LOCK;
-import static dev.holdfast.torture.history.Target.READ_WRITE;
-import static dev.holdfast.torture.history.Target.SEMAPHORE;
+import static dev.holdfast.torture.history.TargetLock.FAIR;
+import static dev.holdfast.torture.history.TargetLock.JOB;
+import static dev.holdfast.torture.history.TargetLock.LOCK;
+import static dev.holdfast.torture.history.TargetLock.READ_WRITE;
+import static dev.holdfast.torture.history.TargetLock.SEMAPHORE;
+import static dev.holdfast.torture.history.TimeSpan.MILLI;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.torture.history.Event;
 import dev.holdfast.torture.history.HistoryReader;
-import dev.holdfast.torture.history.Target;
+import dev.holdfast.torture.history.TargetLock;
 import dev.holdfast.torture.report.Timeline;
 import java.io.IOException;
 import java.time.Duration;
@@ -153,13 +153,13 @@ class VerdictTest {
     void whatTheConductorSawCountsAndStaysTextOnThePage() throws IOException {
         add(SERVERS, 1, Event.RECOVERED, 0, "");
         add(SERVERS, 2, Event.RECOVERED, 0, "LOCK");
-        add(SERVERS, 3, Event.SWEPT, "key </script><b>");
+        add(SERVERS, 3, Event.RESIDUE, "key </script><b>");
         add(0, 4, Event.MISBEHAVED, "threw");
         assertThat(findings()).containsExactly("PROGRESS", "NO_RESIDUE", "API");
         assertThat(Timeline.of("title", "summary", verdict())).doesNotContain("<b>");
     }
 
-    private int hold(int client, Target target, int weight, long token, long from, long until) {
+    private int hold(int client, TargetLock target, int weight, long token, long from, long until) {
         int call = ask(client, target, from);
         grant(client, call, target, weight, token, from);
         add(client, until, Event.RELEASING, call);
@@ -173,18 +173,18 @@ class VerdictTest {
         return call;
     }
 
-    private int ask(int client, Target target, long time) {
+    private int ask(int client, TargetLock target, long time) {
         add(client, time, Event.ASKED, ++calls, "worker-" + client, 8000 * MILLI, target);
         return calls;
     }
 
-    private void grant(int client, int call, Target target, int weight, long token, long time) {
+    private void grant(int client, int call, TargetLock target, int weight, long token, long time) {
         add(client, time, Event.GRANTED, call, target, weight, token, call + ":" + token, time * MILLI);
         add(client, time, Event.VALID, call, (time + 2900) * MILLI);
     }
 
-    private void fault(long start, long end, String harm, int client, String forgotten) {
-        add(SERVERS, end, Event.FAULT, start * MILLI, "fault", harm, client, forgotten);
+    private void fault(long start, long end, String impact, int client, String forgotten) {
+        add(SERVERS, end, Event.FAULT, start * MILLI, "fault", impact, client, forgotten);
     }
 
     private void add(int client, long time, Event event, Object... fields) {

@@ -1,0 +1,50 @@
+package dev.holdfast.bench.driver;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.testkit.RedisConnection;
+import java.util.BitSet;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Asks the server itself, on a connection that belongs to no subject and is never delayed. */
+public final class RedisProbe implements AutoCloseable {
+    private final RedisConnection connection;
+
+    public RedisProbe(int port) {
+        connection = new RedisConnection(port);
+    }
+
+    /** Returns the user and system time that the server has used. */
+    public double cpuSeconds() {
+        return String.valueOf(connection.command("INFO", "cpu"))
+                .lines()
+                .filter(line -> line.startsWith("used_cpu_sys:") || line.startsWith("used_cpu_user:"))
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.indexOf(':') + 1)))
+                .sum();
+    }
+
+    /** Counts the numbers that follow this prefix in a live key. Unlike DBSIZE, SCAN leaves out expired keys. */
+    int countNumbered(String prefix) {
+        Pattern numbered = Pattern.compile(Pattern.quote(prefix) + "(\\d+)");
+        BitSet seen = new BitSet();
+        String cursor = "0";
+        do {
+            List<?> page = (List<?>) requireNonNull(connection.command("SCAN", cursor, "COUNT", "2000"));
+            cursor = page.get(0).toString();
+            for (Object key : (List<?>) page.get(1)) {
+                Matcher match = numbered.matcher(key.toString());
+                if (match.find()) {
+                    seen.set(Integer.parseInt(match.group(1)));
+                }
+            }
+        } while (!cursor.equals("0"));
+        return seen.cardinality();
+    }
+
+    @Override
+    public void close() {
+        connection.close();
+    }
+}

@@ -1,0 +1,12 @@
+package dev.holdfast.bench.workload;
+
+/** Which names the workers of a workload lock, and with which kind of lock. */
+public enum LockPattern {
+    NEW_NAMES,
+    ONE_NAME,
+    /** A mutex, which no caller keeps between its holds: every cycle is a hand-off. */
+    ONE_MUTEX,
+    ONE_NAME_ASYNC,
+    READ_MOSTLY,
+    PERMITS
+}

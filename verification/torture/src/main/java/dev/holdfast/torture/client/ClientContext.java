@@ -1,0 +1,38 @@
+package dev.holdfast.torture.client;
+
+import dev.holdfast.Holdfast;
+import dev.holdfast.torture.history.Journal;
+import dev.holdfast.torture.history.TargetLock;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** What the workers of one client share. */
+final class ClientContext {
+    final Holdfast holdfast;
+    final Journal journal;
+    final ProgressBoard progress;
+    final int client;
+    final Duration lease;
+    final AtomicLong calls = new AtomicLong();
+    /** Once set, each worker ends after its next lease. */
+    volatile boolean finishing;
+
+    private final Path directory;
+    private final Map<TargetLock, FencedCounter> counters = new ConcurrentHashMap<>();
+
+    ClientContext(Holdfast holdfast, Journal journal, Path directory, int client, Duration lease) {
+        this.holdfast = holdfast;
+        this.journal = journal;
+        this.directory = directory;
+        this.client = client;
+        this.lease = lease;
+        progress = new ProgressBoard(directory);
+    }
+
+    FencedCounter counter(TargetLock target) {
+        return counters.computeIfAbsent(target, key -> new FencedCounter(directory.resolve(key + ".shared")));
+    }
+}

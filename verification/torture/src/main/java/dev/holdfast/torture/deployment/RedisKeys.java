@@ -1,0 +1,23 @@
+package dev.holdfast.torture.deployment;
+
+import dev.holdfast.testkit.RedisServer;
+import java.util.List;
+
+/** Tells what an idle Redis may keep from what it may not. */
+final class RedisKeys {
+    private RedisKeys() {}
+
+    /** Token counters stay for good, and a job's mark until it expires. */
+    static List<String> residue(RedisServer master) {
+        return master.keys().stream()
+                .filter(key -> !key.startsWith("holdfast:token"))
+                .filter(key -> !key.startsWith("holdfast:mark:") || master.integer("PTTL", key) == -1)
+                .map(key -> "key " + key)
+                .toList();
+    }
+
+    static String version(RedisServer server) {
+        boolean valkey = String.valueOf(server.command("INFO", "server")).contains("valkey_version:");
+        return valkey ? "Valkey " + server.info("valkey_version") : "Redis " + server.info("redis_version");
+    }
+}
