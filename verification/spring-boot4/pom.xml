@@ -14,7 +14,7 @@
   <description>Not published: runs the starter and its tests, as compiled for Boot 3.5, on the newest Boot 4.</description>
 
   <properties>
-    <spring-boot.version>4.2.0</spring-boot.version>
+    <spring-boot4.version>4.2.0</spring-boot4.version>
     <!-- The one that this Boot manages. The parent's choice would win over Boot's. -->
     <lettuce.version>7.8.0.RELEASE</lettuce.version>
   </properties>
@@ -24,7 +24,7 @@
       <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>
-        <version>${spring-boot.version}</version>
+        <version>${spring-boot4.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
