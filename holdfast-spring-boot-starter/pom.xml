@@ -10,11 +10,11 @@
   </parent>
 
   <artifactId>holdfast-spring-boot-starter</artifactId>
-  <description>Auto-configuration, annotations and Actuator support for Spring Boot 3.5 and 4.</description>
+  <description>Auto-configuration, annotations and Actuator support for Spring Boot 3.2 and later.</description>
 
   <properties>
     <unpublished>false</unpublished>
-    <!-- The oldest Boot that we support. verification/spring-boot4 runs the same tests on the newest. -->
+    <!-- The last Boot 3. verification/spring-boot4 runs the same tests on Boot 4, and ./dev matrix on older ones. -->
     <spring-boot.version>3.5.16</spring-boot.version>
     <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>
@@ -89,6 +89,16 @@
       <artifactId>spring-data-redis</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-web</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- Boot 4's health types, only to compile against. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -138,11 +148,6 @@
     </dependency>
     <dependency>
       <groupId>org.springframework</groupId>
-      <artifactId>spring-test</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework</groupId>
       <artifactId>spring-jdbc</artifactId>
       <scope>test</scope>
     </dependency>
@@ -165,6 +170,28 @@
       <groupId>io.projectreactor</groupId>
       <artifactId>reactor-test</artifactId>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-webflux</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.redisson</groupId>
+      <artifactId>redisson</artifactId>
+      <version>${redisson.version}</version>
+      <scope>test</scope>
+      <!-- The tests read its configuration and never connect. -->
+      <exclusions>
+        <exclusion>
+          <groupId>io.reactivex.rxjava3</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>javax.cache</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>redis.clients</groupId>

@@ -4,10 +4,10 @@ import dev.holdfast.LockOptions;
 import dev.holdfast.engine.Limits;
 import dev.holdfast.spi.Text;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.springframework.core.env.PropertyResolver;
-import org.springframework.format.datetime.standard.DurationFormatterUtils;
 
 /** Reads the attributes that both annotations have. A bad one is an {@link IllegalArgumentException}. */
 public record AttributeReader(PropertyResolver properties) {
@@ -38,7 +38,7 @@ public record AttributeReader(PropertyResolver properties) {
         }
         Duration time;
         try {
-            time = DurationFormatterUtils.detectAndParse(text);
+            time = Durations.parse(text, ChronoUnit.MILLIS);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(refusal, e);
         }

@@ -15,8 +15,6 @@ import java.util.function.Supplier;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.beans.factory.config.EmbeddedValueResolver;
 import org.springframework.core.annotation.MergedAnnotation;
-import org.springframework.format.annotation.DurationFormat;
-import org.springframework.format.datetime.standard.DurationFormatterUtils;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.support.CronExpression;
@@ -89,11 +87,9 @@ public record JobPlanner(AttributeReader attributes, ConfigurableBeanFactory bea
         if (text.isEmpty() && number < 0) {
             return Optional.empty();
         }
-        DurationFormat.Unit unit =
-                DurationFormat.Unit.fromChronoUnit(schedule.timeUnit().toChronoUnit());
         long millis = text.isEmpty()
                 ? schedule.timeUnit().toMillis(number)
-                : DurationFormatterUtils.detectAndParse(text, unit).toMillis();
+                : Durations.parse(text, schedule.timeUnit().toChronoUnit()).toMillis();
         if (millis < 1 || millis > LONGEST_MEMORY.toMillis()) {
             throw new IllegalArgumentException("The period of its @Scheduled is out of range. Give 1 ms to 365 days.");
         }
