@@ -37,7 +37,7 @@
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
         <configuration>
-          <excludePackageNames>dev.holdfast.engine,dev.holdfast.spi</excludePackageNames>
+          <excludePackageNames>dev.holdfast.engine.*,dev.holdfast.internal,dev.holdfast.util</excludePackageNames>
         </configuration>
       </plugin>
     </plugins>

@@ -1,10 +1,10 @@
 package dev.holdfast;
 
-import dev.holdfast.engine.ClientBuilder;
-import dev.holdfast.engine.Limits;
+import dev.holdfast.util.Limits;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.ServiceLoader;
 
 /**
  * A client of one lock store. It is thread-safe; make one for the application and close it at shutdown.
@@ -29,7 +29,12 @@ public interface Holdfast extends AutoCloseable {
 
     /** Starts a client with settings other than the defaults. */
     static Builder builder() {
-        return new ClientBuilder();
+        // The engine's ClientBuilder. It is looked up, so that the API does not depend on its implementation.
+        return ServiceLoader.load(Builder.class, Builder.class.getClassLoader())
+                .findFirst()
+                .orElseThrow(
+                        () -> new ConfigurationException(
+                                "The files in META-INF/services of holdfast-core are missing. Keep them when you repack its jar."));
     }
 
     /** Returns the reentrant lock of this name, which a thread owns. */
@@ -150,11 +155,17 @@ public interface Holdfast extends AutoCloseable {
         Builder breakDeadlocks(boolean breakDeadlocks);
 
         /**
+         * Sets whether {@link #build()} succeeds while the store is unreachable. The client then keeps trying in the
+         * background, and its calls fail as in any outage until it has connected. It is off by default.
+         */
+        Builder connectLazily(boolean connectLazily);
+
+        /**
          * Connects.
          *
          * @throws ConfigurationException if the URI is missing or malformed, the settings contradict each other, or
          *     the store refuses the credentials or the TLS mode
-         * @throws StoreUnavailableException if the store cannot be reached
+         * @throws StoreUnavailableException if the store cannot be reached, unless the client connects lazily
          */
         Holdfast build();
     }

@@ -1,6 +1,6 @@
 package dev.holdfast;
 
-import dev.holdfast.engine.Limits;
+import dev.holdfast.util.Limits;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;

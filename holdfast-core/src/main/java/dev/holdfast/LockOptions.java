@@ -1,7 +1,7 @@
 package dev.holdfast;
 
-import dev.holdfast.engine.Limits;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Limits;
+import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;

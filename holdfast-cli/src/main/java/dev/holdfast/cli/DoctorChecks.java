@@ -4,10 +4,11 @@ import dev.holdfast.Holdfast;
 import dev.holdfast.HoldfastException;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLostException;
-import dev.holdfast.engine.Client;
+import dev.holdfast.internal.EngineAccess;
+import dev.holdfast.spi.DiagnosableStore;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.Finding.Level;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,7 +100,15 @@ final class DoctorChecks {
 
     private void askStore() {
         try {
-            findings.addAll(((Client) holdfast).store().examine().join());
+            if (((EngineAccess) holdfast).connectedStore().orElseThrow() instanceof DiagnosableStore store) {
+                findings.addAll(store.examine().join());
+            } else {
+                findings.add(new Finding(
+                        "settings",
+                        Level.UNKNOWN,
+                        "This store does not implement DiagnosableStore.",
+                        "Check its settings by hand."));
+            }
         } catch (CompletionException e) {
             failed(
                     "settings",

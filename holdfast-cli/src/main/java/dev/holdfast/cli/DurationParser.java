@@ -1,6 +1,6 @@
 package dev.holdfast.cli;
 
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.holdfast.cli;
 
 import dev.holdfast.cli.view.ExitCode;
 import dev.holdfast.cli.view.Json;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

@@ -7,7 +7,7 @@ import dev.holdfast.cli.run.Program;
 import dev.holdfast.cli.run.SignalForwarder;
 import dev.holdfast.cli.run.StopTiming;
 import dev.holdfast.cli.run.Supervisor;
-import dev.holdfast.engine.Limits;
+import dev.holdfast.util.Limits;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

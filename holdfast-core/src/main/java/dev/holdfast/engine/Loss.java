@@ -1,14 +1,17 @@
 package dev.holdfast.engine;
 
 import dev.holdfast.LeaseLoss;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import java.io.Serializable;
 import java.util.Optional;
 
-/** A loss, and the sentence that logs and errors give for it. */
-record Loss(String name, long token, Reason reason, String given) implements LeaseLoss, Serializable {
+/**
+ * A loss, and the sentence that logs and errors give for it. It is serialized inside a {@code LeaseLostException}, so its
+ * name, its package and its components must stay as they are.
+ */
+public record Loss(String name, long token, Reason reason, String given) implements LeaseLoss, Serializable {
 
-    Loss(String name, long token, Reason reason) {
+    public Loss(String name, long token, Reason reason) {
         this(name, token, reason, "");
     }
 

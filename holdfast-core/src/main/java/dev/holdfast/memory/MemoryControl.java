@@ -2,9 +2,9 @@ package dev.holdfast.memory;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.LeaseLoss;
-import dev.holdfast.engine.Client;
-import dev.holdfast.engine.Limits;
+import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.memory.store.MemoryStore;
+import dev.holdfast.util.Limits;
 import java.time.Duration;
 
 /**
@@ -28,8 +28,8 @@ public final class MemoryControl {
      * @throws IllegalArgumentException if it is not a {@code memory:} store
      */
     public static MemoryControl of(Holdfast holdfast) {
-        if (Limits.present("The client", holdfast) instanceof Client client
-                && client.store() instanceof MemoryStore memory) {
+        if (Limits.present("The client", holdfast) instanceof EngineAccess client
+                && client.connectedStore().orElse(null) instanceof MemoryStore memory) {
             return new MemoryControl(memory);
         }
         throw new IllegalArgumentException("This client is not on a memory store. Connect it to \"memory:\".");

@@ -11,7 +11,12 @@ public sealed interface Answer {
      * @param spareTokens how many tokens after {@code token} are reserved for this grant; may be fewer than asked for
      * @param othersWait true only if other clients are queued behind this grant
      */
-    record Granted(long token, int spareTokens, boolean othersWait) implements Answer {}
+    record Granted(long token, int spareTokens, boolean othersWait, Validity validity) implements Answer {
+        /** Creates one that lasts as long as was asked. */
+        public Granted(long token, int spareTokens, boolean othersWait) {
+            this(token, spareTokens, othersWait, Validity.AS_ASKED);
+        }
+    }
 
     /**
      * The lock is busy.

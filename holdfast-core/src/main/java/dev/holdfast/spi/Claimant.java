@@ -1,7 +1,8 @@
 package dev.holdfast.spi;
 
-import static dev.holdfast.spi.Fields.escape;
+import static dev.holdfast.util.Fields.escape;
 
+import dev.holdfast.util.Fields;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

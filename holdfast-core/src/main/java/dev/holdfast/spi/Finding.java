@@ -1,7 +1,7 @@
 package dev.holdfast.spi;
 
 /**
- * One thing that {@link Store#examine()} looked at.
+ * One thing that {@link DiagnosableStore#examine()} looked at.
  *
  * @param topic a word or two, such as {@code eviction}
  * @param fix empty if all is well

@@ -2,6 +2,7 @@ package dev.holdfast.spi;
 
 import dev.holdfast.LockHolder;
 import dev.holdfast.LockMode;
+import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;

@@ -2,6 +2,7 @@ package dev.holdfast.spi;
 
 import dev.holdfast.LockMode;
 import dev.holdfast.LockWaiter;
+import dev.holdfast.util.Text;
 import java.time.Instant;
 
 /**

@@ -1,6 +1,7 @@
 package dev.holdfast.spi;
 
 import dev.holdfast.ConfigurationException;
+import dev.holdfast.util.Text;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
@@ -12,6 +13,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A store's address: {@code scheme:[//][[user:]password@]hosts[/path][?name=value&…]}.
@@ -78,6 +81,16 @@ public final class StoreUri {
     /** Returns the scheme, in lower case. */
     public String scheme() {
         return scheme;
+    }
+
+    /** Returns the URI without its credentials, and with only those parameters that choose among a server's locks. */
+    @Override
+    public String toString() {
+        String chosen = Stream.of("master", "prefix")
+                .filter(parameters::containsKey)
+                .map(name -> name + "=" + parameters.get(name))
+                .collect(Collectors.joining("&"));
+        return scheme + "://" + hosts + (path.isEmpty() ? "" : "/" + path) + (chosen.isEmpty() ? "" : "?" + chosen);
     }
 
     /** Returns the user's name, which is empty if none was given. */

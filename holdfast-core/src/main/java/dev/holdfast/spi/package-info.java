@@ -1,4 +1,9 @@
-/** What the engine asks of a store. Internal: it changes between releases. */
+/**
+ * The store interface: implement {@link dev.holdfast.spi.Store} and {@link dev.holdfast.spi.StoreProvider} to keep locks
+ * somewhere new.
+ *
+ * <p><b>It is incubating.</b> It is outside the compatibility promise, and any release may change it.
+ */
 @NullMarked
 package dev.holdfast.spi;
 

@@ -12,7 +12,7 @@ import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.Mutex;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.engine.Client;
+import dev.holdfast.engine.client.Client;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;

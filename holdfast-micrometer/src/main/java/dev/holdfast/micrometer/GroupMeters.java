@@ -3,7 +3,7 @@ package dev.holdfast.micrometer;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.holdfast.LeaseLoss;
-import dev.holdfast.spi.Probe;
+import dev.holdfast.internal.Probe;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

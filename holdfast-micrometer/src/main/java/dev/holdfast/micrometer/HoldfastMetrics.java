@@ -1,8 +1,8 @@
 package dev.holdfast.micrometer;
 
 import dev.holdfast.Holdfast;
-import dev.holdfast.engine.Client;
-import dev.holdfast.engine.Limits;
+import dev.holdfast.internal.EngineAccess;
+import dev.holdfast.util.Limits;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
@@ -68,7 +68,7 @@ public final class HoldfastMetrics {
      * @throws IllegalArgumentException if it is a wrapper or a mock
      */
     public void attachTo(Holdfast holdfast) {
-        if (!(Limits.present("The client", holdfast) instanceof Client client)) {
+        if (!(Limits.present("The client", holdfast) instanceof EngineAccess client)) {
             throw new IllegalArgumentException("A " + holdfast.getClass().getName()
                     + " cannot be measured. Pass the object that Holdfast.connect or Holdfast.Builder.build returned.");
         }

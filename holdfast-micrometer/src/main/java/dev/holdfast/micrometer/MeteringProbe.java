@@ -2,7 +2,7 @@ package dev.holdfast.micrometer;
 
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.LockMode;
-import dev.holdfast.spi.Probe;
+import dev.holdfast.internal.Probe;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.observation.Observation;

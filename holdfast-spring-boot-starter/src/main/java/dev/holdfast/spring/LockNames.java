@@ -1,7 +1,7 @@
 package dev.holdfast.spring;
 
-import dev.holdfast.engine.Limits;
 import dev.holdfast.spring.internal.lease.KeyParts;
+import dev.holdfast.util.Limits;
 import org.jspecify.annotations.Nullable;
 
 /** Builds lock names as {@link WithLock} does, so that other code can take the same lock or ask for its token. */

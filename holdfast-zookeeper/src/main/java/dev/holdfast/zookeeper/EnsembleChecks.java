@@ -6,9 +6,9 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.Finding.Level;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Futures;
+import dev.holdfast.util.Text;
 import dev.holdfast.zookeeper.client.AsyncClient;
-import dev.holdfast.zookeeper.client.Failures;
 import dev.holdfast.zookeeper.client.ZooKeeperSettings;
 import java.time.Duration;
 import java.util.List;
@@ -103,7 +103,7 @@ final class EnsembleChecks {
     }
 
     private static CompletableFuture<Finding> orUnknown(String topic, CompletableFuture<Finding> finding) {
-        return finding.exceptionallyCompose(failure -> Failures.unwrap(failure) instanceof ConfigurationException
+        return finding.exceptionallyCompose(failure -> Futures.unwrap(failure) instanceof ConfigurationException
                 ? completedFuture(
                         new Finding(topic, Level.UNKNOWN, "This client may not read it.", "Ask as a user who may."))
                 : failedFuture(failure));

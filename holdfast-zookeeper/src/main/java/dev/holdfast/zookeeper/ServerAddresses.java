@@ -1,6 +1,6 @@
 package dev.holdfast.zookeeper;
 
-import dev.holdfast.spi.Scheduler;
+import dev.holdfast.util.Scheduler;
 import java.net.InetSocketAddress;
 import java.util.Collection;
 import java.util.Queue;

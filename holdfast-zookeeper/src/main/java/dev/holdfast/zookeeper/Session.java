@@ -3,8 +3,8 @@ package dev.holdfast.zookeeper;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.holdfast.ConfigurationException;
-import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Store;
+import dev.holdfast.util.Scheduler;
 import dev.holdfast.zookeeper.client.AsyncClient;
 import dev.holdfast.zookeeper.client.Failures;
 import dev.holdfast.zookeeper.client.SessionDeadline;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.holdfast.ConfigurationException;
-import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Store;
+import dev.holdfast.util.Scheduler;
 import dev.holdfast.zookeeper.client.ZooKeeperSettings;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;

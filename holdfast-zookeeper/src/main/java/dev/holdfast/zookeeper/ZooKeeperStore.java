@@ -6,16 +6,21 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.DiagnosableStore;
 import dev.holdfast.spi.Finding;
+import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.NotSentException;
+import dev.holdfast.spi.NoticeStore;
 import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
-import dev.holdfast.spi.Scheduler;
-import dev.holdfast.spi.Store;
-import dev.holdfast.spi.Text;
-import dev.holdfast.spi.TimerThread;
+import dev.holdfast.spi.RevocableStore;
+import dev.holdfast.spi.Validity;
+import dev.holdfast.util.Futures;
+import dev.holdfast.util.Scheduler;
+import dev.holdfast.util.Text;
+import dev.holdfast.util.TimerThread;
 import dev.holdfast.zookeeper.client.Failures;
 import dev.holdfast.zookeeper.client.ZooKeeperSettings;
 import dev.holdfast.zookeeper.nodes.JobMarks;
@@ -33,7 +38,7 @@ import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.ZooKeeper;
 
 /** Locks in ZooKeeper. It sends each operation to the present session, and bounds the wait for its answer. */
-final class ZooKeeperStore implements Store {
+final class ZooKeeperStore implements RevocableStore, MarkStore, NoticeStore, DiagnosableStore {
     private static final long SWEEP_PERIOD = TimeUnit.MINUTES.toNanos(1);
 
     private final ZooKeeperSettings settings;
@@ -57,7 +62,7 @@ final class ZooKeeperStore implements Store {
                     .join();
         } catch (CompletionException e) {
             store.close();
-            Throwable cause = Failures.unwrap(e);
+            Throwable cause = Futures.unwrap(e);
             String message = "Cannot connect to ZooKeeper at " + settings.hosts + ": " + cause.getMessage();
             throw cause instanceof ConfigurationException
                     ? new ConfigurationException(message, cause)
@@ -73,24 +78,23 @@ final class ZooKeeperStore implements Store {
     }
 
     @Override
-    public Scheduler scheduler() {
-        return timer;
-    }
-
-    @Override
     public CompletableFuture<Answer> acquire(Request request) {
-        return send(session -> session.requests.acquire(request));
+        long calledAt = timer.now();
+        return send(session -> session.requests.acquire(request))
+                .thenApply(answer -> answer instanceof Answer.Granted granted
+                        ? new Answer.Granted(
+                                granted.token(),
+                                granted.spareTokens(),
+                                granted.othersWait(),
+                                validity(request.id(), calledAt))
+                        : answer);
     }
 
     @Override
-    public CompletableFuture<Boolean> renew(Renewal renewal) {
-        return send(session -> session.requests.renew(renewal));
-    }
-
-    @Override
-    public long keptUntil(String id) {
-        Session session = sessions.session();
-        return session.requests.heldNode(id).isPresent() ? session.deadline.keptUntil() : 0;
+    public CompletableFuture<Validity> renew(Renewal renewal) {
+        long calledAt = timer.now();
+        return send(session -> session.requests.renew(renewal))
+                .thenApply(held -> held ? validity(renewal.id(), calledAt) : Validity.GONE);
     }
 
     /** The request is given up even without a connection, so that its node goes as soon as there is one. */
@@ -158,6 +162,13 @@ final class ZooKeeperStore implements Store {
         return send(session -> new JobMarks(session.client).sweep());
     }
 
+    /** A grant lasts only as long as the session is sure to. */
+    private Validity validity(String id, long calledAt) {
+        Session session = sessions.session();
+        long keptUntil = session.requests.heldNode(id).isPresent() ? session.deadline.keptUntil() : 0;
+        return new Validity(true, keptUntil - calledAt);
+    }
+
     private void sweepLater() {
         timer.at(timer.now() + SWEEP_PERIOD, () -> {
             var unused = sweepMarks();
@@ -168,7 +179,7 @@ final class ZooKeeperStore implements Store {
     /** Nothing else repeats this, and a connection may be lost just after it was made. */
     private CompletableFuture<Boolean> prepare(Session session) {
         return ParentNodes.prepare(session.client)
-                .exceptionallyCompose(failure -> Failures.unwrap(failure) instanceof StoreUnavailableException
+                .exceptionallyCompose(failure -> Futures.unwrap(failure) instanceof StoreUnavailableException
                                 && session.handle.getState().isAlive()
                                 && !session.isOutOfReach()
                         ? prepare(session)
@@ -197,7 +208,7 @@ final class ZooKeeperStore implements Store {
             if (failure == null) {
                 result.complete(value);
             } else {
-                result.completeExceptionally(Failures.unwrap(failure));
+                result.completeExceptionally(Futures.unwrap(failure));
             }
         });
         return result;

@@ -6,8 +6,7 @@ import static java.time.Duration.ofSeconds;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
-import dev.holdfast.engine.Client;
-import dev.holdfast.spi.Store;
+import dev.holdfast.engine.client.Client;
 import dev.holdfast.testkit.FaultProxy;
 import dev.holdfast.testkit.ZooKeeperEnsemble;
 import dev.holdfast.testkit.contract.Clients;
@@ -44,8 +43,8 @@ public abstract class Scenario {
         return resultOf(client.getMutex(name).acquireAsync());
     }
 
-    protected static Store storeOf(Holdfast client) {
-        return ((Client) client).store();
+    protected static ZooKeeperStore storeOf(Holdfast client) {
+        return (ZooKeeperStore) ((Client) client).connectedStore().orElseThrow();
     }
 
     static CompletableFuture<Reason> lossOf(Lease lease) {

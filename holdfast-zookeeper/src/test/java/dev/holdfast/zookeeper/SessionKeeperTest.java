@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.StoreUri;
-import dev.holdfast.spi.TimerThread;
+import dev.holdfast.util.TimerThread;
 import dev.holdfast.zookeeper.client.ZooKeeperSettings;
 import org.apache.zookeeper.client.ZKClientConfig;
 import org.junit.jupiter.api.Test;

@@ -14,10 +14,10 @@ import dev.holdfast.LockOptions;
 import dev.holdfast.Mutex;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.InspectableStore;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
-import dev.holdfast.spi.Store;
 import dev.holdfast.testkit.ZooKeeperEnsemble;
 import dev.holdfast.testkit.contract.Waits;
 import dev.holdfast.zookeeper.client.NodePaths;
@@ -222,7 +222,7 @@ class StoredFormatTest extends Scenario {
         }
     }
 
-    private static List<String> allNames(Store store, int step) {
+    private static List<String> allNames(InspectableStore store, int step) {
         List<String> names = new ArrayList<>();
         String cursor = "";
         do {

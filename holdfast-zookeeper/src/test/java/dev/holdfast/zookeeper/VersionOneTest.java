@@ -150,7 +150,7 @@ class VersionOneTest extends VersionOneContract {
 
         assertThat(failureOf(store.mark("job"))).isInstanceOf(ConfigurationException.class);
         assertThat(failureOf(store.raiseMark("job", "now:0", 9, 1000))).hasMessageContaining("Upgrade");
-        resultOf(((ZooKeeperStore) store).sweepMarks());
+        resultOf(((ZooKeeperStore) store.connected().orElseThrow()).sweepMarks());
         assertThat(zooKeeper.data(layout.mark("job"))).isEqualTo("2,7,0");
     }
 

@@ -81,7 +81,8 @@ class WakeUpTest {
             }
             if (answer instanceof Answer.Granted granted) {
                 enter(request, granted.token());
-                assertThat(resultOf(store.renew(new Renewal(name, id, 30_000, null))))
+                assertThat(resultOf(store.renew(new Renewal(name, id, 30_000, null)))
+                                .held())
                         .isTrue();
                 leave(id);
             }

@@ -32,7 +32,7 @@ public final class Main {
             System.out.println("memory: " + memory.getLock("stock").tryLock());
         }
         for (String name : List.of(
-                "dev.holdfast.engine.ClientBuilder",
+                "dev.holdfast.engine.client.ClientBuilder",
                 "dev.holdfast.memory.store.MemoryStoreProvider",
                 "dev.holdfast.redis.store.RedisStoreProvider")) {
             try {

@@ -1,6 +1,6 @@
 package dev.holdfast.cli.run;
 
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package dev.holdfast.cli.run;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLostException;
 import dev.holdfast.cli.view.ExitCode;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

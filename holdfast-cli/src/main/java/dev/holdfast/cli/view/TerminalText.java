@@ -1,6 +1,6 @@
 package dev.holdfast.cli.view;
 
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.util.Locale;
 import org.jline.utils.WCWidth;

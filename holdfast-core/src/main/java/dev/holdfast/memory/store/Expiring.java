@@ -1,6 +1,6 @@
 package dev.holdfast.memory.store;
 
-import dev.holdfast.spi.Scheduler;
+import dev.holdfast.util.Scheduler;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

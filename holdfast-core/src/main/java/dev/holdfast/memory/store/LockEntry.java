@@ -6,9 +6,9 @@ import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Place;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
-import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;
+import dev.holdfast.util.Scheduler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -27,7 +27,7 @@ final class LockEntry {
     private static final AtomicLong TOKENS = new AtomicLong();
 
     private static final AtomicLong TICKETS = new AtomicLong();
-    private static final long PLACE_NANOS = TimeUnit.MILLISECONDS.toNanos(Store.PLACE_MILLIS);
+    private static final long PLACE_NANOS = 1500 * Scheduler.MILLI;
 
     Scheduler.@Nullable Timer sweeper;
 
@@ -140,7 +140,7 @@ final class LockEntry {
                     .orElseThrow();
         }
         for (Queued ahead : queue.headMap(ticket).values()) {
-            taken = sum(ahead.request.share(), taken);
+            taken = taken.plus(ahead.request.share());
             if (isBlocked(share, taken)) {
                 return ahead.lapses;
             }
@@ -148,34 +148,24 @@ final class LockEntry {
         return 0;
     }
 
-    private static boolean isBlocked(Share share, @Nullable Share taken) {
-        if (taken != null && share.disagreesWith(taken)) {
-            throw Store.wrongSize(share.size(), taken.size());
+    private static boolean isBlocked(Share share, Share taken) {
+        if (share.disagreesWith(taken)) {
+            throw share.wrongSize(taken.size());
         }
-        return taken != null && !share.fitsBeside(taken);
+        return !share.fitsBeside(taken);
     }
 
     private void wakeThoseThatFit() {
-        Share taken = taken();
-        for (Queued place : queue.values()) {
-            Request request = place.request;
-            if (taken != null && !request.share().fitsBeside(taken)) {
-                return;
-            }
-            taken = sum(request.share(), taken);
-            table.later(() -> place.client.wake(request.name(), request.id()));
-        }
+        int fitting = taken().admits(queue.values().stream()
+                .map(place -> place.request.share())
+                .toList());
+        queue.values().stream()
+                .limit(fitting)
+                .forEach(place -> table.later(() -> place.client.wake(place.request.name(), place.request.id())));
     }
 
-    private @Nullable Share taken() {
-        return holders.values().stream()
-                .map(held -> held.entry.share())
-                .reduce(Share::plus)
-                .orElse(null);
-    }
-
-    private static Share sum(Share share, @Nullable Share taken) {
-        return taken == null ? share : taken.plus(share);
+    private Share taken() {
+        return holders.values().stream().map(held -> held.entry.share()).reduce(Share.NONE, Share::plus);
     }
 
     private Map.@Nullable Entry<Long, Queued> placeOf(String id) {

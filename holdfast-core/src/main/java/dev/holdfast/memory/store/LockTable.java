@@ -6,8 +6,8 @@ import dev.holdfast.spi.Names;
 import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
-import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Store;
+import dev.holdfast.util.Scheduler;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +19,8 @@ import java.util.function.Function;
 
 /** All that an in-memory store keeps. Its operations are those of {@link Store}. */
 final class LockTable {
+    private static final long NOTICE_MILLIS = 3000;
+
     private final Scheduler clock;
     private final Instant started = Instant.now();
     private final NavigableMap<String, LockEntry> entries = new TreeMap<>();
@@ -88,7 +90,7 @@ final class LockTable {
         if (notice.isEmpty()) {
             notices.remove(clientId);
         } else {
-            notices.put(clientId, notice, Store.NOTICE_MILLIS);
+            notices.put(clientId, notice, NOTICE_MILLIS);
         }
         return true;
     }

@@ -1,7 +1,7 @@
 package dev.holdfast.memory.store;
 
 import dev.holdfast.ConfigurationException;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -25,7 +25,7 @@ final class MemoryServer {
     static MemoryServer join(String name, boolean manualClock) {
         synchronized (OPEN) {
             MemoryServer server = OPEN.computeIfAbsent(name, unused -> new MemoryServer(name, manualClock));
-            if (server.clock.runsByItself() == manualClock) {
+            if (server.clock.manual != manualClock) {
                 throw new ConfigurationException("The memory store " + Text.quote(name)
                         + " is open with another clock. Use the same URI for all its clients, or another name.");
             }

@@ -4,15 +4,17 @@ import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.NotSentException;
+import dev.holdfast.spi.NoticeStore;
 import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
-import dev.holdfast.spi.Scheduler;
+import dev.holdfast.spi.RevocableStore;
 import dev.holdfast.spi.Share;
-import dev.holdfast.spi.Store;
-import dev.holdfast.spi.Text;
+import dev.holdfast.spi.Validity;
+import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +25,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One client's link to a {@link MemoryServer}. It is public for {@code MemoryControl}, which steers it. */
-public final class MemoryStore implements Store {
+public final class MemoryStore implements RevocableStore, MarkStore, NoticeStore {
     private static final Claimant ELSEWHERE =
             new Claimant(new Claimant.Origin("elsewhere", "elsewhere", 0), "main", null);
 
@@ -78,18 +80,13 @@ public final class MemoryStore implements Store {
     }
 
     @Override
-    public Scheduler scheduler() {
-        return server.clock;
-    }
-
-    @Override
     public CompletableFuture<Answer> acquire(Request request) {
         return call(() -> server.table.acquire(request, listener));
     }
 
     @Override
-    public CompletableFuture<Boolean> renew(Renewal renewal) {
-        return call(() -> server.table.renew(renewal));
+    public CompletableFuture<Validity> renew(Renewal renewal) {
+        return call(() -> Validity.of(server.table.renew(renewal)));
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.holdfast.memory.store;
 
-import dev.holdfast.spi.TimerThread;
+import dev.holdfast.util.TimerThread;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -10,7 +10,7 @@ import java.util.concurrent.locks.ReentrantLock;
 final class TestClock extends TimerThread {
     private static final long SETTLE_LIMIT_NANOS = 2_000_000_000L;
 
-    private final boolean manual;
+    final boolean manual;
     private final AtomicInteger work = new AtomicInteger();
     /** Keeps the timer thread from running a timer while the clock is being moved. */
     private final ReentrantLock moving = new ReentrantLock();
@@ -19,11 +19,6 @@ final class TestClock extends TimerThread {
 
     TestClock(boolean manual) {
         this.manual = manual;
-    }
-
-    @Override
-    public boolean runsByItself() {
-        return !manual;
     }
 
     @Override

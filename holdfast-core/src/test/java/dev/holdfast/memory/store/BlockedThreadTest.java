@@ -11,10 +11,10 @@ import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.LockOptions;
 import dev.holdfast.Mutex;
-import dev.holdfast.engine.Client;
+import dev.holdfast.engine.client.Client;
+import dev.holdfast.internal.Probe;
 import dev.holdfast.memory.store.Simulation.Node;
 import dev.holdfast.memory.store.Simulation.Trip;
-import dev.holdfast.spi.Probe;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -74,7 +74,7 @@ class BlockedThreadTest {
     void aSlowListenerOfAMultiLockKeepsItsNamesAndDelaysNoOtherListener() {
         List<String> names = IntStream.range(0, 100).mapToObj(i -> "n" + i).toList();
         try (Client client = (Client) Holdfast.connect("memory:blocked-listener?clock=manual")) {
-            LockTable table = ((MemoryStore) client.store()).server.table;
+            LockTable table = ((MemoryStore) client.connectedStore().orElseThrow()).server.table;
             client.getMultiLock(names).tryAcquire().orElseThrow().onLost(loss -> block());
             CompletableFuture<LeaseLoss> otherHeard = new CompletableFuture<>();
             client.getMutex("other").tryAcquire().orElseThrow().onLost(otherHeard::complete);

@@ -9,7 +9,7 @@ import static org.awaitility.Awaitility.await;
 import dev.holdfast.DeadlockException;
 import dev.holdfast.DistributedLock;
 import dev.holdfast.LockOptions;
-import dev.holdfast.engine.ClientBuilder;
+import dev.holdfast.engine.client.ClientBuilder;
 import dev.holdfast.memory.store.Simulation.Node;
 import dev.holdfast.memory.store.Simulation.Trip;
 import java.util.ArrayList;

@@ -20,7 +20,7 @@ import dev.holdfast.Job.Outcome;
 import dev.holdfast.Lease;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.engine.OncePerTick;
+import dev.holdfast.engine.recipes.JobView;
 import dev.holdfast.memory.store.Simulation.Node;
 import dev.holdfast.memory.store.Simulation.Trip;
 import java.time.Duration;
@@ -56,14 +56,14 @@ class JobTimingTest {
 
     @Test
     void aClaimedRunLastsUntilItsLeaseIsClosed() throws InterruptedException {
-        OncePerTick job = (OncePerTick) a.client.getJob("x");
+        JobView job = (JobView) a.client.getJob("x");
 
-        try (Lease lease = job.claim(NOON).orElseThrow()) {
+        try (Lease lease = job.start(NOON).orElseThrow()) {
             assertThat(run(b, ONE, ZERO)).isCompletedWithValue(RUNNING_ELSEWHERE);
             lease.checkValid();
         }
 
-        assertThat(job.claim(NOON)).isEmpty();
+        assertThat(job.start(NOON)).isEmpty();
         assertThat(run(b, ONE, ZERO)).isCompletedWithValue(RAN);
     }
 

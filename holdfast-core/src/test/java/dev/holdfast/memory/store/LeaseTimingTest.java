@@ -10,7 +10,7 @@ import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.LockOptions;
-import dev.holdfast.engine.ClientBuilder;
+import dev.holdfast.engine.client.ClientBuilder;
 import dev.holdfast.memory.store.Simulation.Node;
 import dev.holdfast.memory.store.Simulation.Trip;
 import java.util.List;

@@ -18,7 +18,7 @@ import dev.holdfast.LockOptions;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.MultiLock;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.engine.ClientBuilder;
+import dev.holdfast.engine.client.ClientBuilder;
 import dev.holdfast.memory.store.LeaseChecker.Held;
 import dev.holdfast.memory.store.Simulation.Node;
 import dev.holdfast.memory.store.Simulation.Trip;

@@ -1,16 +1,20 @@
 package dev.holdfast.memory.store;
 
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.engine.Client;
-import dev.holdfast.engine.ClientBuilder;
+import dev.holdfast.engine.client.Client;
+import dev.holdfast.engine.client.ClientBuilder;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
+import dev.holdfast.spi.NoticeStore;
 import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
-import dev.holdfast.spi.Scheduler;
+import dev.holdfast.spi.RevocableStore;
 import dev.holdfast.spi.Store;
+import dev.holdfast.spi.Validity;
+import dev.holdfast.util.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,7 +95,7 @@ final class Simulation implements AutoCloseable {
     }
 
     /** A client and its link. */
-    final class Node implements Store, Store.Listener {
+    final class Node implements RevocableStore, MarkStore, NoticeStore, Store.Listener {
         final Client client;
         final List<String> sent = new CopyOnWriteArrayList<>();
 
@@ -102,16 +106,14 @@ final class Simulation implements AutoCloseable {
         private String clientId;
 
         private Node(ClientBuilder builder) {
-            client = builder.build((id, listener) -> {
+            client = builder.build(scheduler(), (id, listener) -> {
                 clientId = id;
                 engine = listener;
                 return this;
             });
         }
 
-        @Override
-        public Scheduler scheduler() {
-            // The engine is not told that the clock is manual, so that it behaves as in production.
+        private Scheduler scheduler() {
             return new Scheduler() {
                 @Override
                 public long now() {
@@ -146,8 +148,8 @@ final class Simulation implements AutoCloseable {
         }
 
         @Override
-        public CompletableFuture<Boolean> renew(Renewal renewal) {
-            return send("renew", () -> table.renew(renewal));
+        public CompletableFuture<Validity> renew(Renewal renewal) {
+            return send("renew", () -> Validity.of(table.renew(renewal)));
         }
 
         @Override

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
-import dev.holdfast.engine.ClientBuilder;
+import dev.holdfast.engine.client.ClientBuilder;
 import dev.holdfast.redis.store.RedisSettings.Layout;
 import dev.holdfast.spi.StoreUri;
 import io.lettuce.core.AbstractRedisClient;

@@ -1,6 +1,7 @@
 package dev.holdfast.redis.store;
 
 import dev.holdfast.spi.Answer;
+import dev.holdfast.util.Futures;
 import io.lettuce.core.api.StatefulRedisConnection;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,7 +77,7 @@ final class Confirmations {
             if (failure == null) {
                 counted(covered, count);
             } else {
-                fail(covered, Failures.unwrap(failure));
+                fail(covered, Futures.unwrap(failure));
             }
         });
         return new Call(writer, List.of(wait), true);

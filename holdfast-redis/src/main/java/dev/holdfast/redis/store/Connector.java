@@ -1,7 +1,8 @@
 package dev.holdfast.redis.store;
 
 import dev.holdfast.redis.store.RedisSettings.Layout;
-import dev.holdfast.spi.Threads;
+import dev.holdfast.util.Futures;
+import dev.holdfast.util.Threads;
 import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisCommandExecutionException;
@@ -173,7 +174,7 @@ final class Connector implements AutoCloseable {
         return ask(connection, "ROLE").handle((role, failure) -> {
             if (failure == null
                     ? role.indexOf("master") == 0
-                    : Failures.unwrap(failure) instanceof RedisCommandExecutionException) {
+                    : Futures.unwrap(failure) instanceof RedisCommandExecutionException) {
                 return connection;
             }
             hangUp(connection);

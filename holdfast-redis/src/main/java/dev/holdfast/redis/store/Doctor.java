@@ -3,7 +3,8 @@ package dev.holdfast.redis.store;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.Finding.Level;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Futures;
+import dev.holdfast.util.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -88,7 +89,7 @@ final class Doctor {
     }
 
     private static Finding silent(Throwable failure) {
-        Throwable cause = Failures.unwrap(failure);
+        Throwable cause = Futures.unwrap(failure);
         return cause instanceof ConfigurationException
                 ? new Finding(
                         "settings",

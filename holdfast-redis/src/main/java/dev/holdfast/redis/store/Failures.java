@@ -5,7 +5,8 @@ import dev.holdfast.HoldfastException;
 import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.redis.store.RedisSettings.Layout;
 import dev.holdfast.spi.NotSentException;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Futures;
+import dev.holdfast.util.Text;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisCommandTimeoutException;
 import io.netty.channel.ConnectTimeoutException;
@@ -14,7 +15,6 @@ import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletionException;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +38,7 @@ final class Failures {
 
     /** Explains why a connection could not be opened. */
     HoldfastException ofConnect(Throwable failure) {
-        if (unwrap(failure) instanceof HoldfastException explained) {
+        if (Futures.unwrap(failure) instanceof HoldfastException explained) {
             return explained;
         }
         List<Throwable> causes = causesOf(failure);
@@ -176,11 +176,6 @@ final class Failures {
         NotSentException failure = new NotSentException(cause.getMessage(), cause.getCause());
         failure.addSuppressed(cause);
         return failure;
-    }
-
-    static Throwable unwrap(Throwable failure) {
-        Throwable cause = failure.getCause();
-        return failure instanceof CompletionException && cause != null ? cause : failure;
     }
 
     static boolean isAboutMixedSlots(String reply) {

@@ -3,7 +3,7 @@ package dev.holdfast.redis.store;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.holdfast.spi.Threads;
+import dev.holdfast.util.Threads;
 import io.netty.util.NetUtil;
 import java.net.UnknownHostException;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package dev.holdfast.redis.store;
 
-import dev.holdfast.spi.Fields;
 import dev.holdfast.spi.Store;
+import dev.holdfast.util.Fields;
 
 /** Reads what the scripts publish to a client: a verb, a request id and details, then a new line and the lock's key. */
 final class Messages {

@@ -1,7 +1,7 @@
 package dev.holdfast.redis.store;
 
 import dev.holdfast.spi.Names;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;

@@ -1,5 +1,6 @@
 package dev.holdfast.redis.store;
 
+import dev.holdfast.util.Futures;
 import io.lettuce.core.protocol.CommandType;
 import java.util.ArrayList;
 import java.util.List;
@@ -114,7 +115,7 @@ final class Operation<T> {
             if (failure == null) {
                 result.complete(value);
             } else {
-                fail(Failures.unwrap(failure));
+                fail(Futures.unwrap(failure));
             }
         });
         return true;

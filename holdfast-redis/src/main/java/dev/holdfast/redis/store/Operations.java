@@ -2,12 +2,11 @@ package dev.holdfast.redis.store;
 
 import dev.holdfast.LockMode;
 import dev.holdfast.spi.Answer;
-import dev.holdfast.spi.Fields;
 import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
-import dev.holdfast.spi.Store;
+import dev.holdfast.util.Fields;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +35,7 @@ final class Operations {
             return new Answer.Granted((Long) parts.get(1), Math.toIntExact((Long) parts.get(2)), isOne(parts.get(3)));
         }
         if (parts.get(0).equals("size")) {
-            throw Store.wrongSize(request.share().size(), Math.toIntExact((Long) parts.get(1)));
+            throw request.share().wrongSize(Math.toIntExact((Long) parts.get(1)));
         }
         List<Holder> holders = Records.holders(parts.subList(4, parts.size()));
         return new Answer.Refused(

@@ -1,6 +1,6 @@
 package dev.holdfast.redis.store;
 
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisNoScriptException;
 import io.lettuce.core.api.StatefulRedisConnection;

@@ -1,7 +1,7 @@
 package dev.holdfast.redis.store;
 
 import dev.holdfast.ConfigurationException;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,7 +1,7 @@
 package dev.holdfast.redis.store;
 
 import dev.holdfast.spi.StoreUri;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

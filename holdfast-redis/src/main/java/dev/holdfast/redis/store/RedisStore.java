@@ -2,14 +2,16 @@ package dev.holdfast.redis.store;
 
 import dev.holdfast.redis.store.Operation.Kind;
 import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.DiagnosableStore;
 import dev.holdfast.spi.Finding;
+import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
+import dev.holdfast.spi.NoticeStore;
 import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
-import dev.holdfast.spi.Scheduler;
-import dev.holdfast.spi.Store;
-import dev.holdfast.spi.TimerThread;
+import dev.holdfast.spi.RevocableStore;
+import dev.holdfast.spi.Validity;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -18,7 +20,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The store on Redis. */
-final class RedisStore implements Store {
+final class RedisStore implements RevocableStore, MarkStore, NoticeStore, DiagnosableStore {
     /** How often a waiter asks while no wake-up can reach it. */
     private static final long POLL_MILLIS = 100;
 
@@ -35,7 +37,6 @@ final class RedisStore implements Store {
     private final PendingReleases releases = new PendingReleases();
     private final @Nullable KeyByKey keyByKey;
     private final NameScan scan;
-    private final TimerThread timers = new TimerThread();
 
     private RedisStore(Connector connector, Keys keys, Topology topology, String clientId, Listener listener) {
         this.redisson = connector.settings().redisson();
@@ -80,11 +81,6 @@ final class RedisStore implements Store {
     }
 
     @Override
-    public Scheduler scheduler() {
-        return timers;
-    }
-
-    @Override
     public CompletableFuture<Answer> acquire(Request request) {
         Operation<Answer> operation = operations.acquire(request, reply -> {
             boolean behindRedisson = Operations.waitsForRedisson(reply);
@@ -98,12 +94,12 @@ final class RedisStore implements Store {
     }
 
     @Override
-    public CompletableFuture<Boolean> renew(Renewal renewal) {
+    public CompletableFuture<Validity> renew(Renewal renewal) {
         Operation<Boolean> operation = operations.renew(renewal);
         if (keyByKey != null && redisson) {
             operation.keyByKey = () -> keyByKey.renew(renewal);
         }
-        return confirmed(operation);
+        return confirmed(operation).thenApply(Validity::of);
     }
 
     @Override
@@ -167,7 +163,7 @@ final class RedisStore implements Store {
 
     @Override
     public void close() {
-        timers.close();
+
         connector
                 .ioThread()
                 .submit(() -> {
@@ -196,13 +192,15 @@ final class RedisStore implements Store {
     }
 
     private void start(RedisSettings settings) {
-        timers.start();
+
         CompletableFuture<Void> subscribed = subscriber.start();
         new Preflight(settings, topology, this::holder).run();
         // Without wake-ups the client polls, so a subscription that hangs is no reason to fail.
-        Scheduler.Timer limit = timers.at(timers.now() + settings.timeout().toNanos(), () -> subscribed.complete(null));
+        var limit = connector
+                .ioThread()
+                .schedule(() -> subscribed.complete(null), settings.timeout().toNanos(), TimeUnit.NANOSECONDS);
         subscribed.join();
-        limit.cancel();
+        limit.cancel(false);
     }
 
     private void watchRedisson(String name, String id, boolean wanted) {

@@ -1,6 +1,6 @@
 package dev.holdfast.redis.store;
 
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;

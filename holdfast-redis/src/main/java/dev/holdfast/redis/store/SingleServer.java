@@ -1,5 +1,6 @@
 package dev.holdfast.redis.store;
 
+import dev.holdfast.util.Futures;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.cluster.SlotHash;
 import java.util.ArrayList;
@@ -82,7 +83,7 @@ final class SingleServer implements Topology {
             connector.ask(connection, "EVAL", arguments.toArray(String[]::new)).join();
             return false;
         } catch (CompletionException e) {
-            if (Failures.isAboutMixedSlots(String.valueOf(Failures.unwrap(e).getMessage()))) {
+            if (Failures.isAboutMixedSlots(String.valueOf(Futures.unwrap(e).getMessage()))) {
                 return true;
             }
             throw e;

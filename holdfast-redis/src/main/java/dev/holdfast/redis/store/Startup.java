@@ -4,6 +4,7 @@ import dev.holdfast.ConfigurationException;
 import dev.holdfast.HoldfastException;
 import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.spi.NotSentException;
+import dev.holdfast.util.Futures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -51,7 +52,7 @@ final class Startup {
 
     /** To a client that is starting, a refused password is no passing state. */
     private static RuntimeException explain(Throwable failure) {
-        Throwable cause = Failures.unwrap(failure);
+        Throwable cause = Futures.unwrap(failure);
         if (cause instanceof NotSentException && cause.getSuppressed().length > 0) {
             cause = cause.getSuppressed()[0];
         }

@@ -2,7 +2,7 @@ package dev.holdfast.redis.store;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.StoreUri;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import io.lettuce.core.SslOptions;
 import java.io.File;
 import java.io.IOException;

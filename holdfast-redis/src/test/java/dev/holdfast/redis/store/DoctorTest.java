@@ -9,7 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.holdfast.Holdfast;
-import dev.holdfast.engine.Client;
+import dev.holdfast.engine.client.Client;
+import dev.holdfast.spi.DiagnosableStore;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.Finding.Level;
 import dev.holdfast.testkit.RedisServer;
@@ -91,7 +92,10 @@ class DoctorTest {
 
     private static Map<String, Level> examine(String uri) {
         try (Holdfast holdfast = Holdfast.connect(uri)) {
-            List<Finding> findings = ((Client) holdfast).store().examine().join();
+            List<Finding> findings = ((DiagnosableStore)
+                            ((Client) holdfast).connectedStore().orElseThrow())
+                    .examine()
+                    .join();
             assertThat(findings).allMatch(finding -> finding.fix().isEmpty() == (finding.level() == OK));
             return findings.stream().collect(toMap(Finding::topic, Finding::level));
         }

@@ -3,6 +3,7 @@ package dev.holdfast.redis.store;
 import static dev.holdfast.testkit.contract.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.engine.support.StoreLink;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
@@ -24,8 +25,9 @@ class LifetimesTest {
     private static final RedisServer redis = RedisServer.start();
 
     @AutoClose
-    private static final Store store = new RedisStoreProvider()
-            .open(new StoreUri(redis.uri()), "c", Duration.ofSeconds(30), new Store.Listener() {});
+    private static final StoreLink store = new StoreLink()
+            .connect(new RedisStoreProvider()
+                    .open(new StoreUri(redis.uri()), "c", Duration.ofSeconds(30), new Store.Listener() {}));
 
     @Test
     void aPlaceLastsAsLongAsTheEngineExpects() {
@@ -33,12 +35,12 @@ class LifetimesTest {
                 .join();
         Request waiting = new Request("x", "c:2", 60_000, CLAIMANT, Share.EXCLUSIVE, true);
 
-        assertLasts(Store.PLACE_MILLIS, "holdfast:waiters:{x}", "c:2", () -> store.acquire(waiting));
+        assertLasts(1500, "holdfast:waiters:{x}", "c:2", () -> store.acquire(waiting));
     }
 
     @Test
     void soDoesANotice() {
-        assertLasts(Store.NOTICE_MILLIS, "holdfast:notices", "c", () -> store.post("text"));
+        assertLasts(3000, "holdfast:notices", "c", () -> store.post("text"));
     }
 
     /** It tries again until the write is pinned to within a few milliseconds of the server's clock. */

@@ -4,6 +4,7 @@ import static dev.holdfast.testkit.contract.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.LockMode;
+import dev.holdfast.engine.support.StoreLink;
 import dev.holdfast.memory.store.MemoryStoreProvider;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
@@ -41,7 +42,7 @@ class SharedFormatTest {
     private static final RedisServer redis = RedisServer.start();
 
     @AutoClose
-    private static final Store store = open(new RedisStoreProvider(), redis.uri());
+    private static final StoreLink store = open(new RedisStoreProvider(), redis.uri());
 
     @BeforeEach
     void empty() {
@@ -70,7 +71,8 @@ class SharedFormatTest {
 
         eventually(() -> assertThat(store.inspect("x", 9, 0).join().holders()).hasSize(1));
 
-        assertThat(store.renew(new Renewal("x", "c:2", 30_000, null)).join()).isFalse();
+        assertThat(store.renew(new Renewal("x", "c:2", 30_000, null)).join().held())
+                .isFalse();
         granted("c:3", permits(1, 2), 30_000);
         assertThat(redis.strings("HKEYS", LOCK)).containsExactlyInAnyOrder("shared", "+c:1", "+c:3");
     }
@@ -116,7 +118,7 @@ class SharedFormatTest {
 
     @Test
     void besideRedissonReadersLeaveNothingAndRespectItsKey() {
-        try (Store interop = open(new RedisStoreProvider(), redis.uri() + "?interop=redisson")) {
+        try (StoreLink interop = open(new RedisStoreProvider(), redis.uri() + "?interop=redisson")) {
             Function<String, Request> reader = id -> new Request("x", id, 30_000, CLAIMANT, Share.READ, false);
             interop.acquire(reader.apply("c:1")).join();
             interop.acquire(new Request("x", "c:2", 1, CLAIMANT, Share.READ, false))
@@ -140,7 +142,7 @@ class SharedFormatTest {
         granted("c:2", Share.READ, 30_000);
         redis.command("CONFIG", "SET", "maxmemory", "1");
         try {
-            assertThat(store.renew(new Renewal("x", "c:1", 60_000, null)).join())
+            assertThat(store.renew(new Renewal("x", "c:1", 60_000, null)).join().held())
                     .isTrue();
             assertThat(store.release("x", "c:1").join()).isTrue();
         } finally {
@@ -162,12 +164,12 @@ class SharedFormatTest {
     @ParameterizedTest
     @MethodSource("seeds")
     void theScriptsDecideAsTheMemoryStoreDoes(int seed) {
-        try (Store memory = open(new MemoryStoreProvider(), "memory:model?clock=manual")) {
+        try (StoreLink memory = open(new MemoryStoreProvider(), "memory:model?clock=manual")) {
             Random random = new Random(seed);
             List<Share> shares = random.ints(8, 0, seed % 2 == 0 ? 3 : SHARES.size())
                     .mapToObj(SHARES::get)
                     .toList();
-            List<Function<Store, CompletableFuture<?>>> steps = new ArrayList<>();
+            List<Function<StoreLink, CompletableFuture<?>>> steps = new ArrayList<>();
             for (int i = 0; i < 60; i++) {
                 steps.add(step(random, shares));
                 steps.add(any -> any.inspect("x", 99, 99).thenApply(SharedFormatTest::describe));
@@ -177,7 +179,7 @@ class SharedFormatTest {
         }
     }
 
-    private static Function<Store, CompletableFuture<?>> step(Random random, List<Share> shares) {
+    private static Function<StoreLink, CompletableFuture<?>> step(Random random, List<Share> shares) {
         int client = random.nextInt(shares.size());
         String id = "c:" + client;
         int roll = random.nextInt(10);
@@ -191,7 +193,7 @@ class SharedFormatTest {
         return any -> any.acquire(request).thenApply(answer -> answer.getClass().getSimpleName());
     }
 
-    private static List<Object> outcomes(Store target, List<Function<Store, CompletableFuture<?>>> steps) {
+    private static List<Object> outcomes(StoreLink target, List<Function<StoreLink, CompletableFuture<?>>> steps) {
         List<CompletableFuture<Object>> replies = steps.stream()
                 .map(step -> step.apply(target).<Object>handle((value, e) -> e == null ? value : e.getMessage()))
                 .toList();
@@ -215,7 +217,8 @@ class SharedFormatTest {
         return new Share(LockMode.PERMITS, permits, size);
     }
 
-    private static Store open(StoreProvider provider, String uri) {
-        return provider.open(new StoreUri(uri), "c", Duration.ofSeconds(30), new Store.Listener() {});
+    private static StoreLink open(StoreProvider provider, String uri) {
+        return new StoreLink()
+                .connect(provider.open(new StoreUri(uri), "c", Duration.ofSeconds(30), new Store.Listener() {}));
     }
 }

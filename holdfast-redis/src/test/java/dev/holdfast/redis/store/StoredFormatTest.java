@@ -2,6 +2,7 @@ package dev.holdfast.redis.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.engine.support.StoreLink;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.Holder;
@@ -32,8 +33,13 @@ class StoredFormatTest {
     private static final RedisServer redis = RedisServer.start();
 
     @AutoClose
-    private final Store store = new RedisStoreProvider()
-            .open(new StoreUri(redis.uri() + "?prefix=app:"), "c", Duration.ofSeconds(30), new Store.Listener() {});
+    private final StoreLink store = new StoreLink()
+            .connect(new RedisStoreProvider()
+                    .open(
+                            new StoreUri(redis.uri() + "?prefix=app:"),
+                            "c",
+                            Duration.ofSeconds(30),
+                            new Store.Listener() {}));
 
     @BeforeEach
     void empty() {
@@ -172,7 +178,7 @@ class StoredFormatTest {
     }
 
     private boolean renew(String id, long millis) {
-        return store.renew(new Renewal("x", id, millis, null)).join();
+        return store.renew(new Renewal("x", id, millis, null)).join().held();
     }
 
     private Holder holder() {

@@ -9,11 +9,11 @@ import static dev.holdfast.testkit.contract.Waits.resultOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.ConfigurationException;
+import dev.holdfast.engine.support.StoreLink;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
-import dev.holdfast.spi.Store;
 import dev.holdfast.testkit.FrozenFile;
 import dev.holdfast.testkit.RedisConnection;
 import dev.holdfast.testkit.RedisServer;
@@ -61,7 +61,7 @@ class VersionOneTest extends VersionOneContract {
 
     @Test
     void aShardedServerUsesTheCounterOfTheSlot() {
-        Store sharded = open(uri + "&sharded=true", HOLDER);
+        StoreLink sharded = open(uri + "&sharded=true", HOLDER);
         resultOf(sharded.acquire(request("exclusive", HOLDER + ":1")));
         assertForm(SHARDED);
 
@@ -74,9 +74,10 @@ class VersionOneTest extends VersionOneContract {
     @Test
     void theShadowAndTheStandInForRedissonAreRespected() {
         run(REDISSON);
-        Store interop = open(uri + "&interop=redisson", HOLDER);
+        StoreLink interop = open(uri + "&interop=redisson", HOLDER);
 
-        assertThat(resultOf(interop.renew(new Renewal("both", HOLDER + ":1", 1000, null))))
+        assertThat(resultOf(interop.renew(new Renewal("both", HOLDER + ":1", 1000, null)))
+                        .held())
                 .isTrue();
         assertThat(admits("both", Share.EXCLUSIVE)).isFalse();
         assertThat(admits("gap", Share.EXCLUSIVE)).isFalse();
@@ -86,7 +87,7 @@ class VersionOneTest extends VersionOneContract {
 
     @Test
     void theShadowAndTheStandInAreStillWrittenInTheSameForm() {
-        Store interop = open(uri + "&interop=redisson", HOLDER);
+        StoreLink interop = open(uri + "&interop=redisson", HOLDER);
         try (RedisConnection redisson = redis.connect()) {
             redisson.command("SUBSCRIBE", "redisson_lock__channel:{gap}");
             eventually(() -> {
@@ -199,7 +200,8 @@ class VersionOneTest extends VersionOneContract {
 
         assertThat(failureOf(ask("free", Share.EXCLUSIVE))).hasMessageContaining("upgrade");
         assertThat(failureOf(ask("readers", Share.READ))).isInstanceOf(ConfigurationException.class);
-        assertThat(resultOf(store.renew(new Renewal("exclusive", HOLDER + ":1", 1000, null))))
+        assertThat(resultOf(store.renew(new Renewal("exclusive", HOLDER + ":1", 1000, null)))
+                        .held())
                 .isTrue();
         assertThat(resultOf(store.release("exclusive", HOLDER + ":1"))).isTrue();
     }

@@ -1,9 +1,9 @@
 package dev.holdfast.spring.autoconfigure;
 
 import dev.holdfast.Holdfast;
-import dev.holdfast.engine.Client;
-import dev.holdfast.spi.Text;
+import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.spring.internal.advice.MethodAdvisor;
+import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,10 +60,10 @@ final class GracefulShutdown implements SmartLifecycle, ApplicationListener<Cont
             return;
         }
         List<String> users = hiddenUsers();
-        List<Client> clients = new ArrayList<>();
+        List<EngineAccess> clients = new ArrayList<>();
         for (String name : beans.getBeanNamesForType(Holdfast.class, false, false)) {
             users.forEach(user -> beans.registerDependentBean(name, user));
-            if (beans.getSingleton(name) instanceof Client client) {
+            if (beans.getSingleton(name) instanceof EngineAccess client) {
                 clients.add(client);
             }
         }
@@ -99,7 +99,7 @@ final class GracefulShutdown implements SmartLifecycle, ApplicationListener<Cont
         return users;
     }
 
-    private void awaitIdle(List<Client> clients) throws InterruptedException {
+    private void awaitIdle(List<EngineAccess> clients) throws InterruptedException {
         if (grace.isZero() || busy(clients) == 0) {
             return;
         }
@@ -114,7 +114,7 @@ final class GracefulShutdown implements SmartLifecycle, ApplicationListener<Cont
         }
     }
 
-    private static int busy(List<Client> clients) {
-        return clients.stream().mapToInt(Client::busyNames).sum();
+    private static int busy(List<EngineAccess> clients) {
+        return clients.stream().mapToInt(EngineAccess::namesInUse).sum();
     }
 }

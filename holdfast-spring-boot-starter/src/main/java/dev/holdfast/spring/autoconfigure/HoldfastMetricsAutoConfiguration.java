@@ -1,7 +1,7 @@
 package dev.holdfast.spring.autoconfigure;
 
 import dev.holdfast.Holdfast;
-import dev.holdfast.engine.Client;
+import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.micrometer.HoldfastMetrics;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
@@ -36,7 +36,7 @@ public final class HoldfastMetricsAutoConfiguration {
             MeterRegistry meters = meterRegistry.getIfUnique();
             ObservationRegistry observations = observationRegistry.getIfUnique();
             // A test's mock has nothing to report.
-            if (holdfast instanceof Client && (meters != null || observations != null)) {
+            if (holdfast instanceof EngineAccess && (meters != null || observations != null)) {
                 HoldfastMetrics.of(meters == null ? new CompositeMeterRegistry() : meters)
                         .withObservations(observations == null ? ObservationRegistry.NOOP : observations)
                         .withGroups(properties.metrics().groups())

@@ -1,7 +1,7 @@
 package dev.holdfast.spring.autoconfigure;
 
 import dev.holdfast.ConfigurationException;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import io.lettuce.core.SslOptions;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.ssl.SslBundle;

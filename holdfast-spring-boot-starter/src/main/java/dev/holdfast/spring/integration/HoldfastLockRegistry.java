@@ -2,7 +2,7 @@ package dev.holdfast.spring.integration;
 
 import dev.holdfast.DistributedLock;
 import dev.holdfast.Holdfast;
-import dev.holdfast.engine.Limits;
+import dev.holdfast.util.Limits;
 import java.util.UUID;
 import java.util.concurrent.locks.Lock;
 import org.springframework.integration.support.locks.LockRegistry;

@@ -3,7 +3,7 @@ package dev.holdfast.spring.integration;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.holdfast.DistributedLock;
-import dev.holdfast.engine.Limits;
+import dev.holdfast.util.Limits;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;

@@ -5,7 +5,7 @@ import static dev.holdfast.testkit.contract.Waits.within;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Holdfast;
-import dev.holdfast.engine.Client;
+import dev.holdfast.engine.client.Client;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

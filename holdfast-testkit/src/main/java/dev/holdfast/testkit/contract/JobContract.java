@@ -22,9 +22,9 @@ import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.LockOptions;
-import dev.holdfast.engine.Client;
+import dev.holdfast.engine.client.Client;
+import dev.holdfast.engine.support.StoreLink;
 import dev.holdfast.spi.Holder;
-import dev.holdfast.spi.Store;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -46,7 +46,7 @@ abstract class JobContract extends QueueTopic {
     /** Cuts the record's days short, so that the check for residue also shows that it goes. */
     @AfterEach
     void letTheRecordExpire() {
-        Store link = ((Client) a).store();
+        StoreLink link = ((Client) a).store();
         try (Lease lease = resultOf(a.getMutex(name).acquireAsync())) {
             Holder.Entry grant =
                     requireNonNull(resultOf(link.holder(name)).orElseThrow().entry());

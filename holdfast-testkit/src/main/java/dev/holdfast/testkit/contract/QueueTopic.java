@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
-import dev.holdfast.engine.Client;
+import dev.holdfast.engine.client.Client;
 import java.util.concurrent.CompletableFuture;
 
 /** The setting of a contract test that needs to know who waits in the store. */

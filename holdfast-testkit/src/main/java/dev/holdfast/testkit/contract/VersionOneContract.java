@@ -22,6 +22,7 @@ import dev.holdfast.Job.Outcome;
 import dev.holdfast.LockMode;
 import dev.holdfast.LockState;
 import dev.holdfast.LockWaiter;
+import dev.holdfast.engine.support.StoreLink;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.Place;
@@ -47,7 +48,7 @@ public abstract class VersionOneContract {
     protected final List<String> heard = new CopyOnWriteArrayList<>();
 
     /** A store that is no client of the fixture's. */
-    protected final Store store;
+    protected final StoreLink store;
 
     /** Where that store is. */
     protected final String uri;
@@ -158,7 +159,7 @@ public abstract class VersionOneContract {
                     .extracting(LockWaiter::thread, LockWaiter::mode, LockWaiter::since)
                     .containsExactly(tuple("pool 100%", LockMode.READ, TICK.plusMillis(1)));
         });
-        Store holder = open(uri, HOLDER);
+        StoreLink holder = open(uri, HOLDER);
         eventually(() -> {
             Caller<List<Deadlock>> search = Caller.call(() -> client.admin().deadlocks());
             // A cycle counts only while its client repeats it.
@@ -175,7 +176,7 @@ public abstract class VersionOneContract {
 
     @Test
     void theSameCallsStillWriteTheSameForm() {
-        Store holder = open(uri, HOLDER);
+        StoreLink holder = open(uri, HOLDER);
         assertThat(run(connect(), "job:done", TICK)).isEqualTo(Outcome.RAN);
         for (Request grant : GRANTS) {
             assertThat(resultOf(holder.acquire(grant))).isInstanceOf(Answer.Granted.class);
@@ -225,7 +226,7 @@ public abstract class VersionOneContract {
     }
 
     /** Opens a store that reports to {@link #heard}, and is closed after the test. */
-    protected final Store open(String address, String clientId) {
+    protected final StoreLink open(String address, String clientId) {
         Store opened = provider.open(new StoreUri(address), clientId, Duration.ofSeconds(60), new Store.Listener() {
             @Override
             public void wake(String name, String id) {
@@ -238,7 +239,7 @@ public abstract class VersionOneContract {
             }
         });
         closers.add(opened::close);
-        return opened;
+        return new StoreLink().connect(opened);
     }
 
     /** Tells whether a newcomer that will not wait is granted. */

@@ -3,7 +3,7 @@ package dev.holdfast.memory.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Holdfast;
-import dev.holdfast.engine.Client;
+import dev.holdfast.engine.client.Client;
 import dev.holdfast.memory.MemoryControl;
 import dev.holdfast.testkit.contract.StoreContract;
 import dev.holdfast.testkit.contract.StoreFixture;
@@ -49,7 +49,7 @@ class MemoryContractTest extends StoreContract {
 
         @Override
         public List<String> lockResidue() {
-            MemoryStore store = (MemoryStore) ((Client) keeper).store();
+            MemoryStore store = (MemoryStore) ((Client) keeper).connectedStore().orElseThrow();
             return Collections.nCopies(store.server.table.size(), "a name in the table");
         }
 

@@ -2,7 +2,7 @@ package dev.holdfast.zookeeper.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.holdfast.spi.Scheduler;
+import dev.holdfast.util.Scheduler;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;

@@ -3,9 +3,7 @@ package dev.holdfast.zookeeper.client;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.HoldfastException;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.spi.Text;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
+import dev.holdfast.util.Text;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.KeeperException.Code;
 
@@ -43,12 +41,5 @@ public final class Failures {
             case SESSIONEXPIRED -> new StoreUnavailableException("the session with ZooKeeper has ended", cause);
             default -> new StoreUnavailableException("ZooKeeper answered " + code, cause);
         };
-    }
-
-    public static Throwable unwrap(Throwable failure) {
-        Throwable cause = failure.getCause();
-        return cause != null && (failure instanceof CompletionException || failure instanceof ExecutionException)
-                ? cause
-                : failure;
     }
 }

@@ -2,7 +2,7 @@ package dev.holdfast.zookeeper.client;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.StoreUri;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import java.security.KeyStore;
 import java.util.Optional;
 import java.util.concurrent.Callable;

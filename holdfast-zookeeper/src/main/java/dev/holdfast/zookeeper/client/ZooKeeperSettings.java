@@ -3,7 +3,7 @@ package dev.holdfast.zookeeper.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdfast.spi.StoreUri;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,7 +5,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.Occupancy;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import dev.holdfast.zookeeper.client.AsyncClient;
 import dev.holdfast.zookeeper.client.NodePaths;
 import java.util.ArrayList;

@@ -22,16 +22,7 @@ final class LockQueue {
         entries = found.stream()
                 .sorted(Comparator.comparingLong(QueueEntry::rank))
                 .toList();
-        int count = 0;
-        Share taken = null;
-        for (QueueEntry entry : entries) {
-            if (taken != null && !entry.share().fitsBeside(taken)) {
-                break;
-            }
-            taken = taken == null ? entry.share() : taken.plus(entry.share());
-            count++;
-        }
-        admitted = count;
+        admitted = Share.NONE.admits(entries.stream().map(QueueEntry::share).toList());
     }
 
     static CompletableFuture<LockQueue> read(AsyncClient client, String directory) {
@@ -54,11 +45,7 @@ final class LockQueue {
     }
 
     boolean hasRoomFor(Share share) {
-        return entries.stream()
-                .map(QueueEntry::share)
-                .reduce(Share::plus)
-                .map(share::fitsBeside)
-                .orElse(true);
+        return share.fitsBeside(entries.stream().map(QueueEntry::share).reduce(Share.NONE, Share::plus));
     }
 
     /** Returns the share that sets the semaphore's size, the first of them, if this one gives it another. */

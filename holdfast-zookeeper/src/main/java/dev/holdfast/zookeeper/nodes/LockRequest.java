@@ -9,7 +9,6 @@ import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
-import dev.holdfast.spi.Store;
 import dev.holdfast.zookeeper.client.AsyncClient;
 import java.util.List;
 import java.util.Optional;
@@ -137,7 +136,7 @@ final class LockRequest {
         return LockQueue.read(client, directory).thenCompose(queue -> {
             Optional<Share> other = queue.disagreementWith(request.share());
             if (other.isPresent()) {
-                throw Store.wrongSize(request.share().size(), other.get().size());
+                throw request.share().wrongSize(other.get().size());
             }
             return queue.hasRoomFor(request.share()) ? enqueue(request) : refuse(queue, RETRY_MILLIS);
         });
@@ -176,8 +175,8 @@ final class LockRequest {
             Optional<Share> other = queue.disagreementWith(request.share());
             if (other.isPresent()) {
                 return release()
-                        .thenCompose(gone -> failedFuture(Store.wrongSize(
-                                request.share().size(), other.get().size())));
+                        .thenCompose(gone -> failedFuture(
+                                request.share().wrongSize(other.get().size())));
             }
             return request.queue()
                     ? await(request, path, queue, place)

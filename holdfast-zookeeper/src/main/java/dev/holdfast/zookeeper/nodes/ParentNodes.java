@@ -5,9 +5,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.holdfast.ConfigurationException;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Futures;
+import dev.holdfast.util.Text;
 import dev.holdfast.zookeeper.client.AsyncClient;
-import dev.holdfast.zookeeper.client.Failures;
 import dev.holdfast.zookeeper.client.NodePaths;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -73,7 +73,7 @@ public final class ParentNodes {
         String path = client.layout.mail() + "/@time";
         return client.write(client.create(path, AsyncClient.EMPTY, CreateMode.CONTAINER), Op.delete(path, -1))
                 .thenApply(written -> written.ok() ? written.stat(0).getCtime() : System.currentTimeMillis())
-                .exceptionallyCompose(failure -> Failures.unwrap(failure) instanceof ConfigurationException
+                .exceptionallyCompose(failure -> Futures.unwrap(failure) instanceof ConfigurationException
                         ? completedFuture(System.currentTimeMillis())
                         : failedFuture(failure));
     }

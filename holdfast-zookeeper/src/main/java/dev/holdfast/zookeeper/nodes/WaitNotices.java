@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.holdfast.ConfigurationException;
-import dev.holdfast.spi.Store;
 import dev.holdfast.zookeeper.client.AsyncClient;
 import dev.holdfast.zookeeper.client.NodePaths;
 import java.util.HashMap;
@@ -16,6 +15,9 @@ import org.apache.zookeeper.Op;
 
 /** The clients' notices: one ephemeral node each, which readers pass over once it is stale. */
 public final class WaitNotices {
+    /** How long a notice outlives its last posting. */
+    private static final long NOTICE_MILLIS = 3000;
+
     /** Well below the size at which a server would drop the connection. */
     private static final int MAX_BYTES = 512 * 1024;
 
@@ -52,7 +54,7 @@ public final class WaitNotices {
                                         String clientId = NodePaths.decode(clients.get(i));
                                         nodes.get(i)
                                                 .filter(node ->
-                                                        now - node.stat().getMtime() < Store.NOTICE_MILLIS)
+                                                        now - node.stat().getMtime() < NOTICE_MILLIS)
                                                 .ifPresent(node -> notices.put(clientId, node.text()));
                                     }
                                     return notices;

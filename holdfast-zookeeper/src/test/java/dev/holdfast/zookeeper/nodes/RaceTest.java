@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.spi.Share;
 import dev.holdfast.spi.StoreUri;
+import dev.holdfast.util.TimerThread;
 import dev.holdfast.zookeeper.Scenario;
 import dev.holdfast.zookeeper.ZooKeeperFixture;
 import dev.holdfast.zookeeper.client.AsyncClient;
@@ -94,8 +95,7 @@ class RaceTest extends Scenario {
     }
 
     private AsyncClient callsOn(ZooKeeper connection) {
-        return new AsyncClient(
-                connection, settings, new SessionDeadline(), storeOf(other).scheduler());
+        return new AsyncClient(connection, settings, new SessionDeadline(), new TimerThread());
     }
 
     private static Runnable once(Callable<?> action) {

@@ -1,5 +1,7 @@
 package dev.holdfast.release;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
@@ -7,53 +9,81 @@ import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** The API knows nothing, spi knows the API, and the engine and the stores each know those two. */
+/** Dependencies between packages run one way, and each package is small enough to have one job. */
 class DependencyDirectionTest {
     private static final String ROOT = "dev.holdfast";
     private static final String API = "api";
+    private static final int MOST_CLASSES = 22;
+
+    /** Each may use those before it. */
+    private static final List<String> ENGINE =
+            List.of("support", "lease", "acquire", "deadlock", "locks", "recipes", "admin", "client");
 
     @Test
-    void theApiKnowsOnlyTheBuilderAndTheArgumentChecks() {
-        assertThat(uses(API, API))
-                .filteredOn(use -> !use.endsWith("-> engine.Limits") && !use.endsWith("-> spi.Text"))
-                .containsExactly("Holdfast -> engine.ClientBuilder");
+    void noPackagesFormACycle() {
+        slices().matching("dev.(**)").should().beFreeOfCycles().check(Product.classes());
     }
 
     @Test
-    void theStoreInterfaceKnowsOnlyTheApi() {
-        assertThat(uses("spi", "spi", API)).isEmpty();
+    void noInternalPackageIsALongFlatList() {
+        Map<String, Long> sizes = Product.classes().stream()
+                .filter(type -> type.isTopLevelClass()
+                        && !type.getSimpleName().equals("package-info")
+                        && !partOf(type).equals(API))
+                .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting()));
+
+        assertThat(sizes).allSatisfy((name, size) -> assertThat(size).as(name).isLessThanOrEqualTo(MOST_CLASSES));
+    }
+
+    @Test
+    void theLayersUnderTheEngineKnowOnlyThoseBeneathThem() {
+        assertThat(uses("util")).isEmpty();
+        assertThat(uses(API, "util")).isEmpty();
+        assertThat(uses("spi", API, "util")).isEmpty();
+        assertThat(uses("internal", "spi", API, "util")).isEmpty();
     }
 
     @Test
     void theEngineKnowsNoStore() {
-        assertThat(uses("engine", "engine", "spi", API)).isEmpty();
+        assertThat(uses("engine", "internal", "spi", API, "util")).isEmpty();
+    }
+
+    @Test
+    void eachPartOfTheEngineKnowsOnlyThoseBeforeIt() {
+        for (int i = 0; i < ENGINE.size() - 1; i++) {
+            String[] later = ENGINE.stream()
+                    .skip(i + 1L)
+                    .map(part -> ROOT + ".engine." + part)
+                    .toArray(String[]::new);
+            noClasses()
+                    .that()
+                    .resideInAPackage(ROOT + ".engine." + ENGINE.get(i))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(later)
+                    .check(Product.classes());
+        }
     }
 
     @Test
     void theStoresKnowOnlyTheStoreInterface() {
-        assertThat(uses("memory.store", "memory.store", "spi", API)).isEmpty();
-        assertThat(uses("zookeeper", "zookeeper", "spi", API)).isEmpty();
-        assertThat(uses("redis.store", "redis.store", "spi", API))
-                .containsExactly("redis.store.Builders -> engine.ClientBuilder");
+        assertThat(uses("memory", "spi", "internal", API, "util")).isEmpty();
+        assertThat(uses("zookeeper", "spi", API, "util")).isEmpty();
+        assertThat(uses("redis", "spi", API, "util")).allMatch(use -> use.endsWith("-> engine.client.ClientBuilder"));
     }
 
     @Test
-    void eachStoresEntryPointKnowsOnlyThatStore() {
-        assertThat(uses("redis", "redis", API)).containsExactly("redis.HoldfastRedis -> redis.store.Builders");
-        assertThat(uses("memory", "memory", "memory.store", "spi", API))
-                .containsExactly("memory.MemoryControl -> engine.Client", "memory.MemoryControl -> engine.Limits");
-    }
-
-    @Test
-    void theIntegrationsKnowNoStoresInternals() {
-        assertThat(uses("micrometer", "micrometer", "engine", "spi", API)).isEmpty();
-        assertThat(uses("cli", "cli", "engine", "spi", API)).isEmpty();
-        assertThat(uses("spring", "spring", "micrometer", "redis", "engine", "spi", API))
-                .isEmpty();
+    void theIntegrationsReachTheEngineOnlyThroughItsInternalInterface() {
+        assertThat(uses("micrometer", "internal", API, "util")).isEmpty();
+        assertThat(uses("cli", "internal", "spi", API, "util")).isEmpty();
+        assertThat(uses("spring", "micrometer", "internal", "spi", API, "util"))
+                .allMatch(use -> use.matches(".*-> (redis.HoldfastRedis|memory.MemoryControl)"));
     }
 
     @Test
@@ -72,12 +102,12 @@ class DependencyDirectionTest {
         assertThat(Product.classes().stream().map(DependencyDirectionTest::partOf))
                 .containsOnly(
                         API,
+                        "util",
                         "spi",
+                        "internal",
                         "engine",
                         "memory",
-                        "memory.store",
                         "redis",
-                        "redis.store",
                         "zookeeper",
                         "micrometer",
                         "spring",
@@ -89,7 +119,8 @@ class DependencyDirectionTest {
         return Product.classes().stream()
                 .filter(type -> partOf(type).equals(part))
                 .flatMap(type -> targets(type)
-                        .filter(target -> !Set.of(allowed).contains(partOf(target)))
+                        .filter(target ->
+                                !partOf(target).equals(part) && !Set.of(allowed).contains(partOf(target)))
                         .map(target -> nameOf(type) + " -> " + nameOf(target)))
                 .distinct()
                 .sorted()

@@ -55,7 +55,7 @@ class ModulePathIT {
                         "held, by the meter: 1.0",
                         "tokens rise: true",
                         "memory: true",
-                        "dev.holdfast.engine.ClientBuilder is hidden",
+                        "dev.holdfast.engine.client.ClientBuilder is hidden",
                         "dev.holdfast.memory.store.MemoryStoreProvider is hidden",
                         "dev.holdfast.redis.store.RedisStoreProvider is hidden");
     }

@@ -63,7 +63,7 @@ class PackagesIT {
 
     @ParameterizedTest
     @CsvSource({
-        "holdfast-core, dev.holdfast, dev.holdfast dev.holdfast.memory",
+        "holdfast-core, dev.holdfast, dev.holdfast dev.holdfast.memory dev.holdfast.spi",
         "holdfast-redis, dev.holdfast.redis, dev.holdfast.redis",
         "holdfast-micrometer, dev.holdfast.micrometer, dev.holdfast.micrometer"
     })

@@ -2,15 +2,17 @@ package dev.holdfast.torture;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import com.google.common.reflect.Reflection;
+import dev.holdfast.internal.ClientClock;
 import dev.holdfast.redis.store.RedisStoreProvider;
 import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.InspectableStore;
 import dev.holdfast.spi.Request;
-import dev.holdfast.spi.Scheduler;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.StoreProvider;
 import dev.holdfast.spi.StoreUri;
+import dev.holdfast.util.Scheduler;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -18,7 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The Redis store with one safeguard taken out, each under a URI scheme that exists only on the tests' class path. */
-public final class BrokenStores implements StoreProvider {
+public final class BrokenStores implements StoreProvider, ClientClock.Provider {
     static final String NO_OWNER_CHECK = "no-owner-check";
     static final String NO_MARGIN = "no-margin";
     static final String NOT_REPEATABLE = "not-repeatable";
@@ -34,10 +36,16 @@ public final class BrokenStores implements StoreProvider {
                 new RedisStoreProvider().open(new StoreUri("redis://" + uri.hosts()), clientId, leaseTime, listener);
         return switch (uri.scheme()) {
             case NO_OWNER_CHECK -> patched(real, new ReleasesAnyone(real), List.of("release"));
-            case NO_MARGIN -> patched(real, new SlowClock(real.scheduler()), List.of("scheduler"));
+            case NO_MARGIN -> real;
             default ->
                 patched(real, new CountsRepeats(real, ConcurrentHashMap.newKeySet()), List.of("acquire", "release"));
         };
+    }
+
+    @Override
+    public ClientClock clockFor(StoreUri uri) {
+        ClientClock real = ClientClock.system();
+        return uri.scheme().equals(NO_MARGIN) ? new ClientClock(new SlowClock(real.scheduler()), real.stop()) : real;
     }
 
     /** Sends the named methods to the patch, and fails at once if the store no longer has them in that form. */
@@ -51,8 +59,9 @@ public final class BrokenStores implements StoreProvider {
             }
             replaced.forEach(method -> counterpart(patch, method));
         }
-        return Reflection.newProxy(
-                Store.class,
+        return (Store) Proxy.newProxyInstance(
+                Store.class.getClassLoader(),
+                real.getClass().getInterfaces(),
                 (proxy, method, arguments) -> names.contains(method.getName())
                         ? counterpart(patch, method).invoke(patch, arguments)
                         : method.invoke(real, arguments));
@@ -69,7 +78,8 @@ public final class BrokenStores implements StoreProvider {
     /** A release removes whichever grant is there, as a bare DEL would. */
     public record ReleasesAnyone(Store real) {
         public CompletableFuture<Boolean> release(String name, String id) {
-            return real.holder(name)
+            return ((InspectableStore) real)
+                    .holder(name)
                     .thenCompose(holder -> real.release(
                             name, holder.map(found -> found.entry().id()).orElse(id)));
         }
@@ -94,9 +104,6 @@ public final class BrokenStores implements StoreProvider {
 
     /** The client's clock runs a fifth slow, so its deadline falls after the store's expiry instead of before. */
     public record SlowClock(Scheduler real) implements Scheduler {
-        public Scheduler scheduler() {
-            return this;
-        }
 
         @Override
         public long now() {

@@ -5,6 +5,7 @@ import dev.holdfast.spring.internal.lease.Failures;
 import dev.holdfast.spring.internal.lease.LeaseScope;
 import dev.holdfast.spring.internal.lease.SharedLease;
 import dev.holdfast.spring.internal.transaction.ThreadTransactions;
+import dev.holdfast.util.Futures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -101,7 +102,7 @@ final class StageCall {
             if (failure != null) {
                 result.completeExceptionally(Failures.primary(failure, ofRelease));
             } else if (ofRelease != null) {
-                result.completeExceptionally(Failures.unwrap(ofRelease));
+                result.completeExceptionally(Futures.unwrap(ofRelease));
             } else {
                 result.complete(value);
             }

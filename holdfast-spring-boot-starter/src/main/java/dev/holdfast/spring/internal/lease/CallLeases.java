@@ -2,7 +2,8 @@ package dev.holdfast.spring.internal.lease;
 
 import dev.holdfast.DistributedLock;
 import dev.holdfast.Lease;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Futures;
+import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -126,7 +127,7 @@ public final class CallLeases {
         }
         var unused = granted.whenComplete((lease, failure) -> {
             if (failure != null) {
-                taken.completeExceptionally(Failures.unwrap(failure));
+                taken.completeExceptionally(Futures.unwrap(failure));
             } else if (add(new SharedLease(request.lock(), lease, null))) {
                 takeNext(left(), taken);
             } else {

@@ -1,6 +1,7 @@
 package dev.holdfast.spring.internal.lease;
 
 import dev.holdfast.LeaseLostException;
+import dev.holdfast.util.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -14,26 +15,21 @@ public final class Failures {
 
     private Failures() {}
 
-    public static Throwable unwrap(Throwable failure) {
-        Throwable cause = failure.getCause();
-        return failure instanceof CompletionException && cause != null ? cause : failure;
-    }
-
     /** Waits whatever the interrupt status. */
     public static <T> T join(CompletableFuture<T> future) {
         try {
             return future.join();
         } catch (CompletionException e) {
-            ReflectionUtils.rethrowRuntimeException(unwrap(e));
+            ReflectionUtils.rethrowRuntimeException(Futures.unwrap(e));
             throw e;
         }
     }
 
     /** Keeps the method's own failure primary, with that of the release attached. */
     public static Throwable primary(Throwable own, @Nullable Throwable ofRelease) {
-        Throwable primary = unwrap(own);
+        Throwable primary = Futures.unwrap(own);
         if (ofRelease != null && !(primary instanceof LeaseLostException)) {
-            primary.addSuppressed(unwrap(ofRelease));
+            primary.addSuppressed(Futures.unwrap(ofRelease));
         }
         return primary;
     }
@@ -41,8 +37,8 @@ public final class Failures {
     /** For a release that has no caller left to tell. The client has already logged a loss. */
     public static CompletableFuture<Void> logged(CompletableFuture<Void> release) {
         return release.exceptionally(failure -> {
-            if (!(unwrap(failure) instanceof LeaseLostException)) {
-                log.error("A lock could not be released", unwrap(failure));
+            if (!(Futures.unwrap(failure) instanceof LeaseLostException)) {
+                log.error("A lock could not be released", Futures.unwrap(failure));
             }
             return null;
         });

@@ -3,8 +3,9 @@ package dev.holdfast.spring.internal.lease;
 import dev.holdfast.Job;
 import dev.holdfast.Lease;
 import dev.holdfast.LockTimeoutException;
-import dev.holdfast.engine.OncePerTick;
-import dev.holdfast.spi.Text;
+import dev.holdfast.internal.EngineAccess;
+import dev.holdfast.util.Futures;
+import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -24,8 +25,8 @@ public record JobRequest(LeaseRequest.Lock lock, Instant tick, Duration memory) 
 
     @Override
     public Lease acquire(Duration wait) throws InterruptedException {
-        if (job() instanceof OncePerTick job) {
-            return job.claim(tick).orElseThrow(this::skipped);
+        if (job() instanceof EngineAccess.ForJob job) {
+            return job.start(tick).orElseThrow(this::skipped);
         }
         // The application has wrapped its jobs, and their interface has no blocking form that gives a lease.
         CompletableFuture<Lease> granted = acquireAsync(wait);
@@ -61,8 +62,8 @@ public record JobRequest(LeaseRequest.Lock lock, Instant tick, Duration memory) 
         });
         var unusedReport = run.whenComplete((outcome, failure) -> {
             if (failure != null) {
-                granted.completeExceptionally(Failures.unwrap(failure));
-                released.completeExceptionally(Failures.unwrap(failure));
+                granted.completeExceptionally(Futures.unwrap(failure));
+                released.completeExceptionally(Futures.unwrap(failure));
             } else if (outcome == Job.Outcome.RAN) {
                 released.complete(null);
             } else {

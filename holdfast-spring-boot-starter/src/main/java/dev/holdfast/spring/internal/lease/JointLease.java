@@ -2,8 +2,8 @@ package dev.holdfast.spring.internal.lease;
 
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
-import dev.holdfast.engine.Limits;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Limits;
+import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;

@@ -8,8 +8,8 @@ import dev.holdfast.Lease;
 import dev.holdfast.LockMode;
 import dev.holdfast.LockOptions;
 import dev.holdfast.LockTimeoutException;
-import dev.holdfast.engine.ThreadLock;
-import dev.holdfast.spi.Text;
+import dev.holdfast.internal.EngineAccess;
+import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -47,7 +47,7 @@ public interface LeaseRequest {
         /** Like {@link #acquire}, but the thread owns the lock. */
         DistributedLock lockForThread(Duration wait) throws InterruptedException {
             DistributedLock lock = ofThread();
-            if (lock instanceof ThreadLock own) {
+            if (lock instanceof EngineAccess.ForLock own) {
                 own.lockWithin(wait);
             } else if (!lock.tryLock(wait.toNanos(), TimeUnit.NANOSECONDS)) {
                 // The application has wrapped its locks, and their interface does not say who was in the way.

@@ -3,7 +3,7 @@ package dev.holdfast.spring.internal.lease;
 import dev.holdfast.DistributedLock;
 import dev.holdfast.Lease;
 import dev.holdfast.LockMode;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Text;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,8 +1,8 @@
 package dev.holdfast.spring.internal.plan;
 
 import dev.holdfast.LockOptions;
-import dev.holdfast.engine.Limits;
-import dev.holdfast.spi.Text;
+import dev.holdfast.util.Limits;
+import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package dev.holdfast.spring.internal.plan;
 
-import dev.holdfast.engine.Limits;
-import dev.holdfast.spi.Text;
 import dev.holdfast.spring.LockNames;
 import dev.holdfast.spring.internal.lease.KeyParts;
+import dev.holdfast.util.Limits;
+import dev.holdfast.util.Text;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;

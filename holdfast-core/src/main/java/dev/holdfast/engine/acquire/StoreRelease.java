@@ -1,0 +1,80 @@
+package dev.holdfast.engine.acquire;
+
+import dev.holdfast.ConfigurationException;
+import dev.holdfast.engine.support.ClientContext;
+import dev.holdfast.engine.support.StoreQueries;
+import dev.holdfast.spi.NotSentException;
+import dev.holdfast.util.Scheduler;
+import dev.holdfast.util.Text;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes a grant or a place out of the store, trying until the store confirms or it would have lapsed anyway. */
+final class StoreRelease {
+    private static final Logger log = LoggerFactory.getLogger(StoreRelease.class);
+
+    private static final int QUICK_RETRIES = 16;
+    private static final long SLOW_RETRY = 1000 * Scheduler.MILLI;
+
+    private final LocalLock lock;
+    private final String id;
+    private final long lapsesBy;
+
+    private int failures;
+    private @Nullable CompletableFuture<Boolean> holder;
+    private long holderDeadline;
+    private Scheduler.@Nullable Timer holderTimer;
+
+    StoreRelease(LocalLock lock, String id, long lapsesBy) {
+        this.lock = lock;
+        this.id = id;
+        this.lapsesBy = lapsesBy;
+    }
+
+    void send() {
+        lock.await(lock.context.store.release(lock.name, id), this::answered, this::failed);
+    }
+
+    /**
+     * Tells the holder whether its lease lasted until now, as far as is known within a short wait. Only a first answer
+     * before the deadline can show that it did not: later, a repeat or plain expiry explains a missing grant.
+     */
+    void report(CompletableFuture<Boolean> intact, long deadline) {
+        holder = intact;
+        holderDeadline = deadline;
+        // A round time, because timers that fall together are cheaper.
+        long limit = (lock.scheduler().now() + ClientContext.ANSWER_WAIT) / Scheduler.MILLI * Scheduler.MILLI;
+        holderTimer = lock.scheduler().at(limit, () -> intact.complete(true));
+    }
+
+    private void answered(boolean wasHeld) {
+        lock.locks.releasesConfirmed.increment();
+        lock.releaseEnded();
+        tellHolder(wasHeld || failures > 0 || lock.scheduler().now() >= holderDeadline);
+    }
+
+    private void failed(Throwable failure) {
+        long retryAt =
+                lock.scheduler().now() + (failures < QUICK_RETRIES ? StoreQueries.backOff(failures) : SLOW_RETRY);
+        failures++;
+        if (retryAt < lapsesBy && !(failure instanceof ConfigurationException)) {
+            lock.at(retryAt, this::send);
+            if (failures > 1 || failure instanceof NotSentException) {
+                tellHolder(true);
+            }
+        } else {
+            log.debug("Lock {} could not be released and is left to lapse", Text.quote(lock.name), failure);
+            lock.releaseEnded();
+            tellHolder(true);
+        }
+    }
+
+    private void tellHolder(boolean intact) {
+        if (holder != null && holderTimer != null) {
+            holderTimer.cancel();
+            holder.complete(intact);
+        }
+    }
+}

@@ -1,0 +1,186 @@
+package dev.holdfast.engine.deadlock;
+
+import dev.holdfast.DeadlockException;
+import dev.holdfast.engine.acquire.LocalLocks;
+import dev.holdfast.engine.acquire.Waiter;
+import dev.holdfast.engine.lease.HeldLease;
+import dev.holdfast.engine.support.ClientContext;
+import dev.holdfast.spi.NoticeStore;
+import dev.holdfast.spi.Place;
+import dev.holdfast.util.Mailbox;
+import dev.holdfast.util.Scheduler;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Posts a {@link WaitNotice} of the long waits that the store's queues do not tell all about: those behind another caller
+ * of this client, and those of threads that hold other locks. Until a wait is long, the store hears nothing of it.
+ */
+public final class WaitReporter extends Mailbox implements LocalLocks.LongWaits {
+    private static final Logger log = LoggerFactory.getLogger(WaitReporter.class);
+
+    private static final long LONG_WAIT = 1000 * Scheduler.MILLI;
+    private static final long PERIOD = 500 * Scheduler.MILLI;
+    private static final int MAX_WAITS = 200;
+    private static final Comparator<Waiter> HOLDERS_THEN_OLDEST = Comparator.<Waiter, Boolean>comparing(
+                    waiter -> waiter.holds == null)
+            .thenComparingLong(w -> w.since);
+
+    private final ClientContext context;
+    private final boolean breaksDeadlocks;
+    private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean ticking = new AtomicBoolean();
+
+    /** Whether the store may have a notice of ours. */
+    private volatile boolean showing;
+
+    // The rest belongs to the mailbox.
+    private final SuspectedCycles suspects = new SuspectedCycles();
+    private List<Waiter> shown = List.of();
+    private boolean due;
+    private boolean posting;
+    private boolean searching;
+    private long posted;
+
+    public WaitReporter(ClientContext context, boolean breaksDeadlocks) {
+        this.context = context;
+        this.breaksDeadlocks = breaksDeadlocks;
+    }
+
+    @Override
+    public Scheduler scheduler() {
+        return context.scheduler;
+    }
+
+    @Override
+    public void add(Waiter waiter) {
+        if (!context.store.lacks(NoticeStore.class)) {
+            waiters.add(waiter);
+            keepTicking();
+        }
+    }
+
+    @Override
+    public void remove(Waiter waiter) {
+        waiters.remove(waiter);
+        if (waiter.number != 0) {
+            post(() -> {
+                due |= !shown.isEmpty() && shown.stream().noneMatch(waiters::contains);
+                showIfDue();
+            });
+        }
+    }
+
+    public boolean isShowing() {
+        return showing;
+    }
+
+    private void showIfDue() {
+        if (due && !posting) {
+            due = false;
+            show();
+        }
+    }
+
+    private void keepTicking() {
+        if (!ticking.get() && !ticking.getAndSet(true)) {
+            at(scheduler().now() + PERIOD, this::tick);
+        }
+    }
+
+    private void tick() {
+        due = true;
+        ticking.set(false);
+        if (!waiters.isEmpty() || showing) {
+            keepTicking();
+        }
+        showIfDue();
+    }
+
+    private void show() {
+        long longSince = scheduler().now() - LONG_WAIT;
+        shown = waiters.stream()
+                .filter(waiter -> waiter.since <= longSince && (waiter.holds != null || waiter.request == 0))
+                .sorted(HOLDERS_THEN_OLDEST)
+                .limit(MAX_WAITS)
+                .toList();
+        List<WaitNotice.Wait> waits = new ArrayList<>();
+        for (Waiter waiter : shown) {
+            // Described first: a thread that still waits afterwards has not changed its holds.
+            WaitNotice.Wait described = describe(waiter);
+            if (!waiter.hasEnded()) {
+                waits.add(described);
+            }
+        }
+        if (waits.isEmpty() && !showing) {
+            return;
+        }
+        posting = true;
+        showing = true;
+        String text =
+                waits.isEmpty() ? "" : new WaitNotice(context.ids.clientId, posted, breaksDeadlocks, waits).encode();
+        await(
+                context.store.post(text),
+                done -> {
+                    posted++;
+                    postEnded(waits);
+                },
+                failure -> {
+                    log.debug("The long waits could not be made known", failure);
+                    postEnded(waits);
+                });
+    }
+
+    private void postEnded(List<WaitNotice.Wait> waits) {
+        posting = false;
+        showing = !waits.isEmpty();
+        if (breaksDeadlocks
+                && !searching
+                && waits.stream().anyMatch(wait -> !wait.holds().isEmpty())) {
+            searching = true;
+            await(
+                    WaitGraph.read(context.store),
+                    graph -> {
+                        searching = false;
+                        suspects.confirmedIn(graph).forEach(this::breakIfOurs);
+                    },
+                    failure -> searching = false);
+        }
+        showIfDue();
+    }
+
+    private void breakIfOurs(WaitCycle cycle) {
+        cycle.victim()
+                .filter(victim -> victim.notice().clientId().equals(context.ids.clientId))
+                .flatMap(victim -> shown.stream()
+                        .filter(waiter -> waiter.number == victim.call().number())
+                        .findAny())
+                .ifPresent(waiter -> waiter.end(new Waiter.Failed(new DeadlockException(cycle.toString()))));
+    }
+
+    private WaitNotice.Wait describe(Waiter waiter) {
+        if (waiter.number == 0) {
+            waiter.number = context.ids.nextSerial();
+        }
+        long request = waiter.request;
+        Place place = new Place(
+                request == 0 ? "" : context.ids.idOf(request),
+                waiter.owner.claimant,
+                waiter.owner.settings.share(),
+                context.wallTimeOf(waiter.since));
+        Stream<HeldLease> held = waiter.holds == null ? Stream.empty() : waiter.holds.validLeases();
+        return new WaitNotice.Wait(
+                waiter.number,
+                waiter.name,
+                place,
+                held.map(lease -> new WaitNotice.Held(lease.name(), lease.id(), lease.share()))
+                        .toList());
+    }
+}

@@ -1,0 +1,184 @@
+package dev.holdfast.engine.lease;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.holdfast.LeaseLoss;
+import dev.holdfast.LeaseLoss.Reason;
+import dev.holdfast.engine.support.ClientContext;
+import dev.holdfast.util.Futures;
+import dev.holdfast.util.Scheduler;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The lease of a multi-lock, a term or a run: one or more leases that end together, with something that may have to
+ * happen between the holder's letting go and their release.
+ */
+public final class CompoundLease extends AbstractLease {
+    /** Completes once every part has been released or lost. */
+    public final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+    private final List<HeldLease> parts;
+    private final HeldLease first;
+    private final long maxHoldEnds;
+    private final @Nullable Thread owner;
+    private final Epilogue epilogue;
+    private final CompletableFuture<Void> told = new CompletableFuture<>();
+    private final AtomicBoolean releasing = new AtomicBoolean();
+
+    private CompoundLease(List<HeldLease> parts, long maxHold, @Nullable Thread owner, Epilogue epilogue) {
+        this.parts = List.copyOf(parts);
+        this.owner = owner;
+        this.epilogue = epilogue;
+        first = parts.get(0);
+        maxHoldEnds =
+                maxHold == Scheduler.NEVER ? maxHold : first.context().scheduler.now() + maxHold;
+    }
+
+    /** Joins leases into one, whose loss interrupts {@code owner}. {@code maxHold} counts from now. */
+    public static CompoundLease of(List<HeldLease> parts, long maxHold, @Nullable Thread owner, Epilogue epilogue) {
+        CompoundLease whole = new CompoundLease(parts, maxHold, owner, epilogue);
+        Relay relay = whole::partLost;
+        parts.forEach(part -> part.onLost(relay));
+        if (maxHold != Scheduler.NEVER) {
+            Scheduler.Timer timer = whole.context().scheduler.at(whole.maxHoldEnds, whole::isValid);
+            var unused = whole.ended.thenRun(timer::cancel);
+        }
+        return whole;
+    }
+
+    @Override
+    public String name() {
+        return first.name();
+    }
+
+    @Override
+    public String id() {
+        return first.id();
+    }
+
+    @Override
+    public long token() {
+        return first.token();
+    }
+
+    @Override
+    public long token(String name) {
+        return parts.stream()
+                .filter(part -> part.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> notOn(name))
+                .token();
+    }
+
+    @Override
+    public boolean isValid() {
+        if (hasEnded()) {
+            return false;
+        }
+        if (context().scheduler.now() >= maxHoldEnds) {
+            first.lose(Reason.MAX_HOLD_REACHED);
+        }
+        for (HeldLease part : parts) {
+            if (!part.isValid()) {
+                shareLossOf(part);
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public Duration remaining() {
+        Duration allowed =
+                Duration.ofNanos(Math.max(0, maxHoldEnds - context().scheduler.now()));
+        Duration left = parts.stream()
+                .map(HeldLease::remaining)
+                .min(Comparator.naturalOrder())
+                .filter(shortest -> shortest.compareTo(allowed) < 0)
+                .orElse(allowed);
+        return isValid() ? left : Duration.ZERO;
+    }
+
+    @Override
+    public void close() {
+        CompletableFuture<Boolean> intact = startRelease();
+        epilogue.await(intact);
+        finishRelease(intact.getNow(true));
+    }
+
+    @Override
+    public ClientContext context() {
+        return first.context();
+    }
+
+    @Override
+    String quotedNames() {
+        return parts.stream().map(HeldLease::quotedNames).collect(joining(", "));
+    }
+
+    @Override
+    @Nullable
+    Thread threadToInterrupt() {
+        return owner;
+    }
+
+    @Override
+    public CompletableFuture<?> startExtension(long length) {
+        return Futures.all(parts.stream().map(part -> part.startExtension(length)));
+    }
+
+    @Override
+    CompletableFuture<Boolean> letGo() {
+        return epilogue.start().thenCompose(done -> releaseParts()).thenApply(nothing -> loss() == null);
+    }
+
+    private CompletableFuture<Void> releaseParts() {
+        if (!releasing.getAndSet(true)) {
+            var unused = Futures.all(parts.stream().map(this::release)).thenRun(() -> ended.complete(null));
+        }
+        return ended;
+    }
+
+    private CompletableFuture<Void> release(HeldLease part) {
+        return part.startRelease().thenAccept(intact -> {
+            if (!intact) {
+                part.foundGone();
+                shareLossOf(part);
+            }
+        });
+    }
+
+    /** The part's own news may still be on its way. */
+    private void shareLossOf(HeldLease part) {
+        LeaseLoss news = part.loss();
+        if (news != null) {
+            var unused = partLost(news);
+        }
+    }
+
+    /** Every part, lost or not, stays in the store until the result completes, so the holder hears first. */
+    private CompletableFuture<Void> partLost(LeaseLoss news) {
+        if (note(news)) {
+            var unused = announce(news).thenRun(() -> told.complete(null)).thenCompose(nothing -> releaseParts());
+        }
+        return told;
+    }
+
+    /** What happens after the holder has let go of a valid lease, while its names are still held. */
+    public interface Epilogue {
+        Epilogue NONE = () -> CompletableFuture.completedFuture(true);
+
+        /** Must not block, and its result must not fail. */
+        CompletableFuture<?> start();
+
+        /** Waits, as long as the caller of {@code close()} should, for the release that follows. */
+        default void await(CompletableFuture<?> release) {
+            release.join();
+        }
+    }
+}

@@ -1,0 +1,212 @@
+package dev.holdfast.engine.lease;
+
+import dev.holdfast.Lease;
+import dev.holdfast.LeaseLoss.Reason;
+import dev.holdfast.engine.Loss;
+import dev.holdfast.engine.support.ClientContext;
+import dev.holdfast.internal.Probe;
+import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Share;
+import dev.holdfast.util.Scheduler;
+import dev.holdfast.util.Text;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The lease on one name, as its holder sees it. A client may have a million, so it is kept small. */
+public final class HeldLease extends AbstractLease {
+    private static final Logger log = LoggerFactory.getLogger(Lease.class);
+
+    public final Grant grant;
+    public final LeaseOwner owner;
+    public final long since;
+    private final long token;
+
+    public HeldLease(Grant grant, LeaseOwner owner, long token, long since) {
+        this.grant = grant;
+        this.owner = owner;
+        this.token = token;
+        this.since = since;
+    }
+
+    @Override
+    public String name() {
+        return grant.host.name;
+    }
+
+    @Override
+    public String id() {
+        return Holder.Entry.leaseId(grant.id(), token);
+    }
+
+    @Override
+    public long token() {
+        return token;
+    }
+
+    @Override
+    public long token(String name) {
+        if (!name().equals(name)) {
+            throw notOn(name);
+        }
+        return token;
+    }
+
+    @Override
+    public boolean isValid() {
+        if (!hasEnded()) {
+            long now = grant.now();
+            long deadline = grant.deadline();
+            if (now < Math.min(deadline, maxHoldEnds())) {
+                return true;
+            }
+            // Recorded here and now, so that a late renewal cannot bring the lease back.
+            lose(deadline < maxHoldEnds() ? Reason.DEADLINE_PASSED : Reason.MAX_HOLD_REACHED);
+        }
+        interruptIfOwner();
+        return false;
+    }
+
+    @Override
+    public Duration remaining() {
+        long left = Math.min(grant.deadline(), maxHoldEnds()) - grant.now();
+        return isValid() ? Duration.ofNanos(Math.max(left, 0)) : Duration.ZERO;
+    }
+
+    @Override
+    public void close() {
+        refuseIfThreadOwned();
+        release();
+    }
+
+    @Override
+    public CompletableFuture<Void> closeAsync() {
+        refuseIfThreadOwned();
+        return super.closeAsync();
+    }
+
+    @Override
+    public ClientContext context() {
+        return grant.host.context;
+    }
+
+    @Override
+    String quotedNames() {
+        return Text.quote(name());
+    }
+
+    @Override
+    @Nullable
+    Thread threadToInterrupt() {
+        return owner.settings.interruptOnLoss() ? owner.thread : null;
+    }
+
+    @Override
+    public CompletableFuture<Boolean> startExtension(long length) {
+        CompletableFuture<Boolean> done = new CompletableFuture<>();
+        grant.host.post(() -> grant.watchdog.extend(this, length, done));
+        return done;
+    }
+
+    @Override
+    CompletableFuture<Boolean> letGo() {
+        reportEnd(null);
+        CompletableFuture<Boolean> intact = new CompletableFuture<>();
+        grant.host.post(() -> grant.host.released(this, intact));
+        return intact;
+    }
+
+    @Override
+    void finishRelease(boolean intact) {
+        if (!intact) {
+            foundGone();
+            throwIfLost();
+        }
+    }
+
+    /** Releases the lease and waits briefly for the store, whatever the interrupt status. */
+    public void release() {
+        CompletableFuture<Boolean> intact = startRelease();
+        context().spinner.awaitBriefly(intact);
+        finishRelease(intact.join());
+    }
+
+    public void lose(Reason reason) {
+        lose(reason, "");
+    }
+
+    /** Ends the lease against its holder's will, unless it has ended. */
+    public void lose(Reason reason, String explanation) {
+        Loss lost = new Loss(name(), token, reason, explanation);
+        synchronized (this) {
+            if (hasEnded() || !note(lost)) {
+                return;
+            }
+        }
+        reportEnd(reason);
+        var unused = announce(lost).thenRun(() -> grant.host.post(() -> grant.host.lost(grant)));
+        log(lost);
+    }
+
+    /** Notes that the release found no grant in the store, unless a loss is known that explains it. */
+    void foundGone() {
+        Loss found = new Loss(name(), token, Reason.GONE_FROM_STORE);
+        if (note(found)) {
+            owner.watch.foundLost();
+            var unused = announce(found);
+            log(found);
+        }
+    }
+
+    public boolean isFixed() {
+        return !owner.settings.renewed();
+    }
+
+    public Share share() {
+        return owner.settings.share();
+    }
+
+    public boolean isWriteHandleOf(ClientContext client, String name) {
+        return !owner.isThread() && context() == client && name().equals(name) && share().equals(Share.EXCLUSIVE);
+    }
+
+    /** Keeps the grant for this lease, so that a reader can join it. No other writer gets it from now on. */
+    public void keepGrant() {
+        grant.host.post(grant.host::endTurn);
+    }
+
+    /** Ends the lease if its thread has died. */
+    void checkOwner() {
+        if (owner.isThread() && owner.thread != null && !owner.thread.isAlive()) {
+            lose(Reason.OWNER_THREAD_DIED);
+        }
+    }
+
+    long maxHoldEnds() {
+        return owner.settings.maxHold() == Scheduler.NEVER ? Scheduler.NEVER : since + owner.settings.maxHold();
+    }
+
+    private void reportEnd(@Nullable Reason reason) {
+        if (owner.watch != Probe.Watch.NONE) {
+            owner.watch.leaseEnded(grant.now() - since, reason);
+        }
+    }
+
+    private void log(Loss lost) {
+        // Release by owner id is how such a lease is meant to end.
+        boolean expected = lost.reason() == Reason.REVOKED
+                && owner.settings.ownerId() != null
+                && lost.given().isEmpty();
+        // Not on this thread, where a slow appender would hold up every renewal.
+        context().callbacks.run(expected ? () -> log.info("{}", lost) : () -> log.warn("{}", lost));
+    }
+
+    private void refuseIfThreadOwned() {
+        if (owner.isThread()) {
+            throw new IllegalMonitorStateException(
+                    "The lease on lock " + Text.quote(name()) + " belongs to a thread. Call unlock() on that thread.");
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.holdfast.engine.recipes;
+
+import java.util.OptionalLong;
+
+/**
+ * What a job's mark says: the latest tick that was started, and by which lease unless that run is over. The tick has
+ * the high bits and "over" is the highest state, so that the mark only ever rises.
+ *
+ * @param tick in milliseconds since 1970, or -1 if there is no record
+ * @param state {@link #OVER}, or what the runner's token leaves when divided by that
+ */
+record RunRecord(long tick, int state) {
+    private static final int STATE_BITS = 10;
+    private static final int OVER = (1 << STATE_BITS) - 1;
+
+    static RunRecord of(OptionalLong mark) {
+        return mark.isEmpty()
+                ? over(-1)
+                : new RunRecord(mark.getAsLong() >> STATE_BITS, (int) (mark.getAsLong() & OVER));
+    }
+
+    static RunRecord started(long tick, long token) {
+        return new RunRecord(tick, Math.floorMod(token, OVER));
+    }
+
+    static RunRecord over(long tick) {
+        return new RunRecord(tick, OVER);
+    }
+
+    long mark() {
+        return tick << STATE_BITS | state;
+    }
+
+    boolean isOver() {
+        return state == OVER;
+    }
+
+    /** Tells whether nothing is left to do, or to wait for, for this tick. */
+    boolean settles(long other) {
+        return tick > other || (tick == other && isOver());
+    }
+}

@@ -1,0 +1,81 @@
+package dev.holdfast.engine.support;
+
+import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.internal.ClientClock;
+import dev.holdfast.internal.Probe;
+import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.InspectableStore;
+import dev.holdfast.spi.Occupancy;
+import dev.holdfast.util.Scheduler;
+import dev.holdfast.util.Text;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** What all locks of one client share: the store, the clock, the callback threads, and who the client is. */
+public final class ClientContext {
+    /** How long a call that owes its caller an answer waits for the store. It keeps timed calls within one second. */
+    public static final long ANSWER_WAIT = 750 * Scheduler.MILLI;
+
+    /** How long the listeners of a lost lease can keep its lock from being released. */
+    public static final long LISTENER_WAIT = 500 * Scheduler.MILLI;
+
+    public final StoreLink store = new StoreLink();
+    public final RequestIds ids = new RequestIds();
+    public final Spinner spinner = new Spinner();
+    public final ClientClock clock;
+    public final Scheduler scheduler;
+    public final Callbacks callbacks;
+    public final StoreQueries queries;
+    public final long outageLimit;
+    public volatile @Nullable Probe probe;
+    public volatile State state = State.OPEN;
+    private final Claimant.Origin origin;
+
+    public ClientContext(ClientClock clock, Claimant.Origin origin, long outageLimit) {
+        this.clock = clock;
+        this.origin = origin;
+        this.outageLimit = outageLimit;
+        scheduler = clock.scheduler();
+        callbacks = new Callbacks(scheduler);
+        queries = new StoreQueries(scheduler);
+    }
+
+    public Instant wallTimeOf(long time) {
+        return Instant.ofEpochMilli(System.currentTimeMillis() - (scheduler.now() - time) / Scheduler.MILLI);
+    }
+
+    /** Blocks for {@link InspectableStore#inspect}. */
+    public Occupancy inspect(String name, int holders, int places) {
+        return queries.ask("inspect", name, attempt -> store.inspect(name, holders, places));
+    }
+
+    /** Describes the calling thread. */
+    public Claimant claimant(@Nullable String ownerId) {
+        Thread thread = Thread.currentThread();
+        // Virtual threads have no name unless they are given one.
+        return new Claimant(origin, thread.getName().isEmpty() ? "#" + thread.getId() : thread.getName(), ownerId);
+    }
+
+    public boolean isClosed() {
+        return state == State.CLOSED;
+    }
+
+    public boolean refusesCalls() {
+        return state != State.OPEN;
+    }
+
+    /** Returns the error for a call that the client {@linkplain #refusesCalls refuses}. */
+    public RuntimeException refusal(String name) {
+        return isClosed()
+                ? Errors.closed(name)
+                : new StoreUnavailableException("Could not take lock " + Text.quote(name) + ": the client is stopped");
+    }
+
+    /** Whether a client takes calls. */
+    public enum State {
+        OPEN,
+        /** Disconnected until further notice. */
+        STOPPED,
+        CLOSED
+    }
+}

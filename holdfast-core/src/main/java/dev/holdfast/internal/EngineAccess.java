@@ -1,0 +1,43 @@
+package dev.holdfast.internal;
+
+import dev.holdfast.DistributedLock;
+import dev.holdfast.Job;
+import dev.holdfast.Lease;
+import dev.holdfast.LockTimeoutException;
+import dev.holdfast.spi.Store;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
+/** The one way in which Holdfast's other modules reach into the engine. Every client implements it. */
+public interface EngineAccess {
+    /** Has this probe, in place of any other, watch the calls that are made from now on. */
+    void attach(Probe probe);
+
+    /** Returns how many names have a waiter, a holder or a release under way, apart from elections, which never end. */
+    int namesInUse();
+
+    /** Returns the store's URI, without credentials and with no parameters but those that choose among its locks. */
+    String storeAddress();
+
+    /** Returns the store, if the client is connected. */
+    Optional<Store> connectedStore();
+
+    /** Ends the waits and leases as closing does, and closes every connection. Calls fail until {@link #reconnect}. */
+    void disconnect();
+
+    /** Connects again after {@link #disconnect}. While the store is unreachable, it goes on in the background. */
+    void reconnect();
+
+    /** What every {@link DistributedLock} of the engine offers besides. */
+    interface ForLock {
+        /** Like a timed {@code tryLock}, but a busy lock is a {@link LockTimeoutException}, which tells who holds it. */
+        void lockWithin(Duration wait) throws InterruptedException;
+    }
+
+    /** What every {@link Job} of the engine offers besides. */
+    interface ForJob {
+        /** Starts a run as the untimed forms do, and returns its lease, whose closing ends it. Empty means skipped. */
+        Optional<Lease> start(Instant tick) throws InterruptedException;
+    }
+}
