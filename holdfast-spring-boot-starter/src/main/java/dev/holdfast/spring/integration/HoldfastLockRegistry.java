@@ -3,9 +3,11 @@ package dev.holdfast.spring.integration;
 import dev.holdfast.DistributedLock;
 import dev.holdfast.Holdfast;
 import dev.holdfast.util.Limits;
+import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.locks.Lock;
-import org.springframework.integration.support.locks.LockRegistry;
+import org.springframework.integration.support.locks.ExpirableLockRegistry;
+import org.springframework.integration.support.locks.RenewableLockRegistry;
 
 /**
  * Spring Integration's registry, on Holdfast's reentrant locks. It keeps nothing for a key, so there is nothing to
@@ -14,7 +16,10 @@ import org.springframework.integration.support.locks.LockRegistry;
  * <p>Every lock is a {@link DistributedLock}. With Spring Integration 7 it is also that library's {@code
  * DistributedLock}, whose time to live is a fixed lease.
  */
-public final class HoldfastLockRegistry implements LockRegistry {
+public final class HoldfastLockRegistry implements RenewableLockRegistry, ExpirableLockRegistry {
+    /** The default lease time. */
+    private static final Duration DEFAULT_TIME_TO_LIVE = Duration.ofSeconds(30);
+
     private final Holdfast holdfast;
     private final String prefix;
 
@@ -37,7 +42,31 @@ public final class HoldfastLockRegistry implements LockRegistry {
      */
     @Override
     public Lock obtain(Object lockKey) {
-        return TimeToLive.addTo(holdfast.getLock(prefix + text(Limits.present("A lock key", lockKey))));
+        return TimeToLiveAdapter.addTo(lock(lockKey));
+    }
+
+    /** Like {@link #renewLock(Object, Duration)}, for 30 seconds. */
+    @Override
+    public void renewLock(Object lockKey) {
+        renewLock(lockKey, DEFAULT_TIME_TO_LIVE);
+    }
+
+    /**
+     * Keeps this thread's lock for at least this long from now, as {@link dev.holdfast.Lease#extend} does. Only a lock
+     * that was taken with a time to live needs it. On Spring Integration 7 this implements the interface's method.
+     *
+     * @throws IllegalMonitorStateException if this thread does not hold the lock, or its lease was lost
+     */
+    public void renewLock(Object lockKey, Duration timeToLive) {
+        lock(lockKey).currentLease().extend(timeToLive);
+    }
+
+    /** Does nothing, since nothing is kept for a key that is not in use. */
+    @Override
+    public void expireUnusedOlderThan(long age) {}
+
+    private DistributedLock lock(Object key) {
+        return holdfast.getLock(prefix + text(Limits.present("A lock key", key)));
     }
 
     private static String text(Object key) {

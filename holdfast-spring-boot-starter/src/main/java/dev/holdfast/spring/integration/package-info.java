@@ -1,4 +1,4 @@
-/** Locks for Spring Integration 6.5 and 7. */
+/** Offers Holdfast's locks through Spring Integration's registry. */
 @NullMarked
 package dev.holdfast.spring.integration;
 

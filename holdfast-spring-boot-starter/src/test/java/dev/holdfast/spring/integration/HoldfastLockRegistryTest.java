@@ -1,5 +1,6 @@
 package dev.holdfast.spring.integration;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,6 +8,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.holdfast.DistributedLock;
 import dev.holdfast.Holdfast;
+import dev.holdfast.LeaseLostException;
+import dev.holdfast.memory.MemoryControl;
 import java.time.DayOfWeek;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +19,9 @@ import java.util.concurrent.locks.Lock;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.springframework.integration.support.leader.LockRegistryLeaderInitiator;
+import org.springframework.integration.support.locks.ExpirableLockRegistry;
 import org.springframework.integration.support.locks.LockRegistry;
+import org.springframework.integration.support.locks.RenewableLockRegistry;
 
 class HoldfastLockRegistryTest {
     @AutoClose
@@ -49,6 +54,40 @@ class HoldfastLockRegistryTest {
 
         assertThatThrownBy(lock::unlock).isInstanceOf(IllegalMonitorStateException.class);
         assertThat(List.of(lock).contains(lock)).isTrue();
+    }
+
+    @Test
+    void twoLocksForOneKeyAreEqual() {
+        assertThat(registry.obtain("a"))
+                .isEqualTo(registry.obtain("a"))
+                .hasSameHashCodeAs(registry.obtain("a"))
+                .isNotEqualTo(registry.obtain("b"))
+                .isNotEqualTo(rival.obtain("a"))
+                .isNotEqualTo(null);
+    }
+
+    @Test
+    void renewingKeepsAFixedLeaseAndTellsOfALoss() {
+        RenewableLockRegistry renewable = (RenewableLockRegistry) registry;
+        DistributedLock lock = (DistributedLock) registry.obtain("a");
+        assertThatThrownBy(() -> renewable.renewLock("a")).isInstanceOf(IllegalMonitorStateException.class);
+        lock.lock(10, SECONDS);
+
+        renewable.renewLock("a");
+        MemoryControl.of(here).advance(Duration.ofSeconds(11));
+        assertThat(lock.isHeldByCurrentThread()).isTrue();
+
+        MemoryControl.of(here).forceRelease("a");
+        assertThatThrownBy(() -> renewable.renewLock("a")).isInstanceOf(LeaseLostException.class);
+    }
+
+    @Test
+    void expiringLeavesAHeldLockAlone() throws Exception {
+        registry.executeLocked("a", () -> {
+            ((ExpirableLockRegistry) registry).expireUnusedOlderThan(0);
+
+            assertThat(rival.obtain("a").tryLock()).isFalse();
+        });
     }
 
     @Test

@@ -6,6 +6,7 @@ import dev.holdfast.Holdfast;
 import dev.holdfast.memory.MemoryControl;
 import dev.holdfast.spring.autoconfigure.HoldfastAutoConfiguration;
 import dev.holdfast.spring.autoconfigure.HoldfastIntegrationAutoConfiguration;
+import dev.holdfast.spring.integration.HoldfastLockRegistry;
 import java.time.Duration;
 import java.util.concurrent.locks.Lock;
 import org.junit.jupiter.api.Test;
@@ -13,6 +14,7 @@ import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.integration.support.locks.DistributedLock;
 import org.springframework.integration.support.locks.LockRegistry;
+import org.springframework.integration.support.locks.RenewableLockRegistry;
 
 /** What only code that is compiled against Spring Integration 7 can ask for. */
 class SpringIntegration7Test {
@@ -39,6 +41,22 @@ class SpringIntegration7Test {
                     MemoryControl.of(holdfast).advance(Duration.ofSeconds(4));
                     assertThat(holdfast.getLock("b").isLocked()).isFalse();
                 });
+    }
+
+    @Test
+    void renewingSetsANewTimeToLive() {
+        try (Holdfast holdfast = Holdfast.connect("memory:renew?clock=manual")) {
+            Object registry = new HoldfastLockRegistry(holdfast);
+            RenewableLockRegistry<?> renewable = (RenewableLockRegistry<?>) registry;
+            ((DistributedLock) renewable.obtain("a")).lock(Duration.ofSeconds(5));
+
+            renewable.renewLock("a", Duration.ofMinutes(2));
+
+            MemoryControl.of(holdfast).advance(Duration.ofSeconds(110));
+            assertThat(holdfast.getLock("a").isHeldByCurrentThread()).isTrue();
+            MemoryControl.of(holdfast).advance(Duration.ofSeconds(11));
+            assertThat(holdfast.getLock("a").isLocked()).isFalse();
+        }
     }
 
     record Flow(LockRegistry<?> any, LockRegistry<Lock> plain, LockRegistry<DistributedLock> timed) {}

@@ -12,16 +12,16 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.util.ClassUtils;
 
-/** Gives a lock the interface that Spring Integration 7 added, which this jar cannot name while it also serves 6.5. */
-final class TimeToLive implements InvocationHandler {
+/** Gives a lock the interface that Spring Integration 7 added, which this jar cannot name while it also serves 6. */
+final class TimeToLiveAdapter implements InvocationHandler {
     private static final String NAME = "org.springframework.integration.support.locks.DistributedLock";
-    private static final ClassLoader LOADER = TimeToLive.class.getClassLoader();
+    private static final ClassLoader LOADER = TimeToLiveAdapter.class.getClassLoader();
     private static final @Nullable Class<?> TYPE =
             ClassUtils.isPresent(NAME, LOADER) ? ClassUtils.resolveClassName(NAME, LOADER) : null;
 
     private final DistributedLock lock;
 
-    private TimeToLive(DistributedLock lock) {
+    private TimeToLiveAdapter(DistributedLock lock) {
         this.lock = lock;
     }
 
@@ -30,14 +30,15 @@ final class TimeToLive implements InvocationHandler {
             return lock;
         }
         Class<?>[] types = {DistributedLock.class, TYPE};
-        return (DistributedLock) Proxy.newProxyInstance(LOADER, types, new TimeToLive(lock));
+        return (DistributedLock) Proxy.newProxyInstance(LOADER, types, new TimeToLiveAdapter(lock));
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality") // A proxy is equal to itself alone.
     public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
         if (method.getName().equals("equals")) {
-            return proxy == arguments[0];
+            return proxy.getClass().isInstance(arguments[0])
+                    && Proxy.getInvocationHandler(arguments[0]) instanceof TimeToLiveAdapter other
+                    && lock.equals(other.lock);
         }
         if (!method.getDeclaringClass().equals(TYPE)) {
             return AopUtils.invokeJoinpointUsingReflection(lock, method, arguments);
