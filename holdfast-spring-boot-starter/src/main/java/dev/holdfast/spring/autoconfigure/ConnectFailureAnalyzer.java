@@ -1,6 +1,7 @@
 package dev.holdfast.spring.autoconfigure;
 
 import dev.holdfast.HoldfastException;
+import dev.holdfast.StoreUnavailableException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanCreationException;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
@@ -17,7 +18,10 @@ final class ConnectFailureAnalyzer extends AbstractFailureAnalyzer<HoldfastExcep
                 return new FailureAnalysis(
                         "Holdfast could not connect to its store. " + cause.getMessage(),
                         "Holdfast uses holdfast.uri if that is set, and otherwise the application's Redis"
-                                + " (spring.data.redis.*). A test without Redis can set holdfast.uri=memory:",
+                                + " (spring.data.redis.*). A test without Redis can set holdfast.uri=memory:"
+                                + (cause instanceof StoreUnavailableException
+                                        ? "\nTo start while the store is down, set holdfast.connect-lazily=true."
+                                        : ""),
                         cause);
             }
         }

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
@@ -22,7 +21,7 @@ import org.springframework.lang.Nullable;
  * Lists the holders and waiters of all clients, a page at a time. A name is a parameter and not a path segment, since
  * it may hold any character. Spring's {@code Nullable} is the one mark of an optional parameter that Boot 3 and 4 share.
  */
-@Endpoint(id = "holdfast", defaultAccess = Access.READ_ONLY)
+@Endpoint(id = "holdfast")
 class HoldfastEndpoint {
     private static final int DEFAULT_LIMIT = 100;
     private static final int HIGHEST_LIMIT = 1000;

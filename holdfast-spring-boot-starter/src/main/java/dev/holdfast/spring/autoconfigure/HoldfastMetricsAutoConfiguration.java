@@ -1,8 +1,9 @@
 package dev.holdfast.spring.autoconfigure;
 
 import dev.holdfast.Holdfast;
-import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.micrometer.HoldfastMetrics;
+import dev.holdfast.spring.internal.client.ClientBeans;
+import dev.holdfast.spring.internal.config.HoldfastProperties;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
@@ -28,19 +29,18 @@ public final class HoldfastMetricsAutoConfiguration {
     /** Attaches once all beans exist, so that a registry may depend on a bean that uses locks. */
     @Bean
     SmartInitializingSingleton holdfastMetrics(
-            Holdfast holdfast,
+            ClientBeans clients,
             HoldfastProperties properties,
             ObjectProvider<MeterRegistry> meterRegistry,
             ObjectProvider<ObservationRegistry> observationRegistry) {
         return () -> {
             MeterRegistry meters = meterRegistry.getIfUnique();
             ObservationRegistry observations = observationRegistry.getIfUnique();
-            // A test's mock has nothing to report.
-            if (holdfast instanceof EngineAccess && (meters != null || observations != null)) {
-                HoldfastMetrics.of(meters == null ? new CompositeMeterRegistry() : meters)
+            if (meters != null || observations != null) {
+                HoldfastMetrics metrics = HoldfastMetrics.of(meters == null ? new CompositeMeterRegistry() : meters)
                         .withObservations(observations == null ? ObservationRegistry.NOOP : observations)
-                        .withGroups(properties.metrics().groups())
-                        .attachTo(holdfast);
+                        .withGroups(properties.metrics().groups());
+                clients.watchPrimary(metrics::attachTo);
             }
         };
     }

@@ -1,4 +1,4 @@
-/** The {@code Holdfast} bean, and what Actuator shows of it. The same classes serve Boot 3.5 and Boot 4. */
+/** Adds Holdfast's beans to a Spring Boot application. */
 @NullMarked
 package dev.holdfast.spring.autoconfigure;
 

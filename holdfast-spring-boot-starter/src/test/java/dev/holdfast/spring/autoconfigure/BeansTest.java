@@ -1,5 +1,6 @@
 package dev.holdfast.spring.autoconfigure;
 
+import static dev.holdfast.spring.autoconfigure.Runners.health;
 import static dev.holdfast.spring.autoconfigure.Runners.inMemory;
 import static dev.holdfast.spring.autoconfigure.Runners.starter;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,10 +15,8 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.context.ApplicationContext;
 import org.springframework.integration.support.locks.DefaultLockRegistry;
 import org.springframework.integration.support.locks.LockRegistry;
-import org.springframework.test.util.ReflectionTestUtils;
 
 class BeansTest {
     private static final String INDICATOR = "holdfastHealthIndicator";
@@ -134,11 +133,6 @@ class BeansTest {
                 .withBean("own", DefaultLockRegistry.class, DefaultLockRegistry::new)
                 .run(context ->
                         assertThat(context).hasSingleBean(LockRegistry.class).hasBean("own"));
-    }
-
-    private static String health(ApplicationContext context) {
-        Object health = ReflectionTestUtils.invokeMethod(context.getBean(INDICATOR), "health");
-        return health.toString();
     }
 
     private static void assertClientName(ApplicationContextRunner runner, String name) {

@@ -25,7 +25,7 @@ import org.springframework.util.ClassUtils;
 class NamesTest {
     private static final String ROOT = "dev.holdfast.spring.";
     private static final List<String> AUTO_CONFIGURATIONS = Stream.of(
-                    "", "Annotation", "Actuator", "Integration", "Metrics")
+                    "", "Annotation", "Actuator", "Integration", "Metrics", "Web")
             .map(part -> ROOT + "autoconfigure.Holdfast" + part + "AutoConfiguration")
             .toList();
 
@@ -39,6 +39,7 @@ class NamesTest {
                     .getClassName();
             boolean anonymous = name.matches(".*\\$\\d+");
             if (!anonymous
+                    && !name.contains(".internal.")
                     && isVisible(ClassUtils.resolveClassName(name, null))
                     && !AUTO_CONFIGURATIONS.contains(name)) {
                 found.add(name.substring(ROOT.length()));
@@ -53,7 +54,8 @@ class NamesTest {
                         "CurrentLease",
                         "LockNames",
                         "autoconfigure.HoldfastBuilderCustomizer",
-                        "integration.HoldfastLockRegistry");
+                        "integration.HoldfastLockRegistry",
+                        "test.AutoConfigureHoldfast");
     }
 
     @Test
@@ -108,6 +110,8 @@ class NamesTest {
                         "holdfast.max-hold-time",
                         "holdfast.outage-limit",
                         "holdfast.break-deadlocks",
+                        "holdfast.connect-lazily",
+                        "holdfast.web.problem-details",
                         "holdfast.shutdown-grace",
                         "holdfast.redis.prefix",
                         "holdfast.redis.interop",

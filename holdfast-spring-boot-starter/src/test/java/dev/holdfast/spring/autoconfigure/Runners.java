@@ -10,10 +10,15 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.springframework.boot.SpringBootVersion;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
+import org.springframework.boot.context.annotation.ImportCandidates;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationContext;
+import org.springframework.test.util.ReflectionTestUtils;
 import org.springframework.util.ClassUtils;
 
 /** Contexts to test with. These tests also run on Boot 4, so a class that moved there is found by its name. */
@@ -29,6 +34,11 @@ final class Runners {
     }
 
     static ApplicationContextRunner starter() {
+        return forOwnClient().withPropertyValues("holdfast.redis.timeout=30s");
+    }
+
+    /** Sets no property, which a client of the application's would be warned of. */
+    static ApplicationContextRunner forOwnClient() {
         return new ApplicationContextRunner()
                 .withConfiguration(AutoConfigurations.of(
                         SslAutoConfiguration.class,
@@ -36,7 +46,6 @@ final class Runners {
                         HoldfastActuatorAutoConfiguration.class,
                         HoldfastIntegrationAutoConfiguration.class,
                         HoldfastMetricsAutoConfiguration.class))
-                .withPropertyValues("holdfast.redis.timeout=30s")
                 .withBean(OwnServersOnly.class);
     }
 
@@ -48,11 +57,31 @@ final class Runners {
         if (library == Library.NONE) {
             return starter().withClassLoader(new FilteredClassLoader("org.springframework.data.redis"));
         }
-        return starter()
-                .withConfiguration(AutoConfigurations.of(bootClass(
-                        "autoconfigure.data.redis.RedisAutoConfiguration",
-                        "data.redis.autoconfigure.DataRedisAutoConfiguration")))
-                .withPropertyValues("spring.data.redis.client-type=" + library);
+        return starter().withConfiguration(dataRedis()).withPropertyValues("spring.data.redis.client-type=" + library);
+    }
+
+    static AutoConfigurations dataRedis() {
+        return AutoConfigurations.of(bootClass(
+                "autoconfigure.data.redis.RedisAutoConfiguration",
+                "data.redis.autoconfigure.DataRedisAutoConfiguration"));
+    }
+
+    static AutoConfigurations allOfTheStarter() {
+        return AutoConfigurations.of(ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
+                .filter(name -> name.startsWith("dev.holdfast."))
+                .map(name -> ClassUtils.resolveClassName(name, null))
+                .toArray(Class<?>[]::new));
+    }
+
+    /** Tells whether the tests run on a Boot before this one, as in the matrix. */
+    static boolean bootIsBefore(int major, int minor) {
+        String[] version = SpringBootVersion.getVersion().split("\\.", -1);
+        return Integer.parseInt(version[0]) * 100 + Integer.parseInt(version[1]) < major * 100 + minor;
+    }
+
+    static String health(ApplicationContext context) {
+        Object health = ReflectionTestUtils.invokeMethod(context.getBean("holdfastHealthIndicator"), "health");
+        return health.toString();
     }
 
     static Class<?> bootClass(String in3, String in4) {

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
+import dev.holdfast.memory.MemoryControl;
 import dev.holdfast.spring.WithLock;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
@@ -100,19 +101,48 @@ class ShutdownTest {
     }
 
     @Test
-    void aPauseOrTheEndOfAChildContextNeitherWaitsNorEndsALease() {
+    void theEndOfAChildContextNeitherWaitsNorEndsALease() {
         inMemory().withPropertyValues("holdfast.shutdown-grace=1h").run(context -> {
             try (Lease lease = context.getBean(Holdfast.class).getMutex("a").acquire()) {
                 try (AnnotationConfigApplicationContext child = new AnnotationConfigApplicationContext()) {
                     child.setParent(context.getSourceApplicationContext());
                     child.refresh();
                 }
-                context.stop();
-                context.start();
 
                 assertThat(lease.isValid()).isTrue();
             }
         });
+    }
+
+    @Test
+    void aStopWaitsForAHolder() {
+        inMemory().withPropertyValues("holdfast.shutdown-grace=1m").run(context -> {
+            Lease lease = context.getBean(Holdfast.class).getMutex("a").acquire();
+            Thread stopper = new Thread(context::stop);
+            stopper.start();
+            await().until(() -> stopper.getState() == Thread.State.TIMED_WAITING);
+
+            lease.checkValid();
+            lease.close();
+            stopper.join();
+        });
+    }
+
+    @Test
+    void neitherALeaderNorACandidateIsWaitedFor() {
+        try (Logs logs = new Logs()) {
+            inMemory().withPropertyValues("holdfast.shutdown-grace=50ms").run(context -> {
+                Holdfast holdfast = context.getBean(Holdfast.class);
+                MemoryControl.of(holdfast).holdElsewhere("lost");
+                assertThat(holdfast.getElection("lost").join().isLeader()).isFalse();
+                Lease lease = holdfast.getElection("won").join().awaitLeadership();
+
+                context.close();
+
+                assertThat(logs.infos()).noneMatch(line -> line.startsWith("Waiting"));
+                assertThat(lease.isValid()).isFalse();
+            });
+        }
     }
 
     /** Returns once the closing thread is waiting with a time limit, as it does for running work. */

@@ -21,9 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.target.HotSwappableTargetSource;
-import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.data.redis.connection.RedisConfiguration;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisSocketConfiguration;
@@ -31,7 +29,6 @@ import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.core.StringRedisTemplate;
-import org.springframework.mock.env.MockEnvironment;
 
 class StandaloneTest {
     private static final String PASSWORD = "p@ss:w/o?r=d&%41 +#é";
@@ -49,10 +46,12 @@ class StandaloneTest {
     @ParameterizedTest
     @EnumSource
     void aUrlWinsOverTheOtherProperties(Library library) {
+        // Before 3.5, Boot's factory ignores the database in a URL, and the locks follow the factory.
+        int database = library != Library.NONE && Runners.bootIsBefore(3, 5) ? 3 : 5;
         assertLocksIn(
                 configured(with(library))
                         .withPropertyValues("spring.data.redis.url=redis://app:other@127.0.0.1:" + redis.port() + "/5"),
-                () -> ((String) redis.command("CLIENT", "LIST")).contains("user=app") ? keys(5) : List.of());
+                () -> ((String) redis.command("CLIENT", "LIST")).contains("user=app") ? keys(database) : List.of());
     }
 
     @Test
@@ -159,21 +158,6 @@ class StandaloneTest {
                 });
     }
 
-    @Test
-    void writesDefaultsAndIpv6AddressesAsAUri() {
-        assertThat(uriOf()).isEqualTo("redis://localhost:6379/0");
-        assertThat(uriOf("spring.data.redis.host=::1")).isEqualTo("redis://[::1]:6379/0");
-        assertThat(uriOf("spring.data.redis.cluster.nodes=::1:1,[::2]:2")).isEqualTo("redis-cluster://[::1]:1,[::2]:2");
-    }
-
-    private static String uriOf(String... properties) {
-        MockEnvironment environment = new MockEnvironment();
-        TestPropertyValues.of(properties).applyTo(environment);
-        return DataRedisSettings.of(environment)
-                .target(new DefaultListableBeanFactory())
-                .uri();
-    }
-
     private static String escapedPassword() {
         return URLEncoder.encode(PASSWORD, UTF_8).replace("+", "%20");
     }
@@ -195,11 +179,10 @@ class StandaloneTest {
 
     private static ApplicationContextRunner withFactory(
             ApplicationContextRunner runner, String name, RedisConfiguration configuration) {
-        return runner.withBean(name, RedisConnectionFactory.class, () -> {
-            LettuceConnectionFactory factory = new LettuceConnectionFactory(configuration);
-            factory.setEarlyStartup(false);
-            factory.setAutoStartup(false);
-            return factory;
+        return runner.withBean(name, RedisConnectionFactory.class, () -> new LettuceConnectionFactory(configuration) {
+            /** Only its settings are read, and a Unix socket would need a native library. */
+            @Override
+            public void start() {}
         });
     }
 

@@ -5,6 +5,7 @@ import static dev.holdfast.spring.autoconfigure.Runners.assertRefused;
 import static dev.holdfast.spring.autoconfigure.Runners.starter;
 import static dev.holdfast.spring.autoconfigure.Runners.with;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.holdfast.spring.autoconfigure.Runners.Library;
 import dev.holdfast.testkit.RedisServer;
@@ -38,6 +39,7 @@ class TlsTest {
     @ParameterizedTest
     @EnumSource
     void followsTheBundleOfAServiceConnection(Library library) {
+        assumeFalse(Runners.bootIsBefore(3, 5), "a service connection has a bundle from Boot 3.5 on");
         PemSslStoreDetails trust =
                 PemSslStoreDetails.forCertificate("file:" + secure.certificate().certificatePem());
         SslBundle bundle = SslBundle.of(new PemSslStoreBundle(

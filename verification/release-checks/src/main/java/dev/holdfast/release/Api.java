@@ -12,7 +12,8 @@ final class Api {
             "dev.holdfast.micrometer",
             "dev.holdfast.spring",
             "dev.holdfast.spring.autoconfigure",
-            "dev.holdfast.spring.integration");
+            "dev.holdfast.spring.integration",
+            "dev.holdfast.spring.test");
 
     private Api() {}
 }

@@ -1,51 +1,39 @@
-package dev.holdfast.spring.autoconfigure;
+package dev.holdfast.spring.internal.client;
 
-import dev.holdfast.Holdfast;
 import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.spring.internal.advice.MethodAdvisor;
 import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.aop.framework.Advised;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.context.ApplicationListener;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.context.event.ContextClosedEvent;
 
 /**
- * Waits for holders while the beans that they use still work. It closes nothing: a client is closed when its bean is
- * destroyed, so that destroy methods and draining executors can still take locks.
+ * Waits for holders when the context stops or closes, while the beans that they use still work. It closes nothing:
+ * a client is closed when its bean is destroyed, so that destroy methods and draining executors can still take locks.
  */
-final class GracefulShutdown implements SmartLifecycle, ApplicationListener<ContextClosedEvent> {
+public final class GracefulShutdown implements SmartLifecycle {
     private static final Logger log = LoggerFactory.getLogger(GracefulShutdown.class);
 
     /** After web servers, listeners and schedulers, and before connection factories, which stop in phase 0. */
     private static final int PHASE = 1;
 
     private final ConfigurableListableBeanFactory beans;
+    private final ClientBeans clients;
     private final Duration grace;
     private volatile boolean running;
-    private volatile boolean closing;
 
-    GracefulShutdown(ConfigurableListableBeanFactory beans, Duration grace) {
+    public GracefulShutdown(ConfigurableListableBeanFactory beans, ClientBeans clients, Duration grace) {
         this.beans = beans;
+        this.clients = clients;
         this.grace = grace;
-    }
-
-    @Override
-    public void onApplicationEvent(ContextClosedEvent event) {
-        // A child context's event arrives here too.
-        closing |= beans.equals(event.getApplicationContext().getAutowireCapableBeanFactory());
-    }
-
-    @Override
-    public boolean supportsAsyncExecution() {
-        return false;
     }
 
     @Override
@@ -56,19 +44,10 @@ final class GracefulShutdown implements SmartLifecycle, ApplicationListener<Cont
     @Override
     public void stop() {
         running = false;
-        if (!closing) {
-            return;
-        }
         List<String> users = hiddenUsers();
-        List<EngineAccess> clients = new ArrayList<>();
-        for (String name : beans.getBeanNamesForType(Holdfast.class, false, false)) {
-            users.forEach(user -> beans.registerDependentBean(name, user));
-            if (beans.getSingleton(name) instanceof EngineAccess client) {
-                clients.add(client);
-            }
-        }
+        clients.names().forEach(name -> users.forEach(user -> beans.registerDependentBean(name, user)));
         try {
-            awaitIdle(clients);
+            awaitIdle(Set.copyOf(clients.byName().values()));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -82,6 +61,11 @@ final class GracefulShutdown implements SmartLifecycle, ApplicationListener<Cont
     @Override
     public int getPhase() {
         return PHASE;
+    }
+
+    /** Overrides a method of Spring 7. A pause ends no lease, so there is nothing to wait for. */
+    public boolean isPauseable() {
+        return false;
     }
 
     /**
@@ -99,7 +83,7 @@ final class GracefulShutdown implements SmartLifecycle, ApplicationListener<Cont
         return users;
     }
 
-    private void awaitIdle(List<EngineAccess> clients) throws InterruptedException {
+    private void awaitIdle(Set<EngineAccess> clients) throws InterruptedException {
         if (grace.isZero() || busy(clients) == 0) {
             return;
         }
@@ -114,7 +98,7 @@ final class GracefulShutdown implements SmartLifecycle, ApplicationListener<Cont
         }
     }
 
-    private static int busy(List<EngineAccess> clients) {
+    private static int busy(Set<EngineAccess> clients) {
         return clients.stream().mapToInt(EngineAccess::namesInUse).sum();
     }
 }

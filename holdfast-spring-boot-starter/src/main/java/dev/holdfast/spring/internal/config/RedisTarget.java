@@ -1,4 +1,4 @@
-package dev.holdfast.spring.autoconfigure;
+package dev.holdfast.spring.internal.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -85,6 +85,10 @@ final class RedisTarget {
     @Nullable
     SslOptions tls() {
         return tls;
+    }
+
+    boolean isDefaultServer() {
+        return location.startsWith("localhost:6379/");
     }
 
     String uri() {

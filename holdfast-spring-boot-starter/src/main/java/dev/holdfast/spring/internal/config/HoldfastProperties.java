@@ -1,4 +1,4 @@
-package dev.holdfast.spring.autoconfigure;
+package dev.holdfast.spring.internal.config;
 
 import java.time.Duration;
 import java.util.List;
@@ -16,12 +16,14 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param maxHoldTime Ends every lease that has been held for this long. No limit by default.
  * @param outageLimit How long a call with no time limit rides out an unreachable store. One minute by default.
  * @param breakDeadlocks Whether one thread of a deadlock gets an exception instead of waiting on.
+ * @param connectLazily Whether the application starts while the store is unreachable, and connects once it is back.
  * @param shutdownGrace How long shutdown waits for locks to be released, once requests and tasks have ended.
  * @param redis Settings of the Redis store.
  * @param metrics Settings of the meters.
+ * @param web Settings for controllers.
  */
 @ConfigurationProperties("holdfast")
-record HoldfastProperties(
+public record HoldfastProperties(
         @Nullable String uri,
         @Nullable String clientName,
         @Nullable Duration leaseTime,
@@ -29,9 +31,11 @@ record HoldfastProperties(
         @Nullable Duration maxHoldTime,
         @Nullable Duration outageLimit,
         @DefaultValue("false") boolean breakDeadlocks,
+        @DefaultValue("false") boolean connectLazily,
         @DefaultValue("10s") Duration shutdownGrace,
         @DefaultValue Redis redis,
-        @DefaultValue Metrics metrics) {
+        @DefaultValue Metrics metrics,
+        @DefaultValue Web web) {
 
     /** The URI may hold a password. */
     @Override
@@ -49,7 +53,7 @@ record HoldfastProperties(
      * @param sharded Whether a single address is a proxy over shards.
      * @param sslBundle SSL bundle to connect with, in place of the application's. It turns TLS on.
      */
-    record Redis(
+    public record Redis(
             @Nullable String prefix,
             @Nullable String interop,
             @Nullable Duration timeout,
@@ -63,7 +67,14 @@ record HoldfastProperties(
      * @param enabled Whether to record meters and observations.
      * @param groups Prefixes of lock names that become values of the tag "group". The longest match wins.
      */
-    record Metrics(
+    public record Metrics(
             @DefaultValue("true") boolean enabled,
             @DefaultValue List<String> groups) {}
+
+    /**
+     * What the callers of a controller are told.
+     *
+     * @param problemDetails Whether to answer 409 for a busy lock and 503 for an unreachable store, as problem details.
+     */
+    public record Web(@DefaultValue("false") boolean problemDetails) {}
 }

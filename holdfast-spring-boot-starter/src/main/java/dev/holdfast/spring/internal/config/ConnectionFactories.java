@@ -1,4 +1,4 @@
-package dev.holdfast.spring.autoconfigure;
+package dev.holdfast.spring.internal.config;
 
 import dev.holdfast.ConfigurationException;
 import io.lettuce.core.ClientOptions;

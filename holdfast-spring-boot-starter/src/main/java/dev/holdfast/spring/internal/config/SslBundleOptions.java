@@ -1,9 +1,10 @@
-package dev.holdfast.spring.autoconfigure;
+package dev.holdfast.spring.internal.config;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.util.Text;
 import io.lettuce.core.SslOptions;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.boot.ssl.NoSuchSslBundleException;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.SslBundles;
 
@@ -14,11 +15,16 @@ final class SslBundleOptions {
 
     static SslOptions named(String name, BeanFactory beans) {
         SslBundles bundles = beans.getBeanProvider(SslBundles.class).getIfAvailable();
-        if (bundles == null || !bundles.getBundleNames().contains(name)) {
-            throw new ConfigurationException(
-                    "There is no SSL bundle " + Text.quote(name) + " for Redis. Define it under spring.ssl.bundle.");
+        String missing =
+                "There is no SSL bundle " + Text.quote(name) + " for Redis. Define it under spring.ssl.bundle.";
+        if (bundles == null) {
+            throw new ConfigurationException(missing);
         }
-        return of(bundles.getBundle(name));
+        try {
+            return of(bundles.getBundle(name));
+        } catch (NoSuchSslBundleException e) {
+            throw new ConfigurationException(missing, e);
+        }
     }
 
     static SslOptions of(SslBundle bundle) {

@@ -1,4 +1,4 @@
-package dev.holdfast.spring.autoconfigure;
+package dev.holdfast.spring.internal.config;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.StoreUri;
@@ -24,8 +24,10 @@ record DataRedisSettings(
         @Nullable Nodes cluster,
         @Nullable Nodes masterreplica) {
 
-    static DataRedisSettings of(Environment environment) {
-        return Binder.get(environment).bindOrCreate("spring.data.redis", DataRedisSettings.class);
+    static final String PREFIX = "spring.data.redis";
+
+    static DataRedisSettings of(Environment environment, String prefix) {
+        return Binder.get(environment).bindOrCreate(prefix, DataRedisSettings.class);
     }
 
     static ConfigurationException staticReplicas() {
@@ -58,7 +60,7 @@ record DataRedisSettings(
     /** The settings hold passwords. */
     @Override
     public String toString() {
-        return "spring.data.redis";
+        return PREFIX;
     }
 
     private RedisTarget servers(@Nullable StoreUri parsed) {

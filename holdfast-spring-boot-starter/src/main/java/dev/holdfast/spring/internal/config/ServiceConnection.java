@@ -1,4 +1,4 @@
-package dev.holdfast.spring.autoconfigure;
+package dev.holdfast.spring.internal.config;
 
 import static java.util.Objects.requireNonNull;
 
