@@ -20,13 +20,14 @@
 
   <modules>
     <module>holdfast-core</module>
-    <module>holdfast-testkit</module>
+    <module>holdfast-store-contract</module>
     <module>holdfast-redis</module>
     <module>holdfast-zookeeper</module>
     <module>holdfast-micrometer</module>
     <module>holdfast-spring-boot-starter</module>
     <module>holdfast-cli</module>
     <module>holdfast-bom</module>
+    <module>verification/testkit</module>
     <module>verification/spring-boot4</module>
     <module>verification/interop</module>
     <module>verification/release-checks</module>
@@ -89,6 +90,11 @@
       <dependency>
         <groupId>dev.holdfast</groupId>
         <artifactId>holdfast-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.holdfast</groupId>
+        <artifactId>holdfast-store-contract</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -46,6 +46,11 @@
       </dependency>
       <dependency>
         <groupId>dev.holdfast</groupId>
+        <artifactId>holdfast-store-contract</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.holdfast</groupId>
         <artifactId>holdfast-cli</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -1,7 +1,7 @@
 package dev.holdfast.zookeeper;
 
-import static dev.holdfast.testkit.contract.Waits.eventually;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.resultOf;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -11,6 +11,7 @@ import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.contract.support.Clients;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.Finding.Level;
 import dev.holdfast.spi.StoreUri;
@@ -18,7 +19,6 @@ import dev.holdfast.testkit.ChildJvm;
 import dev.holdfast.testkit.FaultProxy;
 import dev.holdfast.testkit.TestCertificate;
 import dev.holdfast.testkit.ZooKeeperEnsemble;
-import dev.holdfast.testkit.contract.Clients;
 import dev.holdfast.zookeeper.client.ZooKeeperSettings;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package dev.holdfast.zookeeper;
 
-import static dev.holdfast.testkit.contract.Waits.queueUp;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
-import static dev.holdfast.testkit.contract.Waits.resultWithin;
-import static dev.holdfast.testkit.contract.Waits.throughout;
+import static dev.holdfast.contract.support.Waits.queueUp;
+import static dev.holdfast.contract.support.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.resultWithin;
+import static dev.holdfast.contract.support.Waits.throughout;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -11,10 +11,10 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
+import dev.holdfast.contract.support.Waits;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.Finding.Level;
 import dev.holdfast.testkit.ZooKeeperEnsemble;
-import dev.holdfast.testkit.contract.Waits;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;

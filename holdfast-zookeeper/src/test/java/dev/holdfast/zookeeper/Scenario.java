@@ -1,15 +1,15 @@
 package dev.holdfast.zookeeper;
 
-import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.resultOf;
 import static java.time.Duration.ofSeconds;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
+import dev.holdfast.contract.support.Clients;
 import dev.holdfast.engine.client.Client;
 import dev.holdfast.testkit.FaultProxy;
 import dev.holdfast.testkit.ZooKeeperEnsemble;
-import dev.holdfast.testkit.contract.Clients;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;

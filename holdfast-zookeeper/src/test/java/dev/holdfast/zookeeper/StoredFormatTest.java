@@ -1,9 +1,9 @@
 package dev.holdfast.zookeeper;
 
-import static dev.holdfast.testkit.contract.Waits.eventually;
-import static dev.holdfast.testkit.contract.Waits.failureOf;
-import static dev.holdfast.testkit.contract.Waits.queueUp;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.failureOf;
+import static dev.holdfast.contract.support.Waits.queueUp;
+import static dev.holdfast.contract.support.Waits.resultOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -12,6 +12,7 @@ import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.LockOptions;
 import dev.holdfast.Mutex;
+import dev.holdfast.contract.support.Waits;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.InspectableStore;
@@ -19,7 +20,6 @@ import dev.holdfast.spi.Names;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
 import dev.holdfast.testkit.ZooKeeperEnsemble;
-import dev.holdfast.testkit.contract.Waits;
 import dev.holdfast.zookeeper.client.NodePaths;
 import dev.holdfast.zookeeper.nodes.QueueEntry;
 import java.net.InetAddress;

@@ -1,10 +1,10 @@
 package dev.holdfast.zookeeper;
 
-import static dev.holdfast.testkit.contract.VersionOne.HOLDER;
-import static dev.holdfast.testkit.contract.VersionOne.SHOP;
-import static dev.holdfast.testkit.contract.Waits.eventually;
-import static dev.holdfast.testkit.contract.Waits.failureOf;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.failureOf;
+import static dev.holdfast.contract.support.Waits.resultOf;
+import static dev.holdfast.testkit.format.VersionOne.HOLDER;
+import static dev.holdfast.testkit.format.VersionOne.SHOP;
 import static dev.holdfast.zookeeper.ZooKeeperFixture.call;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,7 +15,7 @@ import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
 import dev.holdfast.spi.StoreUri;
 import dev.holdfast.testkit.FrozenFile;
-import dev.holdfast.testkit.contract.VersionOneContract;
+import dev.holdfast.testkit.format.VersionOneContract;
 import dev.holdfast.zookeeper.client.NodePaths;
 import java.time.Instant;
 import java.util.List;

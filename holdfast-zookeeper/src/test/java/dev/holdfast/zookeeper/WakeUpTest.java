@@ -1,8 +1,8 @@
 package dev.holdfast.zookeeper;
 
-import static dev.holdfast.testkit.contract.Waits.PATIENCE;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
-import static dev.holdfast.testkit.contract.Waits.resultWithin;
+import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.resultWithin;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;

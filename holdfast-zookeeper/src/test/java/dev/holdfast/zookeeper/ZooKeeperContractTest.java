@@ -1,7 +1,7 @@
 package dev.holdfast.zookeeper;
 
-import dev.holdfast.testkit.contract.StoreContract;
-import dev.holdfast.testkit.contract.StoreFixture;
+import dev.holdfast.contract.StoreContract;
+import dev.holdfast.contract.support.StoreFixture;
 
 class ZooKeeperContractTest extends StoreContract {
 

@@ -3,7 +3,7 @@ package dev.holdfast.zookeeper;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.testkit.contract.StoreFixture;
+import dev.holdfast.contract.support.StoreFixture;
 import dev.holdfast.zookeeper.client.NodePaths;
 import java.util.List;
 import java.util.Map;

@@ -1,11 +1,11 @@
 package dev.holdfast.redis.behaviour;
 
-import static dev.holdfast.testkit.contract.Waits.PATIENCE;
-import static dev.holdfast.testkit.contract.Waits.PROMPTLY;
-import static dev.holdfast.testkit.contract.Waits.awaitPlace;
-import static dev.holdfast.testkit.contract.Waits.eventually;
-import static dev.holdfast.testkit.contract.Waits.throughout;
-import static dev.holdfast.testkit.contract.Waits.within;
+import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.PROMPTLY;
+import static dev.holdfast.contract.support.Waits.awaitPlace;
+import static dev.holdfast.contract.support.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.throughout;
+import static dev.holdfast.contract.support.Waits.within;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,9 +13,9 @@ import dev.holdfast.DistributedLock;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.Mutex;
+import dev.holdfast.contract.support.Stopwatch;
+import dev.holdfast.contract.support.Waits;
 import dev.holdfast.testkit.ChildJvm;
-import dev.holdfast.testkit.contract.Stopwatch;
-import dev.holdfast.testkit.contract.Waits;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -3,10 +3,10 @@ package dev.holdfast.redis.behaviour;
 import static dev.holdfast.Job.Outcome.ALREADY_DONE;
 import static dev.holdfast.Job.Outcome.RAN;
 import static dev.holdfast.Job.Outcome.RUNNING_ELSEWHERE;
-import static dev.holdfast.testkit.contract.Waits.PROMPTLY;
-import static dev.holdfast.testkit.contract.Waits.eventually;
-import static dev.holdfast.testkit.contract.Waits.resultWithin;
-import static dev.holdfast.testkit.contract.Waits.throughout;
+import static dev.holdfast.contract.support.Waits.PROMPTLY;
+import static dev.holdfast.contract.support.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.resultWithin;
+import static dev.holdfast.contract.support.Waits.throughout;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,9 +15,9 @@ import dev.holdfast.Election.Candidate;
 import dev.holdfast.Job;
 import dev.holdfast.Lease;
 import dev.holdfast.LockOptions;
+import dev.holdfast.contract.support.ElectionEvents;
+import dev.holdfast.contract.support.Stopwatch;
 import dev.holdfast.testkit.ChildJvm;
-import dev.holdfast.testkit.contract.Offices;
-import dev.holdfast.testkit.contract.Stopwatch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,7 +86,7 @@ class FamilyFaultTest extends Scenario {
 
     @Test
     void aCutOffLeaderIsDeposedBeforeTheNextIsElectedAndThenRejoins() throws InterruptedException {
-        Offices offices = new Offices();
+        ElectionEvents offices = new ElectionEvents();
         // Its margin, in which it must hear, is 130 ms.
         try (Candidate first = proxied(ofSeconds(3)).getElection(NAME).join(offices.of("a"))) {
             long token = first.awaitLeadership().token();

@@ -1,10 +1,10 @@
 package dev.holdfast.redis.behaviour;
 
-import static dev.holdfast.testkit.contract.Waits.PATIENCE;
-import static dev.holdfast.testkit.contract.Waits.eventually;
-import static dev.holdfast.testkit.contract.Waits.queueUp;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
-import static dev.holdfast.testkit.contract.Waits.throughout;
+import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.queueUp;
+import static dev.holdfast.contract.support.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.throughout;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,9 +14,9 @@ import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.LockOptions;
 import dev.holdfast.Mutex;
+import dev.holdfast.contract.support.Caller;
+import dev.holdfast.contract.support.Losses;
 import dev.holdfast.testkit.ChildJvm;
-import dev.holdfast.testkit.contract.Caller;
-import dev.holdfast.testkit.contract.Losses;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;

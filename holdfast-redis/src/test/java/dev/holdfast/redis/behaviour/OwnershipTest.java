@@ -1,9 +1,9 @@
 package dev.holdfast.redis.behaviour;
 
-import static dev.holdfast.testkit.contract.Waits.PROMPTLY;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
-import static dev.holdfast.testkit.contract.Waits.resultWithin;
-import static dev.holdfast.testkit.contract.Waits.throughout;
+import static dev.holdfast.contract.support.Waits.PROMPTLY;
+import static dev.holdfast.contract.support.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.resultWithin;
+import static dev.holdfast.contract.support.Waits.throughout;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -12,7 +12,7 @@ import dev.holdfast.DistributedLock;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLostException;
 import dev.holdfast.Mutex;
-import dev.holdfast.testkit.contract.Caller;
+import dev.holdfast.contract.support.Caller;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 

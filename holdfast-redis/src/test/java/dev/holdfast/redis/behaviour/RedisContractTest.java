@@ -1,8 +1,8 @@
 package dev.holdfast.redis.behaviour;
 
+import dev.holdfast.contract.StoreContract;
+import dev.holdfast.contract.support.StoreFixture;
 import dev.holdfast.testkit.RedisServer;
-import dev.holdfast.testkit.contract.StoreContract;
-import dev.holdfast.testkit.contract.StoreFixture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 

@@ -1,6 +1,6 @@
 package dev.holdfast.redis.behaviour;
 
-import static dev.holdfast.testkit.contract.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.eventually;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 

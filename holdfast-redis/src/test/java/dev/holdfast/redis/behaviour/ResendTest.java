@@ -1,11 +1,11 @@
 package dev.holdfast.redis.behaviour;
 
-import static dev.holdfast.testkit.contract.Clients.busyNames;
-import static dev.holdfast.testkit.contract.Waits.PROMPTLY;
-import static dev.holdfast.testkit.contract.Waits.eventually;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
-import static dev.holdfast.testkit.contract.Waits.throughout;
-import static dev.holdfast.testkit.contract.Waits.within;
+import static dev.holdfast.contract.support.Clients.busyNames;
+import static dev.holdfast.contract.support.Waits.PROMPTLY;
+import static dev.holdfast.contract.support.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.throughout;
+import static dev.holdfast.contract.support.Waits.within;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -16,8 +16,8 @@ import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.Mutex;
 import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.contract.support.Losses;
 import dev.holdfast.testkit.FaultProxy.Cut;
-import dev.holdfast.testkit.contract.Losses;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

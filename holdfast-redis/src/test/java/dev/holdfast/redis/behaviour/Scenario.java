@@ -1,14 +1,14 @@
 package dev.holdfast.redis.behaviour;
 
-import static dev.holdfast.testkit.contract.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
+import dev.holdfast.contract.support.Clients;
 import dev.holdfast.testkit.ChildJvm;
 import dev.holdfast.testkit.FaultProxy;
 import dev.holdfast.testkit.RedisServer;
-import dev.holdfast.testkit.contract.Clients;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;

@@ -1,19 +1,19 @@
 package dev.holdfast.redis.behaviour;
 
-import static dev.holdfast.testkit.contract.Waits.PATIENCE;
-import static dev.holdfast.testkit.contract.Waits.PROMPTLY;
-import static dev.holdfast.testkit.contract.Waits.queueUp;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
-import static dev.holdfast.testkit.contract.Waits.resultWithin;
-import static dev.holdfast.testkit.contract.Waits.throughout;
+import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.PROMPTLY;
+import static dev.holdfast.contract.support.Waits.queueUp;
+import static dev.holdfast.contract.support.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.resultWithin;
+import static dev.holdfast.contract.support.Waits.throughout;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
-import dev.holdfast.testkit.contract.Losses;
-import dev.holdfast.testkit.contract.Waits;
+import dev.holdfast.contract.support.Losses;
+import dev.holdfast.contract.support.Waits;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,11 +1,11 @@
 package dev.holdfast.redis.behaviour;
 
-import static dev.holdfast.testkit.contract.Waits.PROMPTLY;
-import static dev.holdfast.testkit.contract.Waits.failureOf;
-import static dev.holdfast.testkit.contract.Waits.queueUp;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
-import static dev.holdfast.testkit.contract.Waits.resultWithin;
-import static dev.holdfast.testkit.contract.Waits.within;
+import static dev.holdfast.contract.support.Waits.PROMPTLY;
+import static dev.holdfast.contract.support.Waits.failureOf;
+import static dev.holdfast.contract.support.Waits.queueUp;
+import static dev.holdfast.contract.support.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.resultWithin;
+import static dev.holdfast.contract.support.Waits.within;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,10 +13,10 @@ import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.Mutex;
+import dev.holdfast.contract.support.Caller;
+import dev.holdfast.contract.support.Losses;
+import dev.holdfast.contract.support.Stopwatch;
 import dev.holdfast.testkit.FaultProxy.Cut;
-import dev.holdfast.testkit.contract.Caller;
-import dev.holdfast.testkit.contract.Losses;
-import dev.holdfast.testkit.contract.Stopwatch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

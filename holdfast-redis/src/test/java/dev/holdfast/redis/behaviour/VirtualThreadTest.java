@@ -1,7 +1,7 @@
 package dev.holdfast.redis.behaviour;
 
-import static dev.holdfast.testkit.contract.Waits.PATIENCE;
-import static dev.holdfast.testkit.contract.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Lease;

@@ -1,12 +1,12 @@
 package dev.holdfast.redis.behaviour;
 
-import static dev.holdfast.testkit.contract.Waits.awaitPlace;
-import static dev.holdfast.testkit.contract.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.awaitPlace;
+import static dev.holdfast.contract.support.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.DistributedLock;
 import dev.holdfast.Holdfast;
-import dev.holdfast.testkit.contract.CriticalSection;
+import dev.holdfast.contract.support.CriticalSection;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;

@@ -1,9 +1,9 @@
 package dev.holdfast.redis.store;
 
-import static dev.holdfast.testkit.contract.Waits.PATIENCE;
-import static dev.holdfast.testkit.contract.Waits.eventually;
-import static dev.holdfast.testkit.contract.Waits.failureOf;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.failureOf;
+import static dev.holdfast.contract.support.Waits.resultOf;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,11 +1,11 @@
 package dev.holdfast.redis.store;
 
-import static dev.holdfast.testkit.contract.VersionOne.HOLDER;
-import static dev.holdfast.testkit.contract.VersionOne.SHOP;
-import static dev.holdfast.testkit.contract.VersionOne.WAITER;
-import static dev.holdfast.testkit.contract.Waits.eventually;
-import static dev.holdfast.testkit.contract.Waits.failureOf;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.failureOf;
+import static dev.holdfast.contract.support.Waits.resultOf;
+import static dev.holdfast.testkit.format.VersionOne.HOLDER;
+import static dev.holdfast.testkit.format.VersionOne.SHOP;
+import static dev.holdfast.testkit.format.VersionOne.WAITER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.ConfigurationException;
@@ -17,7 +17,7 @@ import dev.holdfast.spi.Share;
 import dev.holdfast.testkit.FrozenFile;
 import dev.holdfast.testkit.RedisConnection;
 import dev.holdfast.testkit.RedisServer;
-import dev.holdfast.testkit.contract.VersionOneContract;
+import dev.holdfast.testkit.format.VersionOneContract;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;

@@ -1,7 +1,7 @@
 package dev.holdfast.redis.topology;
 
-import static dev.holdfast.testkit.contract.Waits.queueUp;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.queueUp;
+import static dev.holdfast.contract.support.Waits.resultOf;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 

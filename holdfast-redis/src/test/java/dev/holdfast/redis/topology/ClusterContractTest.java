@@ -1,8 +1,8 @@
 package dev.holdfast.redis.topology;
 
+import dev.holdfast.contract.StoreContract;
+import dev.holdfast.contract.support.StoreFixture;
 import dev.holdfast.testkit.RedisCluster;
-import dev.holdfast.testkit.contract.StoreContract;
-import dev.holdfast.testkit.contract.StoreFixture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 

@@ -1,6 +1,6 @@
 package dev.holdfast.redis.topology;
 
-import static dev.holdfast.testkit.contract.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Lease;

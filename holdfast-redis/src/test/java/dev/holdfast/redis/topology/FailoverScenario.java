@@ -1,10 +1,10 @@
 package dev.holdfast.redis.topology;
 
-import static dev.holdfast.testkit.contract.Waits.PROMPTLY;
-import static dev.holdfast.testkit.contract.Waits.eventually;
-import static dev.holdfast.testkit.contract.Waits.queueUp;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
-import static dev.holdfast.testkit.contract.Waits.within;
+import static dev.holdfast.contract.support.Waits.PROMPTLY;
+import static dev.holdfast.contract.support.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.queueUp;
+import static dev.holdfast.contract.support.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.within;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,10 +17,10 @@ import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.Mutex;
 import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.contract.support.Losses;
 import dev.holdfast.testkit.RedisGroup;
 import dev.holdfast.testkit.RedisServer;
 import dev.holdfast.testkit.SentinelGroup;
-import dev.holdfast.testkit.contract.Losses;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;

@@ -1,8 +1,8 @@
 package dev.holdfast.redis.topology;
 
-import static dev.holdfast.testkit.contract.Waits.eventually;
-import static dev.holdfast.testkit.contract.Waits.queueUp;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.queueUp;
+import static dev.holdfast.contract.support.Waits.resultOf;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,11 +13,11 @@ import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.contract.support.Clients;
 import dev.holdfast.testkit.FaultProxy;
 import dev.holdfast.testkit.RedisCluster;
 import dev.holdfast.testkit.RedisServer;
 import dev.holdfast.testkit.SentinelGroup;
-import dev.holdfast.testkit.contract.Clients;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;

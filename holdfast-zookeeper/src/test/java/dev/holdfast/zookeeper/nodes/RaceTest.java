@@ -1,6 +1,6 @@
 package dev.holdfast.zookeeper.nodes;
 
-import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.resultOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.spi.Share;

@@ -1,21 +1,21 @@
 package dev.holdfast.interop;
 
-import static dev.holdfast.testkit.contract.Waits.eventually;
-import static dev.holdfast.testkit.contract.Waits.queueUp;
-import static dev.holdfast.testkit.contract.Waits.resultOf;
-import static dev.holdfast.testkit.contract.Waits.resultWithin;
-import static dev.holdfast.testkit.contract.Waits.throughout;
-import static dev.holdfast.testkit.contract.Waits.within;
+import static dev.holdfast.contract.support.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.queueUp;
+import static dev.holdfast.contract.support.Waits.resultOf;
+import static dev.holdfast.contract.support.Waits.resultWithin;
+import static dev.holdfast.contract.support.Waits.throughout;
+import static dev.holdfast.contract.support.Waits.within;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.LockOptions;
+import dev.holdfast.contract.support.Caller;
 import dev.holdfast.testkit.RedisCluster;
 import dev.holdfast.testkit.RedisServer;
 import dev.holdfast.testkit.SlotMigration;
-import dev.holdfast.testkit.contract.Caller;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -111,6 +111,7 @@ class DependencyDirectionTest {
                         "zookeeper",
                         "micrometer",
                         "spring",
+                        "contract",
                         "cli");
     }
 
@@ -138,7 +139,7 @@ class DependencyDirectionTest {
         if (type.getPackageName().equals(ROOT)) {
             return API;
         }
-        return type.getPackageName().substring(ROOT.length() + 1).replaceFirst("^(spring|cli|zookeeper)\\..*", "$1");
+        return type.getPackageName().substring(ROOT.length() + 1).replaceFirst("^(spring|cli|zookeeper|contract)\\..*", "$1");
     }
 
     private static String nameOf(JavaClass type) {

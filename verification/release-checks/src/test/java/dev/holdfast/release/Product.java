@@ -14,6 +14,7 @@ final class Product {
             "holdfast-zookeeper",
             "holdfast-micrometer",
             "holdfast-spring-boot-starter",
+            "holdfast-store-contract",
             "holdfast-cli");
 
     private static JavaClasses classes;

@@ -1,0 +1,124 @@
+package dev.holdfast.contract;
+
+import dev.holdfast.contract.admin.AdminContract;
+import dev.holdfast.contract.admin.DeadlockContract;
+import dev.holdfast.contract.admin.HolderContract;
+import dev.holdfast.contract.admin.OwnerIdContract;
+import dev.holdfast.contract.leases.AfterLossContract;
+import dev.holdfast.contract.leases.CloseContract;
+import dev.holdfast.contract.leases.ExtendContract;
+import dev.holdfast.contract.leases.LossReasonContract;
+import dev.holdfast.contract.leases.RenewalContract;
+import dev.holdfast.contract.leases.TokenContract;
+import dev.holdfast.contract.locks.AsyncContract;
+import dev.holdfast.contract.locks.CallbackContract;
+import dev.holdfast.contract.locks.ExclusionContract;
+import dev.holdfast.contract.locks.FairContract;
+import dev.holdfast.contract.locks.InterruptContract;
+import dev.holdfast.contract.locks.LeasableContract;
+import dev.holdfast.contract.locks.LockContract;
+import dev.holdfast.contract.locks.MultiLockContract;
+import dev.holdfast.contract.locks.MutexContract;
+import dev.holdfast.contract.locks.NameContract;
+import dev.holdfast.contract.locks.ReadWriteContract;
+import dev.holdfast.contract.locks.SemaphoreContract;
+import dev.holdfast.contract.locks.WaitingContract;
+import dev.holdfast.contract.recipes.ElectionContract;
+import dev.holdfast.contract.recipes.JobContract;
+import dev.holdfast.contract.support.StoreFixture;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.extension.support.TypeBasedParameterResolver;
+
+/** The behaviour that all stores share. Every test ends with a check that it left nothing behind. */
+public abstract class StoreContract {
+
+    @RegisterExtension
+    final ParameterResolver fixture = new TypeBasedParameterResolver<StoreFixture>() {
+        @Override
+        public StoreFixture resolveParameter(ParameterContext parameter, ExtensionContext context) {
+            return store();
+        }
+    };
+
+    /** Returns the store under test. One can serve all the tests, which run one at a time. */
+    protected abstract StoreFixture store();
+
+    @Nested
+    class Locks extends LockContract {}
+
+    @Nested
+    class Mutexes extends MutexContract {}
+
+    @Nested
+    class Async extends AsyncContract {}
+
+    @Nested
+    class CallbackForms extends CallbackContract {}
+
+    @Nested
+    class OwnerIds extends OwnerIdContract {}
+
+    @Nested
+    class Holders extends HolderContract {}
+
+    @Nested
+    class Tokens extends TokenContract {}
+
+    @Nested
+    class Renewal extends RenewalContract {}
+
+    @Nested
+    class LossReasons extends LossReasonContract {}
+
+    @Nested
+    class AfterLoss extends AfterLossContract {}
+
+    @Nested
+    class Extension extends ExtendContract {}
+
+    @Nested
+    class Interrupts extends InterruptContract {}
+
+    @Nested
+    class Waiting extends WaitingContract {}
+
+    @Nested
+    class Exclusion extends ExclusionContract {}
+
+    @Nested
+    class Administration extends AdminContract {}
+
+    @Nested
+    class Deadlocks extends DeadlockContract {}
+
+    @Nested
+    class Names extends NameContract {}
+
+    @Nested
+    class EveryKind extends LeasableContract {}
+
+    @Nested
+    class FairLocks extends FairContract {}
+
+    @Nested
+    class ReadWriteLocks extends ReadWriteContract {}
+
+    @Nested
+    class Semaphores extends SemaphoreContract {}
+
+    @Nested
+    class MultiLocks extends MultiLockContract {}
+
+    @Nested
+    class Elections extends ElectionContract {}
+
+    @Nested
+    class Jobs extends JobContract {}
+
+    @Nested
+    class Closing extends CloseContract {}
+}
