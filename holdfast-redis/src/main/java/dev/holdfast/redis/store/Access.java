@@ -3,6 +3,7 @@ package dev.holdfast.redis.store;
 import dev.holdfast.spi.StoreUri;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
+import io.lettuce.core.StaticCredentialsProvider;
 import io.lettuce.core.resource.ClientResources;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -61,12 +62,10 @@ record Access(
     }
 
     private static RedisURI login(String user, String password, boolean tls) {
-        RedisURI.Builder builder = RedisURI.Builder.redis("unused").withSsl(tls);
-        if (!user.isEmpty()) {
-            builder.withAuthentication(user, password.toCharArray());
-        } else if (!password.isEmpty()) {
-            builder.withPassword(password.toCharArray());
-        }
-        return builder.build();
+        RedisURI login = RedisURI.Builder.redis("unused").withSsl(tls).build();
+        boolean anonymous = user.isEmpty() && password.isEmpty();
+        login.setCredentialsProvider(
+                new StaticCredentialsProvider(user.isEmpty() ? null : user, anonymous ? null : password.toCharArray()));
+        return login;
     }
 }

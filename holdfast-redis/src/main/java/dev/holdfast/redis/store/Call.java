@@ -18,6 +18,11 @@ final class Call {
     /** Whether this is the last of the calls that left together. */
     final boolean endsRound;
 
+    // Set as it is sent.
+    long sentAt;
+    /** Whether it is one operation, with no call ahead of it. */
+    boolean alone;
+
     Call(StatefulRedisConnection<String, String> connection, List<Operation<?>> operations, boolean endsRound) {
         this.connection = connection;
         this.operations = operations;

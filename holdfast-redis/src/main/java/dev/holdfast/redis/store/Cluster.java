@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -25,6 +26,7 @@ import org.slf4j.LoggerFactory;
 final class Cluster implements Topology, Node.Observer {
     private static final Logger log = LoggerFactory.getLogger(Cluster.class);
     private static final long POLL_MILLIS = 5000;
+    private static final long SEEDS_MILLIS = 2000;
 
     private final Connector connector;
     private final Script script;
@@ -39,11 +41,15 @@ final class Cluster implements Topology, Node.Observer {
     // The rest belongs to the I/O thread.
     private final Map<Address, Node> nodes = new HashMap<>();
     private final Standing standing = new Standing();
-    private List<Address> members = List.of();
+    private final Seeds seeds;
+    /** The nodes in the latest map. */
+    private Set<Address> members = Set.of();
+
     private boolean inTrouble;
     private int asked;
     private int newestAnswer;
     private int publisher;
+    private int guesses;
     private boolean closed;
 
     private Cluster(Connector connector, Script script) {
@@ -52,6 +58,7 @@ final class Cluster implements Topology, Node.Observer {
         this.ioThread = connector.ioThread();
         this.poller = new Poller(ioThread, this::refresh);
         this.redirects = new Redirects(this, ioThread);
+        this.seeds = new Seeds(connector, this::askOnce, () -> members);
     }
 
     static Cluster open(Connector connector, Keys keys) {
@@ -60,9 +67,10 @@ final class Cluster implements Topology, Node.Observer {
                 connector.settings().seeds().stream().map(cluster::askOnce).toList());
         Startup.join(CompletableFuture.runAsync(
                 () -> {
-                    cluster.adopt(map);
-                    cluster.publisher = cluster.members.indexOf(map.source());
+                    cluster.adopt(map, false);
+                    cluster.publisher = Math.max(0, List.copyOf(map.members()).indexOf(map.source()));
                     cluster.poller.every(POLL_MILLIS);
+                    var unused = Tasks.repeat(cluster.ioThread, SEEDS_MILLIS, cluster::followSeeds);
                 },
                 cluster.ioThread));
         return cluster;
@@ -77,7 +85,7 @@ final class Cluster implements Topology, Node.Observer {
         }
         operation.fail(new NotSentException("no master of the Redis cluster serves slot " + slot, null));
         try {
-            ioThread.execute(this::refreshSoon);
+            Tasks.execute(ioThread, this::refreshSoon);
         } catch (RejectedExecutionException e) {
             log.debug("The client is closed, and needs no map of slots", e);
         }
@@ -106,7 +114,13 @@ final class Cluster implements Topology, Node.Observer {
     /** Any member will do: a cluster passes each message to all of them. */
     @Override
     public Address nextPublisher() {
-        return members.get(Math.floorMod(publisher++, members.size()));
+        return inTurn(List.copyOf(members), publisher++);
+    }
+
+    /** A node that was removed from the cluster may run on, and hears nothing. */
+    @Override
+    public boolean isPublisher(Address server) {
+        return members.contains(server);
     }
 
     @Override
@@ -118,6 +132,11 @@ final class Cluster implements Topology, Node.Observer {
     public void troubled(Node node) {
         standing.troubled(node.address(), System.nanoTime());
         refreshSoon();
+    }
+
+    @Override
+    public void reachedAnother(Node node) {
+        onFailover.run();
     }
 
     @Override
@@ -135,7 +154,7 @@ final class Cluster implements Topology, Node.Observer {
     /** Sends an operation to an address, or with none to whoever has its slot now. */
     void resend(Operation<?> operation, @Nullable Address to) {
         if (closed) {
-            Node.refuseAsClosed(operation);
+            connector.refuse(operation);
         } else {
             var unused = to == null ? submit(operation) : node(to).submit(operation);
         }
@@ -144,6 +163,14 @@ final class Cluster implements Topology, Node.Observer {
     void moved(int slot, Address to) {
         owners.set(slot, node(to));
         refreshSoon();
+    }
+
+    /** Picks a member for a redirect that gives only a port. A wrong one redirects again. */
+    Optional<Address> guess(Node from, int port) {
+        List<Address> candidates = members.stream()
+                .filter(member -> member.port() == port && !member.equals(from.address()))
+                .toList();
+        return candidates.isEmpty() ? Optional.empty() : Optional.of(inTurn(candidates, guesses++));
     }
 
     void down(Node node) {
@@ -168,9 +195,10 @@ final class Cluster implements Topology, Node.Observer {
         List<Node> connected = masters.stream().filter(Node::isConnected).toList();
         CompletableFuture<SlotMap> answer;
         if (inTrouble || connected.isEmpty()) {
-            answer = askOnce(members.get(Math.floorMod(number, members.size())));
+            Stream<Address> known = Stream.concat(members.stream(), connector.settings().seeds().stream());
+            answer = askOnce(inTurn(known.distinct().toList(), number));
         } else {
-            answer = ask(connected.get(Math.floorMod(number, connected.size())));
+            answer = ask(inTurn(connected, number));
         }
         inTrouble = false;
         var unused = answer.whenCompleteAsync(
@@ -179,10 +207,18 @@ final class Cluster implements Topology, Node.Observer {
                         log.debug("A node of the cluster gave no map of slots", failure);
                     } else if (number - newestAnswer > 0 && !closed) {
                         newestAnswer = number;
-                        adopt(map).forEach(this::consult);
+                        adopt(map, false).forEach(this::consult);
                     }
                 },
                 ioThread);
+    }
+
+    private void followSeeds() {
+        var unused = seeds.findOtherCluster()
+                .thenAccept(found -> found.filter(map -> !closed).ifPresent(map -> {
+                    newestAnswer = ++asked;
+                    adopt(map, true);
+                }));
     }
 
     /** Asks a master whose slots another node disputes. It starts no further round, as two may disagree for long. */
@@ -193,7 +229,7 @@ final class Cluster implements Topology, Node.Observer {
                             if (failure != null) {
                                 troubled(master);
                             } else if (!closed) {
-                                adopt(map);
+                                adopt(map, false);
                             }
                         },
                         ioThread);
@@ -215,8 +251,8 @@ final class Cluster implements Topology, Node.Observer {
         return map;
     }
 
-    /** Takes over as much of a map as can be believed, and returns the masters that kept a slot against it. */
-    private Set<Node> adopt(SlotMap map) {
+    /** Takes over a whole map, or as much as can be believed, and returns the masters that kept a slot against it. */
+    private Set<Node> adopt(SlotMap map, boolean whole) {
         standing.age(System.nanoTime());
         Set<Node> current = new LinkedHashSet<>();
         Set<Node> disputed = new LinkedHashSet<>();
@@ -225,7 +261,7 @@ final class Cluster implements Topology, Node.Observer {
             Address claim = claims[slot];
             Node owner = owners.get(slot);
             if (owner == null || !owner.address().equals(claim)) {
-                if (owner == null || standing.mayMove(map.source(), owner.address(), claim)) {
+                if (owner == null || whole || standing.mayMove(map.source(), owner.address(), claim)) {
                     owner = claim == null ? null : node(claim);
                     owners.set(slot, owner);
                 } else {
@@ -238,9 +274,8 @@ final class Cluster implements Topology, Node.Observer {
         }
         List<Node> former = masters;
         masters = List.copyOf(current);
-        members = Stream.concat(map.members().stream(), connector.settings().seeds().stream())
-                .distinct()
-                .toList();
+        members = new LinkedHashSet<>(map.members());
+        current.forEach(master -> members.add(master.address()));
         for (Node node : new ArrayList<>(nodes.values())) {
             // One that never had a slot may be importing its first.
             if (!current.contains(node) && (former.contains(node) || node.isIdle())) {
@@ -255,6 +290,10 @@ final class Cluster implements Topology, Node.Observer {
             onFailover.run();
         }
         return disputed;
+    }
+
+    private static <T> T inTurn(List<T> choices, int turn) {
+        return choices.get(Math.floorMod(turn, choices.size()));
     }
 
     private void reroute(Operation<?> operation) {

@@ -89,6 +89,12 @@ final class Confirmations {
         fail(abandoned, failure);
     }
 
+    /** Starts afresh, once no call is in flight any more. */
+    void reset(RuntimeException failure) {
+        waiting = false;
+        abandon(failure);
+    }
+
     /**
      * An unconfirmed grant is left in doubt, for the engine to repeat or withdraw. A release from here could be held up
      * on its way, and then remove the grant after a repeat under the same id had been confirmed.

@@ -24,16 +24,21 @@ final class Failures {
     private static final Pattern MIXED_SLOTS = Pattern.compile(
             "cross.?slot|(same|single|one|different) (hash )?(slot|shard|node)", Pattern.CASE_INSENSITIVE);
 
+    private static final Pattern CANNOT_SERVE = Pattern.compile("\\b(READONLY|MASTERDOWN|LOADING) |stale replica");
+
     private final RedisSettings redis;
     private final Access access;
     private final boolean sentinel;
     private final String server;
+    /** Whether the address is the cluster's or the Sentinels' word, and not the user's. */
+    private final boolean announced;
 
     Failures(RedisSettings redis, Access access, Address address, boolean sentinel) {
         this.redis = redis;
         this.access = access;
         this.sentinel = sentinel;
         this.server = (sentinel ? "The Sentinel at " : "Redis at ") + address;
+        this.announced = !redis.seeds().contains(address);
     }
 
     /** Explains why a connection could not be opened. */
@@ -42,6 +47,15 @@ final class Failures {
             return explained;
         }
         List<Throwable> causes = causesOf(failure);
+        if (has(causes, NoCredentials.class)) {
+            return unavailable(
+                    "was not contacted, because the credentials provider gave no credentials (" + rootMessage(causes)
+                            + ")",
+                    failure);
+        }
+        if (has(causes, Error.class) && !has(causes, LinkageError.class)) {
+            return ofOwnFault(failure);
+        }
         if (has(causes, RedisCommandExecutionException.class)) {
             return ofReply(rootMessage(causes));
         }
@@ -67,10 +81,18 @@ final class Failures {
         if (has(causes, ConnectException.class)) {
             return unavailable("refused the connection. Check the port, and that Redis is running.", failure);
         }
-        if (has(causes, CertificateException.class)) {
+        if (isAboutCertificate(failure)) {
+            String cure = !announced
+                    ? "use the host name that it was issued for."
+                    : "issue it for that announced address or for a host name in the URI, or have the server announce"
+                            + " the name in its certificate ("
+                            + (redis.layout() == Layout.CLUSTER
+                                    ? "cluster-announce-hostname and cluster-preferred-endpoint-type"
+                                    : "the Sentinels' announce-hostnames")
+                            + ").";
             return new ConfigurationException(
                     server + " has a TLS certificate that was not accepted (" + rootMessage(causes)
-                            + "). Name its CA with ?tlsCa=ca.pem, and use the host name that it was issued for.",
+                            + "). Name its CA with ?tlsCa=ca.pem, and " + cure,
                     failure);
         }
         boolean silent = has(causes, RedisCommandTimeoutException.class);
@@ -91,12 +113,20 @@ final class Failures {
     /** Explains why a call of the script failed. */
     HoldfastException ofScript(Throwable failure) {
         List<Throwable> causes = causesOf(failure);
+        if (has(causes, Error.class)) {
+            return ofOwnFault(failure);
+        }
         if (has(causes, RedisCommandTimeoutException.class)) {
             return unavailable("did not answer within " + Text.of(redis.timeout()), failure);
         }
         return has(causes, RedisCommandExecutionException.class)
                 ? ofReply(rootMessage(causes))
                 : unavailable("broke the connection (" + rootMessage(causes) + ")", failure);
+    }
+
+    /** Explains a throw in this process, for which the server is not to blame. */
+    StoreUnavailableException ofOwnFault(Throwable failure) {
+        return unavailable("could not be used, because this process threw " + Futures.unwrap(failure), failure);
     }
 
     /** Explains why a plain command failed. */
@@ -182,6 +212,20 @@ final class Failures {
         return MIXED_SLOTS.matcher(reply).find();
     }
 
+    /** Tells whether the server says that it is no working master, so that another may have taken over. */
+    static boolean cannotServe(String reply) {
+        return CANNOT_SERVE.matcher(reply).find();
+    }
+
+    static boolean isAboutCertificate(Throwable failure) {
+        return has(causesOf(failure), CertificateException.class);
+    }
+
+    /** Tells whether an attempt to connect reached no server at all. */
+    static boolean foundNobody(Throwable failure) {
+        return has(causesOf(failure), ConnectException.class);
+    }
+
     static boolean isForbidden(Throwable failure) {
         return failure instanceof RedisCommandExecutionException
                 && mentions(String.valueOf(failure.getMessage()), "NOPERM");
@@ -223,5 +267,14 @@ final class Failures {
             causes.add(cause);
         }
         return causes;
+    }
+
+    /** The user's credentials provider failed or stalled. */
+    static final class NoCredentials extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        NoCredentials(Throwable cause) {
+            super(cause);
+        }
     }
 }

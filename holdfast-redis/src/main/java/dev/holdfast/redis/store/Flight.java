@@ -1,31 +1,53 @@
 package dev.holdfast.redis.store;
 
-import java.util.ArrayDeque;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 
 /** The calls of a pipeline that have no reply yet, and how long it has heard nothing. Only the I/O thread may use it. */
 final class Flight {
-    private final Queue<Call> calls = new ArrayDeque<>();
+    /** How often {@link #silence()} is to be asked while anything is awaited. */
+    static final long WATCH_MILLIS = 25;
+    /** If nobody has looked at the clock for this long, it was this process that stood still. */
+    private static final long PAUSE_NANOS = MILLISECONDS.toNanos(4 * WATCH_MILLIS);
+
+    private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
     private final Patience patience = new Patience();
+    private final Window window;
     private int rounds;
     private long silentSince;
+    private long lookedAt;
+    private long roundEndedAt = System.nanoTime();
+
+    Flight(int maxRounds) {
+        window = new Window(maxRounds);
+    }
 
     boolean isEmpty() {
         return calls.isEmpty();
     }
 
-    int rounds() {
-        return rounds;
+    /** Tells whether another round may leave. Beyond the first few, that takes a backlog of full batches. */
+    boolean hasRoom(boolean backlogged) {
+        return rounds < (backlogged ? window.rounds() : Window.MIN_ROUNDS);
     }
 
     void add(Call call) {
+        call.alone = calls.isEmpty() && call.operations.size() == 1;
+        call.sentAt = System.nanoTime();
         if (calls.isEmpty()) {
             restartSilence();
         }
         calls.add(call);
         rounds += call.endsRound ? 1 : 0;
+    }
+
+    /** Tells whether this call has waited longest, and so is the one that the next reply must belong to. */
+    boolean isNext(Call call) {
+        return calls.peek() == call;
     }
 
     /** Takes out a call that has ended. False means that it had been given up. */
@@ -42,11 +64,16 @@ final class Flight {
         failed.forEach(call -> call.fail(failure));
     }
 
-    /** Notes that the server has answered. */
-    void heard() {
-        long now = System.nanoTime();
-        patience.answeredAfter(now - silentSince, now);
+    /** Notes that the server has answered this call. */
+    void heard(Call call) {
+        long silence = silence();
+        long now = lookedAt;
+        patience.answeredAfter(silence, now);
         silentSince = now;
+        if (call.endsRound) {
+            window.answered(now - call.sentAt, now - roundEndedAt, call.alone);
+            roundEndedAt = now;
+        }
     }
 
     /** Notes that a connection was replaced after this much silence. */
@@ -56,10 +83,17 @@ final class Flight {
 
     void restartSilence() {
         silentSince = System.nanoTime();
+        lookedAt = silentSince;
     }
 
+    /** Returns how long the server has been silent while this process could have heard it. */
     long silence() {
-        return System.nanoTime() - silentSince;
+        long now = System.nanoTime();
+        if (now - lookedAt > PAUSE_NANOS) {
+            silentSince += now - lookedAt - MILLISECONDS.toNanos(WATCH_MILLIS);
+        }
+        lookedAt = now;
+        return now - silentSince;
     }
 
     /** Returns how long the silence may last, given the leases that depend on these calls or on unsent operations. */

@@ -1,86 +1,52 @@
 package dev.holdfast.redis.store;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.holdfast.util.Threads;
-import io.netty.util.NetUtil;
-import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import org.jspecify.annotations.Nullable;
 
-/** Looks up host names, each on a thread of its own, so that one that hangs holds up no other. */
+/**
+ * Looks up what a connection needs and what may block: the addresses of a host, and credentials. Each lookup has a
+ * thread of its own, so that one that hangs holds up nothing else.
+ */
 final class HostLookups implements AutoCloseable {
-    private static final long IDLE_SECONDS = 1;
+    /** Longer than the interval at which a host name is checked. */
+    private static final long IDLE_SECONDS = 2;
+    /** How long a reconnect waits for a new answer, if it has an old one. */
+    private static final long FRESH_NANOS = MILLISECONDS.toNanos(100);
 
-    /** A lookup that blocks. */
-    interface Resolver {
-        void resolve(String host) throws UnknownHostException;
-    }
-
-    private final Resolver resolver;
     private final ScheduledExecutorService timers;
     private final Duration timeout;
-    private final Map<String, CompletableFuture<Void>> inFlight = new ConcurrentHashMap<>();
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final ExecutorService pool = new ThreadPoolExecutor(
             0, Integer.MAX_VALUE, IDLE_SECONDS, SECONDS, new SynchronousQueue<>(), this::newThread);
 
-    HostLookups(Resolver resolver, ScheduledExecutorService timers, Duration timeout) {
-        this.resolver = resolver;
+    HostLookups(ScheduledExecutorService timers, Duration timeout) {
         this.timers = timers;
         this.timeout = timeout;
     }
 
-    /** Joins the lookup of this host, or starts one. It fails with {@link Stalled} after the timeout. */
-    CompletableFuture<Void> lookUp(String host) {
-        if (NetUtil.isValidIpV4Address(host) || NetUtil.isValidIpV6Address(host)) {
-            return CompletableFuture.completedFuture(null);
-        }
-        CompletableFuture<Void> fresh = new CompletableFuture<>();
-        CompletableFuture<Void> running = inFlight.putIfAbsent(host, fresh);
-        CompletableFuture<Void> bounded = (running == null ? fresh : running).copy();
-        try {
-            if (running == null) {
-                pool.execute(() -> resolve(host, fresh));
-            }
-            var limit =
-                    timers.schedule(() -> bounded.completeExceptionally(new Stalled()), timeout.toNanos(), NANOSECONDS);
-            var unused = bounded.whenComplete((found, failure) -> limit.cancel(false));
-        } catch (RejectedExecutionException closed) {
-            fresh.completeExceptionally(closed);
-            bounded.completeExceptionally(closed);
-        }
-        return bounded;
+    <T> Lookup<T> of(Callable<T> source) {
+        return new Lookup<>(source);
     }
 
     /** A thread inside the system's resolver cannot be interrupted. It is a daemon, and ends when that returns. */
     @Override
     public void close() {
         pool.shutdownNow();
-        inFlight.values().forEach(lookup -> lookup.cancel(false));
         long until = System.nanoTime() + SECONDS.toNanos(1);
         threads.stream().takeWhile(thread -> System.nanoTime() - until < 0).forEach(Threads::join);
-    }
-
-    private void resolve(String host, CompletableFuture<Void> lookup) {
-        try {
-            resolver.resolve(host);
-            inFlight.remove(host);
-            lookup.complete(null);
-        } catch (UnknownHostException | RuntimeException e) {
-            inFlight.remove(host);
-            lookup.completeExceptionally(e);
-        }
     }
 
     private Thread newThread(Runnable task) {
@@ -90,12 +56,84 @@ final class HostLookups implements AutoCloseable {
         return thread;
     }
 
-    /** The name service gave no answer in time. */
+    /** One question that is asked again and again, but never twice at a time. */
+    final class Lookup<T> {
+        private final Callable<T> source;
+
+        private volatile @Nullable CompletableFuture<T> running;
+        private volatile @Nullable T last;
+
+        private Lookup(Callable<T> source) {
+            this.source = source;
+        }
+
+        /** Returns a new answer, or the last one if that fails or is slow. With neither, it may fail as {@link Stalled}. */
+        CompletableFuture<T> get() {
+            CompletableFuture<T> answer = new CompletableFuture<>();
+            try {
+                var limit = timers.schedule(
+                        () -> settle(answer, new Stalled()),
+                        last == null ? timeout.toNanos() : FRESH_NANOS,
+                        NANOSECONDS);
+                var unused = ask().whenComplete((found, failure) -> {
+                    limit.cancel(false);
+                    settle(answer, failure);
+                });
+            } catch (Throwable noThread) {
+                settle(answer, noThread);
+            }
+            return answer;
+        }
+
+        /** Starts a lookup unless one is under way, and returns the last answer. */
+        @Nullable
+        T poll() {
+            T known = last;
+            var unused = ask();
+            return known;
+        }
+
+        private void settle(CompletableFuture<T> answer, Throwable failure) {
+            T known = last;
+            if (known != null) {
+                answer.complete(known);
+            } else {
+                answer.completeExceptionally(failure);
+            }
+        }
+
+        private synchronized CompletableFuture<T> ask() {
+            CompletableFuture<T> lookup = running;
+            if (lookup == null) {
+                CompletableFuture<T> fresh = new CompletableFuture<>();
+                pool.execute(() -> run(fresh));
+                running = lookup = fresh;
+            }
+            return lookup;
+        }
+
+        private void run(CompletableFuture<T> lookup) {
+            try {
+                try {
+                    last = source.call();
+                } finally {
+                    synchronized (this) {
+                        running = null;
+                    }
+                }
+                lookup.complete(last);
+            } catch (Throwable failure) {
+                lookup.completeExceptionally(failure);
+            }
+        }
+    }
+
+    /** No answer came in time. */
     static final class Stalled extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
         Stalled() {
-            super("the lookup of the host name timed out", null, false, false);
+            super("the lookup timed out", null, false, false);
         }
     }
 }

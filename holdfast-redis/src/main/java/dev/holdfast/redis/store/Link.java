@@ -15,23 +15,26 @@ final class Link<C extends StatefulConnection<String, String>> {
     private static final long AFTER_FAILURE_NANOS = 20_000_000L;
 
     private final Executor ioThread;
+    private final Dialler dialler;
     private final Supplier<CompletableFuture<C>> connector;
     private final Consumer<C> onConnected;
     private final Consumer<Throwable> onDialFailed;
 
     private @Nullable C connection;
     private boolean wanted;
+    private boolean leaving;
     private int generation;
     private int dialling;
     private long dialledAt = System.nanoTime() - AFTER_FAILURE_NANOS;
     private boolean closed;
 
     Link(
-            Executor ioThread,
+            Connector owner,
             Supplier<CompletableFuture<C>> connector,
             Consumer<C> onConnected,
             Consumer<Throwable> onDialFailed) {
-        this.ioThread = ioThread;
+        this.ioThread = owner.ioThread();
+        this.dialler = owner.dialler();
         this.connector = connector;
         this.onConnected = onConnected;
         this.onDialFailed = onDialFailed;
@@ -51,22 +54,47 @@ final class Link<C extends StatefulConnection<String, String>> {
             return;
         }
         dialledAt = now;
-        dialling++;
         int startedIn = generation;
-        var unused =
-                connector.get().whenCompleteAsync((fresh, failure) -> dialled(startedIn, fresh, failure), ioThread);
+        var unused = CompletableFuture.completedFuture(connector)
+                .thenCompose(Supplier::get)
+                .whenCompleteAsync((fresh, failure) -> dialled(startedIn, fresh, failure), ioThread);
+        dialling++;
+    }
+
+    /**
+     * Opens a connection if there is none, and follows the host's name. Call it regularly. A connection to an address
+     * that the name has left serves until its successor is ready, but not past the next call: new clients are elsewhere.
+     */
+    void maintain(long patience) {
+        C open = connection();
+        boolean outdated = open != null && dialler.isOutdated(open);
+        if (outdated && leaving) {
+            drop();
+        }
+        leaving = outdated;
+        if (open == null || outdated) {
+            dial(patience);
+        }
     }
 
     /** Notes that the connection works after all. */
     void heard() {
-        wanted = false;
+        wanted = leaving;
     }
 
     void adopt(C fresh) {
+        // Others that are under way are not needed, and one that a throw has lost must not count for ever.
+        generation++;
+        dialling = 0;
         drop();
         wanted = false;
+        leaving = false;
         connection = fresh;
         onConnected.accept(fresh);
+    }
+
+    boolean uses(C candidate) {
+        return connection == candidate;
     }
 
     void drop() {
@@ -79,10 +107,10 @@ final class Link<C extends StatefulConnection<String, String>> {
 
     /** Drops the connection, and any that is still being opened. */
     void forget() {
-        drop();
         generation++;
         dialling = 0;
         dialledAt = System.nanoTime() - AFTER_FAILURE_NANOS;
+        drop();
     }
 
     void close() {

@@ -1,7 +1,6 @@
 package dev.holdfast.redis.store;
 
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.spi.NotSentException;
 import io.lettuce.core.api.StatefulRedisConnection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -15,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * because {@code WAIT} blocks its connection.
  */
 final class Node {
-    private static final String CLOSED = "the client is closed";
 
     /** Hears what a node's pipelines cannot deal with themselves, on the I/O thread. */
     interface Observer {
@@ -24,6 +22,9 @@ final class Node {
         /** The node is silent, out of reach or no longer a master. */
         default void troubled(Node node) {}
 
+        /** A new connection to the node's address may have reached another server than the one before. */
+        default void reachedAnother(Node node) {}
+
         /** Takes over the operations of a call that got this error, or returns false. */
         default boolean redirects(Node from, List<Operation<?>> operations, String error) {
             return false;
@@ -31,6 +32,7 @@ final class Node {
     }
 
     private final Address address;
+    private final Connector connector;
     private final Failures failures;
     private final Supplier<CompletableFuture<StatefulRedisConnection<String, String>>> dialler;
     private final Observer observer;
@@ -48,6 +50,7 @@ final class Node {
             int replicas,
             Observer observer) {
         this.address = address;
+        this.connector = connector;
         this.failures = failures;
         this.dialler = dialler;
         this.observer = observer;
@@ -78,10 +81,6 @@ final class Node {
                 script,
                 0,
                 Observer.NONE);
-    }
-
-    static void refuseAsClosed(Operation<?> operation) {
-        operation.fail(new NotSentException(CLOSED, null));
     }
 
     Address address() {
@@ -126,8 +125,11 @@ final class Node {
     }
 
     void close() {
-        RuntimeException why = new StoreUnavailableException(CLOSED);
-        pipelines.forEach(pipeline -> pipeline.close(why, Node::refuseAsClosed));
+        RuntimeException why = new StoreUnavailableException(connector.whyEnded());
+        pipelines.forEach(pipeline -> {
+            pipeline.close(why, connector::refuse);
+            pipeline.failUnfinished(why);
+        });
     }
 
     boolean isIdle() {
@@ -144,6 +146,10 @@ final class Node {
 
     void troubled() {
         observer.troubled(this);
+    }
+
+    void reachedAnother() {
+        observer.reachedAnother(this);
     }
 
     boolean redirects(List<Operation<?>> operations, String error) {

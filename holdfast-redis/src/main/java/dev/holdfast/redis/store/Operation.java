@@ -5,6 +5,7 @@ import io.lettuce.core.protocol.CommandType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,8 @@ final class Operation<T> {
 
     // Set before it is submitted, and from then on only by the I/O thread.
     Kind kind = Kind.OTHER;
+    /** For a renewal, about when its lease runs out: one is sent while at least half of it is left. */
+    long dueBy;
     /** Whether this is a plain renewal, whose verb and lease {@link Script} writes once for a whole run of them. */
     boolean joinsRun;
     /** Present if this is a plain command. */
@@ -65,6 +68,9 @@ final class Operation<T> {
 
     Operation<T> as(Kind what) {
         kind = what;
+        if (what == Kind.RENEW) {
+            dueBy = System.nanoTime() + (leaseMillis == NO_LEASE ? 0 : TimeUnit.MILLISECONDS.toNanos(leaseMillis) / 2);
+        }
         return this;
     }
 

@@ -2,17 +2,13 @@ package dev.holdfast.redis.store;
 
 import dev.holdfast.util.Text;
 import io.lettuce.core.RedisCommandExecutionException;
-import io.lettuce.core.RedisNoScriptException;
 import io.lettuce.core.api.StatefulRedisConnection;
-import io.lettuce.core.protocol.CommandType;
-import io.lettuce.core.protocol.RedisCommand;
 import io.netty.util.concurrent.EventExecutor;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,49 +17,58 @@ import org.jspecify.annotations.Nullable;
  * or calls are in flight leave together, as a round: one call, or on a sharded server one for each slot.
  */
 final class Pipeline {
-    /** With this many rounds in flight, only full batches are sent. */
-    private static final int ROUNDS = 2;
-    /** Callers that a reply has woken get to send after this many, so that Redis works while the rest are woken. */
-    private static final int STAGGER = 32;
-
     private static final int MAX_ROUNDS = 32;
     /** A round of many calls takes Redis several times as long, and a renewal waits for all that are ahead of it. */
     private static final int MAX_SHARDED_ROUNDS = 8;
 
-    private static final long WATCH_MILLIS = 25;
+    /** An idle connection is pinged at every other tick, which is within the shortest idle time-out that Redis has. */
+    private static final long TICK_MILLIS = 400;
 
     private final Node node;
+    private final Connector connector;
     private final EventExecutor ioThread;
-    private final Script script;
     private final Failures failures;
     private final Duration timeout;
     private final @Nullable Confirmations confirmations;
     private final Link<StatefulRedisConnection<String, String>> link;
 
     private final Backlog backlog = new Backlog();
-    private final AtomicBoolean flushDue = new AtomicBoolean();
+    private final Runnable flush = this::flush;
 
+    /** Whether the I/O thread will look at the backlog without being woken. */
+    private volatile boolean flushDue;
     /** Present once the pipeline is closed, and takes what it has not sent. */
     private volatile @Nullable Consumer<Operation<?>> heir;
 
     // The rest belongs to the I/O thread.
-    private final Flight inFlight = new Flight();
-    private boolean lastRoundWasFull;
+    private final Flight inFlight;
+    private final CallWriter writer;
+    private final Replies replies;
+    private final Unfinished unfinished = new Unfinished();
+    private boolean backlogged;
     private boolean watching;
+    private @Nullable Future<?> ticker;
+    private boolean sentSinceTick;
+    /** A throw that has yet to be cleaned up after. */
+    private @Nullable Throwable fault;
 
     Pipeline(Node node, Connector connector, Script script, @Nullable Confirmations confirmations) {
         this.node = node;
+        this.connector = connector;
         this.ioThread = connector.ioThread();
-        this.script = script;
         this.failures = node.failures();
         this.timeout = connector.settings().timeout();
         this.confirmations = confirmations;
-        this.link = new Link<>(ioThread, node::connect, fresh -> connected(), this::dialFailed);
+        this.link = new Link<>(connector, node::connect, this::connected, this::dialFailed);
+        this.inFlight = new Flight(script.isSharded() ? MAX_SHARDED_ROUNDS : MAX_ROUNDS);
+        this.writer = new CallWriter(script, inFlight, ioThread, this::ended);
+        this.replies = new Replies(node, connector.dialler(), link, writer, confirmations, flush);
     }
 
     /** Starts on a connection that is already open, or else opens one. */
     void start(@Nullable StatefulRedisConnection<String, String> first) {
         ioThread.execute(() -> {
+            startTicking();
             if (first != null) {
                 link.adopt(first);
             } else if (link.connection() == null) {
@@ -75,21 +80,36 @@ final class Pipeline {
     void submit(Operation<?> operation) {
         backlog.add(operation);
         try {
-            if (!flushDue.get() && !flushDue.getAndSet(true)) {
-                ioThread.execute(this::flush);
+            if (!flushDue) {
+                flushDue = true;
+                Tasks.execute(ioThread, flush);
             }
         } catch (RejectedExecutionException threadEnded) {
-            heir = Node::refuseAsClosed;
+            heir = connector::refuse;
+        } catch (Throwable noStackOrNoHeap) {
+            // The operation is queued, and leaves with the next caller's or at the next tick.
+            flushDue = false;
         }
-        bequeath();
+        Consumer<Operation<?>> next = heir;
+        if (next != null) {
+            backlog.drainArrivals(next);
+        }
     }
 
     /** Fails what is in flight, and gives what is unsent, now or later, to {@code next}. Only on the I/O thread. */
     void close(RuntimeException why, Consumer<Operation<?>> next) {
         heir = next;
-        link.close();
+        if (ticker != null) {
+            ticker.cancel(false);
+        }
         failInFlight(why);
-        bequeath();
+        backlog.drain(next);
+        link.close();
+    }
+
+    /** Fails all that has left the backlog, wherever it is by now. Only on the I/O thread. */
+    void failUnfinished(RuntimeException why) {
+        unfinished.failOlderThan(0, () -> why);
     }
 
     boolean isIdle() {
@@ -100,164 +120,111 @@ final class Pipeline {
         return link.connection() != null;
     }
 
-    private void bequeath() {
-        Consumer<Operation<?>> next = heir;
-        if (next != null) {
-            backlog.takeAll().forEach(next);
+    private void flush() {
+        flushDue = false;
+        try {
+            if (fault == null && heir == null) {
+                sendBacklog();
+            }
+        } catch (Throwable thrown) {
+            recoverFrom(thrown);
         }
     }
 
-    private void flush() {
-        flushDue.set(false);
+    private void sendBacklog() {
         if (confirmations != null && confirmations.isBusy()) {
             Call wait = inFlight.isEmpty() ? confirmations.nextWait() : null;
             if (wait != null) {
                 watch();
-                send(wait, false);
+                writer.send(wait, false);
             }
             return;
         }
-        while (!backlog.isEmpty() && heir == null) {
+        while (heir == null && !backlog.isEmpty()) {
             watch();
             StatefulRedisConnection<String, String> connection = link.connection();
             if (connection == null) {
                 link.dial(allowedSilence());
                 return;
             }
-            if (inFlight.rounds()
-                    >= (!lastRoundWasFull ? ROUNDS : script.isSharded() ? MAX_SHARDED_ROUNDS : MAX_ROUNDS)) {
+            if (!inFlight.hasRoom(backlogged)) {
                 // The next reply flushes, so until then nobody need wake this thread.
-                flushDue.set(true);
+                flushDue = true;
                 return;
             }
-            List<Operation<?>> batch = new ArrayList<>();
-            lastRoundWasFull = backlog.takeBatch(batch);
-            if (script.isSharded() || backlog.hasLoners()) {
-                sendInGroups(connection, batch);
-            } else if (!batch.isEmpty()) {
-                send(new Call(connection, batch, true), false);
+            sentSinceTick = true;
+            unfinished.forgetFinished();
+            List<Operation<?>> batch = unfinished.newBatch();
+            backlogged = backlog.takeBatch(batch);
+            List<Operation<?>> loners = List.of();
+            if (backlog.hasLoners()) {
+                loners = unfinished.newBatch();
+                backlog.takeLoners(loners);
             }
+            writer.sendRound(connection, batch, loners);
         }
     }
 
-    private void sendInGroups(StatefulRedisConnection<String, String> connection, List<Operation<?>> batch) {
-        List<List<Operation<?>>> groups = new ArrayList<>();
-        if (!batch.isEmpty()) {
-            groups.addAll(script.isSharded() ? Call.bySlot(batch) : List.of(batch));
-        }
-        backlog.takeLoners().forEach(loner -> groups.add(List.of(loner)));
-        List<RedisCommand<String, String, ?>> commands = new ArrayList<>();
-        for (int i = 0; i < groups.size(); i++) {
-            Call call = new Call(connection, groups.get(i), i == groups.size() - 1);
-            if (call.isAsking()) {
-                commands.add(asking());
+    private void ended(Call call, @Nullable List<Object> answers, @Nullable Throwable failure) {
+        try {
+            boolean inOrder = inFlight.isNext(call);
+            if (fault != null || !inFlight.remove(call)) {
+                return;
             }
-            commands.add(track(call, false));
-        }
-        connection.dispatch(commands);
-    }
-
-    private void send(Call call, boolean withSource) {
-        if (call.isAsking()) {
-            call.connection.dispatch(asking());
-        }
-        call.connection.dispatch(track(call, withSource));
-    }
-
-    /** Its own reply says nothing: without it, the call that follows is redirected. */
-    private static RedisCommand<String, String, ?> asking() {
-        return Call.command(CommandType.ASKING, List.of());
-    }
-
-    private RedisCommand<String, String, ?> track(Call call, boolean withSource) {
-        inFlight.add(call);
-        var command = call.encode(script, withSource);
-        var unused = command.handle((replies, failure) -> {
-            if (ioThread.inEventLoop()) {
-                ended(call, replies, failure);
+            // Whatever the outcomes set off leaves in one batch.
+            flushDue = true;
+            if (failure != null && !(failure instanceof RedisCommandExecutionException)) {
+                // Lettuce keeps a connection that was half written or half read, and would pair its replies wrongly.
+                abandon(call, failures.ofScript(failure));
+            } else if (!inOrder) {
+                abandon(call, failures.unavailable("sent a reply that may be that of an earlier call", null));
             } else {
-                ioThread.execute(() -> ended(call, replies, failure));
+                inFlight.heard(call);
+                link.heard();
+                replies.answered(call, answers, failure);
             }
-            return null;
-        });
-        return command;
-    }
-
-    private void ended(Call call, @Nullable List<Object> replies, @Nullable Throwable failure) {
-        if (!inFlight.remove(call)) {
-            return;
-        }
-        // Whatever the outcomes set off leaves in one batch.
-        flushDue.set(true);
-        if (failure == null || failure instanceof RedisCommandExecutionException) {
-            inFlight.heard();
-            link.heard();
-        }
-        if (failure != null) {
-            failed(call, failure);
-        } else if (replies != null && call.isPlainCommand()) {
-            call.operations.get(0).complete(replies);
-        } else if (replies == null || replies.size() != call.operations.size()) {
-            call.fail(failures.unavailable("sent a reply that is not the script's", null));
-        } else {
-            for (int i = 0; i < replies.size(); i++) {
-                deliver(call, call.operations.get(i), replies.get(i));
-                if (i % STAGGER == STAGGER - 1 && confirmations == null) {
-                    flush();
-                }
+            if (failure == null && inFlight.isEmpty()) {
+                flush();
+            } else if (call.endsRound || inFlight.isEmpty()) {
+                // After the replies that have already arrived.
+                ioThread.execute(flush);
             }
-        }
-        if (failure == null && inFlight.isEmpty()) {
-            flush();
-        } else if (call.endsRound || inFlight.isEmpty()) {
-            // After the replies that have already arrived.
-            ioThread.execute(this::flush);
+        } catch (Throwable thrown) {
+            recoverFrom(thrown);
         }
     }
 
-    private void failed(Call call, Throwable failure) {
-        String said = String.valueOf(failure.getMessage());
-        if (failure instanceof RedisNoScriptException) {
-            send(call, true);
-        } else if (call.operations.size() > 1 && Failures.isForbidden(failure)) {
-            // Redis refuses a whole call for one key that the user may not touch.
-            call.operations.forEach(operation -> send(new Call(call.connection, List.of(operation), true), false));
-        } else if (call.isPlainCommand()) {
-            call.fail(failures.ofCommand(failure, String.valueOf(call.operations.get(0).command)));
-        } else if (!(failure instanceof RedisCommandExecutionException && node.redirects(call.operations, said))) {
-            call.fail(failures.ofScript(failure));
-            dropIfDemoted(said);
-        }
-    }
-
-    private void deliver(Call call, Operation<?> operation, Object reply) {
-        if (reply instanceof List<?> parts && !parts.isEmpty() && "error".equals(parts.get(0))) {
-            String error = String.valueOf(parts.get(1));
-            operation.fail(failures.ofReply(error));
-            dropIfDemoted(error);
-        } else if (confirmations == null) {
-            operation.complete(reply);
-        } else {
-            confirmations.take(operation, reply, call.connection);
-        }
-    }
-
-    /** After a failover the same address may lead to the new master, but only on a new connection. */
-    private void dropIfDemoted(String error) {
-        if (error.contains("READONLY")) {
+    /** Gives up a call, its connection, and all else that is on it. */
+    private void abandon(Call call, RuntimeException failure) {
+        call.fail(failure);
+        if (link.uses(call.connection)) {
+            failInFlight(failure);
             link.drop();
-            node.troubled();
-        } else if (error.contains("cluster is down")) {
-            // With cluster-allow-reads-when-down, a node that is cut off says so only from inside the script.
-            node.troubled();
         }
     }
 
-    private void connected() {
+    /** After a throw nothing is known of what was under way, so all of it fails. If this throws too, a tick goes on. */
+    private void recoverFrom(Throwable thrown) {
+        fault = thrown;
+        try {
+            link.drop();
+            RuntimeException failure = failures.ofOwnFault(thrown);
+            failInFlight(failure);
+            failUnfinished(failure);
+            fault = null;
+            flushDue = false;
+            Tasks.warn("A connection to Redis is being replaced after a failure in this process", thrown);
+        } catch (Throwable again) {
+            flushDue = false;
+        }
+    }
+
+    private void connected(StatefulRedisConnection<String, String> fresh) {
         if (!inFlight.isEmpty()) {
             inFlight.gaveUpAfter(allowedSilence());
         }
         failInFlight(failures.unavailable("stopped answering, and the connection was replaced", null));
+        replies.connected(fresh);
         flush();
     }
 
@@ -269,31 +236,63 @@ final class Pipeline {
         }
     }
 
+    private void startTicking() {
+        if (ticker == null && heir == null) {
+            ticker = Tasks.repeat(ioThread, TICK_MILLIS, this::tick);
+        }
+    }
+
+    /** Keeps a connection ready for the next call, and picks up whatever a throw has left lying. */
+    private void tick() {
+        if (fault != null) {
+            recoverFrom(fault);
+        }
+        unfinished.tick();
+        unfinished.failOlderThan(2 * (timeout.toMillis() / TICK_MILLIS + 1), this::timedOut);
+        link.maintain(allowedSilence());
+        if (!sentSinceTick && isConnected() && isIdle()) {
+            backlog.add(Operation.command("PING"));
+        }
+        sentSinceTick = false;
+        flush();
+        if (!inFlight.isEmpty()) {
+            watch();
+        }
+    }
+
     private void watch() {
         if (!watching) {
-            watching = true;
+            startTicking();
             inFlight.restartSilence();
             checkSoon();
         }
     }
 
     private void checkSoon() {
-        var unused = ioThread.schedule(this::check, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+        var unused = ioThread.schedule(this::check, Flight.WATCH_MILLIS, TimeUnit.MILLISECONDS);
+        watching = true;
     }
 
     private void check() {
-        if (heir != null || (inFlight.isEmpty() && backlog.isEmpty())) {
-            watching = false;
-            return;
+        watching = false;
+        try {
+            if (heir == null && !(inFlight.isEmpty() && backlog.isEmpty())) {
+                checkSoon();
+                checkSilence();
+            }
+        } catch (Throwable thrown) {
+            recoverFrom(thrown);
         }
-        checkSoon();
+    }
+
+    private void checkSilence() {
         long silence = inFlight.silence();
         if (confirmations != null && confirmations.isWaiting()) {
             silence -= TimeUnit.MILLISECONDS.toNanos(Confirmations.LONGEST_WAIT_MILLIS);
         }
         if (silence > timeout.toNanos()) {
             inFlight.restartSilence();
-            RuntimeException failure = failures.unavailable("did not answer within " + Text.of(timeout), null);
+            RuntimeException failure = timedOut();
             failInFlight(failure);
             failUnsent(failure);
             link.drop();
@@ -304,19 +303,23 @@ final class Pipeline {
         }
     }
 
+    private RuntimeException timedOut() {
+        return failures.unavailable("did not answer within " + Text.of(timeout), null);
+    }
+
     private long allowedSilence() {
-        return inFlight.allowedSilence(backlog.renewals().limit(MAX_ROUNDS * Backlog.BATCH));
+        return inFlight.allowedSilence(backlog.urgentRenewals());
     }
 
     private void failInFlight(RuntimeException failure) {
         inFlight.failAll(failure);
         if (confirmations != null) {
-            confirmations.abandon(failure);
+            confirmations.reset(failure);
         }
     }
 
     private void failUnsent(RuntimeException cause) {
         RuntimeException failure = Failures.notSent(cause);
-        backlog.takeAll().forEach(operation -> operation.fail(failure));
+        backlog.drain(operation -> operation.fail(failure));
     }
 }

@@ -22,13 +22,13 @@ final class Poller {
     }
 
     void every(long millis) {
-        var unused = ioThread.scheduleWithFixedDelay(this::soon, millis, millis, MILLISECONDS);
+        var unused = Tasks.repeat(ioThread, millis, this::soon);
     }
 
     void soon() {
         if (!due && !stopped) {
-            due = true;
             var unused = ioThread.schedule(this::run, Math.max(0, ranAt + GAP_NANOS - System.nanoTime()), NANOSECONDS);
+            due = true;
         }
     }
 

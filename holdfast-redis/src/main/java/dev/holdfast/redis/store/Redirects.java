@@ -71,8 +71,12 @@ final class Redirects {
         }
     }
 
-    private static Address target(Node from, String endpoint) {
+    private Address target(Node from, String endpoint) {
         int colon = endpoint.lastIndexOf(':');
-        return from.address().neighbour(endpoint.substring(0, colon), Integer.parseInt(endpoint.substring(colon + 1)));
+        String host = endpoint.substring(0, colon);
+        Address named = from.address().neighbour(host, Integer.parseInt(endpoint.substring(colon + 1)));
+        return host.equals(Address.UNKNOWN_HOST)
+                ? cluster.guess(from, named.port()).orElse(named)
+                : named;
     }
 }

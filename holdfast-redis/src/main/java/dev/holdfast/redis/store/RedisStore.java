@@ -30,49 +30,30 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
 
     private final String clientId;
     private final Operations operations;
-    private final Connector connector;
-    private final Topology topology;
-    private final Subscriber subscriber;
+    private final RedisSettings settings;
+    private final Keys keys;
+    private final Connections connections;
     private final boolean replicated;
     private final PendingReleases releases = new PendingReleases();
-    private final @Nullable KeyByKey keyByKey;
-    private final NameScan scan;
+    private final boolean cluster;
 
-    private RedisStore(Connector connector, Keys keys, Topology topology, String clientId, Listener listener) {
-        this.redisson = connector.settings().redisson();
+    private RedisStore(RedisSettings settings, Access access, String clientId, Listener listener) {
+        this.settings = settings;
+        this.redisson = settings.redisson();
         this.clientId = clientId;
+        this.keys = new Keys(settings.prefix());
         this.operations = new Operations(keys, redisson);
-        this.connector = connector;
-        this.topology = topology;
-        this.subscriber = new Subscriber(connector, topology, keys, clientId, listener);
-        this.replicated = connector.settings().replicas() > 0;
-        boolean cluster = connector.settings().layout() == RedisSettings.Layout.CLUSTER;
-        this.keyByKey = cluster ? new KeyByKey(topology, operations, keys, redisson) : null;
+        this.replicated = settings.replicas() > 0;
+        this.cluster = settings.layout() == RedisSettings.Layout.CLUSTER;
         this.hearsRedisson = redisson && !cluster;
-        this.scan = new NameScan(topology, keys);
-        topology.onFailover(() -> {
-            // A grant may not have reached the new master, and its holder must not wait a whole period to hear so.
-            listener.renewAll();
-            // In a cluster every node hears every message.
-            if (!cluster) {
-                subscriber.move();
-            }
-        });
+        this.connections = new Connections(settings, access, keys, clientId, listener);
     }
 
     /** Connects, and blocks until a master has run the script. */
     static RedisStore open(RedisSettings settings, Access access, String clientId, Listener listener) {
-        Keys keys = new Keys(settings.prefix());
-        Connector connector = new Connector(settings, access);
-        RedisStore store;
+        RedisStore store = new RedisStore(settings, access, clientId, listener);
         try {
-            store = new RedisStore(connector, keys, Topology.open(connector, keys), clientId, listener);
-        } catch (RuntimeException e) {
-            connector.close();
-            throw e;
-        }
-        try {
-            store.start(settings);
+            store.start();
             return store;
         } catch (RuntimeException e) {
             store.close();
@@ -85,7 +66,7 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
         Operation<Answer> operation = operations.acquire(request, reply -> {
             boolean behindRedisson = Operations.waitsForRedisson(reply);
             watchRedisson(request.name(), request.id(), request.queue() && behindRedisson);
-            boolean willBeWoken = subscriber.isListening() && (hearsRedisson || !behindRedisson);
+            boolean willBeWoken = connections.subscriber().isListening() && (hearsRedisson || !behindRedisson);
             return Operations.answer(request, reply, willBeWoken ? Long.MAX_VALUE : POLL_MILLIS);
         });
         return replicated
@@ -96,8 +77,8 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
     @Override
     public CompletableFuture<Validity> renew(Renewal renewal) {
         Operation<Boolean> operation = operations.renew(renewal);
-        if (keyByKey != null && redisson) {
-            operation.keyByKey = () -> keyByKey.renew(renewal);
+        if (cluster && redisson) {
+            operation.keyByKey = () -> keyByKey().renew(renewal);
         }
         return confirmed(operation).thenApply(Validity::of);
     }
@@ -114,7 +95,7 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
 
     @Override
     public CompletableFuture<Names> names(String cursor, int count) {
-        return scan.step(cursor, count);
+        return new NameScan(connections.topology(), keys).step(cursor, count);
     }
 
     @Override
@@ -130,8 +111,8 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
     @Override
     public CompletableFuture<Occupancy> inspect(String name, int holders, int places) {
         Operation<Occupancy> operation = operations.inspect(name, holders, places);
-        if (keyByKey != null) {
-            operation.keyByKey = () -> keyByKey.inspect(name, holders);
+        if (cluster) {
+            operation.keyByKey = () -> keyByKey().inspect(name, holders);
         }
         return submit(Kind.OTHER, operation);
     }
@@ -158,20 +139,15 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
 
     @Override
     public CompletableFuture<List<Finding>> examine() {
-        return Doctor.examine(topology.masters(), connector.settings(), subscriber.isListening());
+        return Doctor.examine(
+                connections.topology().masters(),
+                settings,
+                connections.subscriber().isListening());
     }
 
     @Override
     public void close() {
-
-        connector
-                .ioThread()
-                .submit(() -> {
-                    subscriber.close();
-                    topology.close();
-                })
-                .awaitUninterruptibly(1, TimeUnit.SECONDS);
-        connector.close();
+        connections.close();
     }
 
     /** Sends a write that a failover must not lose, if replicas are to confirm. */
@@ -181,31 +157,34 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
 
     private CompletableFuture<Boolean> remove(
             Operation<Boolean> operation, String name, String id, @Nullable String reason) {
-        if (keyByKey != null) {
-            operation.keyByKey = () -> keyByKey.release(name, id, reason);
+        if (cluster) {
+            operation.keyByKey = () -> keyByKey().release(name, id, reason);
         }
         return submit(Kind.RELEASE, operation);
     }
 
     private <T> CompletableFuture<T> submit(Kind kind, Operation<T> operation) {
-        return topology.submit(operation.as(kind));
+        return connections.topology().submit(operation.as(kind));
     }
 
-    private void start(RedisSettings settings) {
-
-        CompletableFuture<Void> subscribed = subscriber.start();
-        new Preflight(settings, topology, this::holder).run();
+    private void start() {
+        CompletableFuture<Void> subscribed = connections.subscriber().start();
+        new Preflight(settings, connections.topology(), this::holder).run();
         // Without wake-ups the client polls, so a subscription that hangs is no reason to fail.
-        var limit = connector
+        var limit = connections
                 .ioThread()
                 .schedule(() -> subscribed.complete(null), settings.timeout().toNanos(), TimeUnit.NANOSECONDS);
         subscribed.join();
         limit.cancel(false);
     }
 
+    private KeyByKey keyByKey() {
+        return new KeyByKey(connections.topology(), operations, keys, redisson);
+    }
+
     private void watchRedisson(String name, String id, boolean wanted) {
         if (hearsRedisson) {
-            subscriber.watch(name, id, wanted);
+            connections.subscriber().watch(name, id, wanted);
         }
     }
 }

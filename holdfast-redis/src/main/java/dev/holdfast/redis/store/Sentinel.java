@@ -1,6 +1,7 @@
 package dev.holdfast.redis.store;
 
 import dev.holdfast.util.Text;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -18,17 +19,19 @@ final class Sentinel implements Subscription.Handler {
     record View(Address master, long epoch) {}
 
     private final String name;
+    private final Duration timeout;
     private final Node node;
     private final Subscription subscription;
     private final Consumer<View> onView;
 
-    private int asking;
+    /** While a question is open, polls are skipped until then. */
+    private long busyUntil = System.nanoTime();
 
     Sentinel(Address address, Connector connector, Script script, Consumer<View> onView) {
         this.name = connector.settings().master();
+        this.timeout = connector.settings().timeout();
         this.node = Node.sentinel(address, connector, script);
-        this.subscription =
-                new Subscription(connector.ioThread(), () -> connector.subscribeToSentinel(address), CHANNELS, this);
+        this.subscription = new Subscription(connector, () -> connector.subscribeToSentinel(address), CHANNELS, this);
         this.onView = onView;
     }
 
@@ -68,7 +71,7 @@ final class Sentinel implements Subscription.Handler {
     }
 
     void poll() {
-        if (asking == 0) {
+        if (System.nanoTime() - busyUntil >= 0) {
             askAndTell();
         }
     }
@@ -99,9 +102,9 @@ final class Sentinel implements Subscription.Handler {
     }
 
     private void askAndTell() {
-        asking++;
+        busyUntil = System.nanoTime() + timeout.toNanos();
         var unused = ask().whenComplete((view, failure) -> {
-            asking--;
+            busyUntil = System.nanoTime();
             if (failure == null) {
                 onView.accept(view);
             } else {

@@ -79,6 +79,11 @@ final class Sentinels implements Topology, Node.Observer {
     }
 
     @Override
+    public void reachedAnother(Node node) {
+        onFailover.run();
+    }
+
+    @Override
     public void close() {
         closed = true;
         poller.stop();

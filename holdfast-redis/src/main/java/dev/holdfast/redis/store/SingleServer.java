@@ -10,15 +10,17 @@ import java.util.concurrent.CompletionException;
 import java.util.stream.IntStream;
 
 /** One address: a server, or a proxy before one or several. */
-final class SingleServer implements Topology {
+final class SingleServer implements Topology, Node.Observer {
     private static final int SAMPLES = 16;
 
     private final Node node;
     private final boolean sharded;
 
-    private SingleServer(Node node, boolean sharded) {
-        this.node = node;
-        this.sharded = sharded;
+    private volatile Runnable onFailover = () -> {};
+
+    private SingleServer(Address address, Connector connector, Script script) {
+        this.node = Node.master(address, connector, script, this);
+        this.sharded = script.isSharded();
     }
 
     static SingleServer open(Connector connector, Keys keys) {
@@ -32,9 +34,9 @@ final class SingleServer implements Topology {
         } catch (CompletionException e) {
             throw connector.failures(address).ofConnect(e);
         }
-        Script script = new Script(settings, keys, sharded);
-        Node node = Node.master(address, connector, script, Node.Observer.NONE);
-        return new SingleServer(node.start(first), sharded);
+        SingleServer server = new SingleServer(address, connector, new Script(settings, keys, sharded));
+        server.node.start(first);
+        return server;
     }
 
     @Override
@@ -63,6 +65,16 @@ final class SingleServer implements Topology {
     @Override
     public Address nextPublisher() {
         return node.address();
+    }
+
+    @Override
+    public void onFailover(Runnable task) {
+        onFailover = task;
+    }
+
+    @Override
+    public void reachedAnother(Node node) {
+        onFailover.run();
     }
 
     @Override

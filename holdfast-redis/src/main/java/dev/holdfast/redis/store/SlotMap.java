@@ -29,7 +29,7 @@ record SlotMap(Address source, List<Range> ranges, Set<Address> members) {
             List<Address> servers = parts.stream()
                     .skip(2)
                     .map(server -> (List<?>) server)
-                    .map(server -> source.neighbour(server.get(0), number(server.get(1))))
+                    .map(server -> source.neighbour(hostOf(server), number(server.get(1))))
                     .toList();
             ranges.add(new Range(number(parts.get(0)), number(parts.get(1)), servers.get(0)));
             members.addAll(servers);
@@ -44,6 +44,15 @@ record SlotMap(Address source, List<Range> ranges, Set<Address> members) {
         @Nullable Address[] masters = new Address[SlotHash.SLOT_COUNT];
         ranges.forEach(range -> Arrays.fill(masters, range.first, range.last + 1, range.master));
         return masters;
+    }
+
+    /** After the host, the port and the id come the node's other endpoints, each after its kind. */
+    private static @Nullable Object hostOf(List<?> server) {
+        if (Address.UNKNOWN_HOST.equals(server.get(0)) && server.size() > 3 && server.get(3) instanceof List<?> more) {
+            int ip = more.indexOf("ip");
+            return ip < 0 ? null : more.get(ip + 1);
+        }
+        return server.get(0);
     }
 
     private static int number(Object reply) {

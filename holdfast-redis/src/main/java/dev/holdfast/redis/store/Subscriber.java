@@ -19,6 +19,7 @@ final class Subscriber implements Subscription.Handler {
     private static final Logger log = LoggerFactory.getLogger(Subscriber.class);
 
     private final EventExecutor ioThread;
+    private final Topology topology;
     private final Keys keys;
     private final String channel;
     private final Store.Listener listener;
@@ -29,11 +30,12 @@ final class Subscriber implements Subscription.Handler {
 
     Subscriber(Connector connector, Topology topology, Keys keys, String clientId, Store.Listener listener) {
         this.ioThread = connector.ioThread();
+        this.topology = topology;
         this.keys = keys;
         this.channel = keys.clientChannel(clientId);
         this.listener = listener;
         this.subscription = new Subscription(
-                ioThread, () -> connector.subscribeTo(topology.nextPublisher()), List.of(channel), this);
+                connector, () -> connector.subscribeTo(topology.nextPublisher()), List.of(channel), this);
     }
 
     /** Connects, and completes when the first attempt to subscribe has ended, well or not. */
@@ -49,7 +51,7 @@ final class Subscriber implements Subscription.Handler {
     /** Starts or stops listening for Redisson's release of a name, on behalf of one request. */
     void watch(String name, String id, boolean wanted) {
         try {
-            ioThread.execute(() -> {
+            Tasks.execute(ioThread, () -> {
                 if (wanted) {
                     startWatching(name, id);
                 } else {
@@ -105,6 +107,11 @@ final class Subscriber implements Subscription.Handler {
         if (connection != null) {
             watched.values().forEach(names -> names.forEach((id, name) -> subscribeToRedisson(connection, name, id)));
         }
+    }
+
+    @Override
+    public boolean isPublishedTo(Address server) {
+        return topology.isPublisher(server);
     }
 
     @Override

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Stays subscribed to some channels. A connection that stops answering pings is replaced. */
 final class Subscription {
     private static final long CHECK_MILLIS = 500;
+    private static final long CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(CHECK_MILLIS);
     private static final int CHECKS_PER_PING = 4;
     /** Some proxies refuse by hanging up. This many times in a row is no accident. */
     private static final int HANG_UPS = 3;
@@ -27,9 +28,15 @@ final class Subscription {
 
         /** The server does not allow it. This is told once. */
         void refused();
+
+        /** Tells whether messages still reach this server. */
+        default boolean isPublishedTo(Address server) {
+            return true;
+        }
     }
 
     private final EventExecutor ioThread;
+    private final Dialler dialler;
     private final List<String> channels;
     private final Handler handler;
     private final Link<StatefulRedisPubSubConnection<String, String>> link;
@@ -41,21 +48,24 @@ final class Subscription {
     private boolean awaitingAnswer;
     private int hangUps;
     private int checks;
+    private long checkedAt = System.nanoTime();
 
     Subscription(
-            EventExecutor ioThread,
-            Supplier<CompletableFuture<StatefulRedisPubSubConnection<String, String>>> dialler,
+            Connector connector,
+            Supplier<CompletableFuture<StatefulRedisPubSubConnection<String, String>>> subscribeTo,
             List<String> channels,
             Handler handler) {
-        this.ioThread = ioThread;
+        this.ioThread = connector.ioThread();
+        this.dialler = connector.dialler();
         this.channels = channels;
         this.handler = handler;
-        this.link = new Link<>(ioThread, dialler, this::connected, failure -> firstAttempt.complete(null));
+        this.link = new Link<>(connector, subscribeTo, this::connected, failure -> firstAttempt.complete(null));
     }
 
     /** Connects, and completes when the first attempt to subscribe has ended, well or not. */
     CompletableFuture<Void> start() {
-        var unused = ioThread.scheduleWithFixedDelay(this::check, 0, CHECK_MILLIS, TimeUnit.MILLISECONDS);
+        var unused = Tasks.repeat(ioThread, CHECK_MILLIS, this::check);
+        ioThread.execute(this::check);
         return firstAttempt;
     }
 
@@ -65,7 +75,7 @@ final class Subscription {
         return subscribed ? link.connection() : null;
     }
 
-    /** Leaves the present server for the one that the dialler now leads to. */
+    /** Leaves the present server for the one that a new connection leads to. */
     void move() {
         link.forget();
         check();
@@ -104,9 +114,20 @@ final class Subscription {
     }
 
     private void check() {
+        // After a pause of this process, an answer may be waiting unread.
+        boolean paused = System.nanoTime() - checkedAt > 2 * CHECK_NANOS;
+        checkedAt = System.nanoTime();
+        link.maintain(CHECK_NANOS);
         var connection = link.connection();
-        if (connection == null || awaitingAnswer) {
-            link.dial(TimeUnit.MILLISECONDS.toNanos(CHECK_MILLIS));
+        if (connection == null) {
+            return;
+        }
+        if (!handler.isPublishedTo(dialler.peerOf(connection).server())) {
+            move();
+        } else if (awaitingAnswer) {
+            if (!paused) {
+                link.dial(CHECK_NANOS);
+            }
         } else if (++checks % CHECKS_PER_PING == 0) {
             awaitingAnswer = true;
             var unused = connection.async().ping().whenCompleteAsync((pong, failure) -> answered(failure), ioThread);

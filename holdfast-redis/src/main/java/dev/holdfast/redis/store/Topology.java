@@ -32,8 +32,13 @@ interface Topology {
     /** Returns where to try next to subscribe to wake-ups. Only on the I/O thread. */
     Address nextPublisher();
 
+    /** Tells whether wake-ups still reach a server that {@link #nextPublisher} once named. Only on the I/O thread. */
+    default boolean isPublisher(Address server) {
+        return server.equals(nextPublisher());
+    }
+
     /** Sets what to run, on the I/O thread, when a master has been replaced. */
-    default void onFailover(Runnable task) {}
+    void onFailover(Runnable task);
 
     /** Fails all that is under way. Only on the I/O thread. */
     void close();

@@ -30,10 +30,11 @@ class HostLookupsTest {
 
     @Test
     void aNameThatHangsIsAskedForOnceAndHoldsUpNoOther() {
-        try (HostLookups lookups = new HostLookups(this::resolve, timers, PATIENCE)) {
-            List<CompletableFuture<Void>> hanging = List.of(lookups.lookUp("hangs"), lookups.lookUp("hangs"));
+        try (HostLookups lookups = new HostLookups(timers, PATIENCE)) {
+            HostLookups.Lookup<String> hangs = lookups.of(() -> resolve("hangs"));
+            List<CompletableFuture<String>> hanging = List.of(hangs.get(), hangs.get());
 
-            resultOf(lookups.lookUp("well"));
+            resultOf(lookups.of(() -> resolve("well")).get());
 
             eventually(() -> assertThat(asked).containsExactlyInAnyOrder("hangs", "well"));
             assertThat(hanging).noneMatch(CompletableFuture::isDone);
@@ -42,26 +43,29 @@ class HostLookupsTest {
 
     @Test
     void aLookupEndsAtTheTimeout() {
-        try (HostLookups lookups = new HostLookups(this::resolve, timers, ofMillis(50))) {
-            assertThat(failureOf(lookups.lookUp("hangs"))).isInstanceOf(HostLookups.Stalled.class);
+        try (HostLookups lookups = new HostLookups(timers, ofMillis(50))) {
+            assertThat(failureOf(lookups.of(() -> resolve("hangs")).get())).isInstanceOf(HostLookups.Stalled.class);
         }
     }
 
     @Test
-    void addressesAreNotLookedUpAndIdleThreadsEnd() {
-        try (HostLookups lookups = new HostLookups(this::resolve, timers, PATIENCE)) {
-            List.of("127.0.0.1", "::1", "well", "well").forEach(host -> resultOf(lookups.lookUp(host)));
+    void aNameIsAskedForEachTimeAndIdleThreadsEnd() {
+        try (HostLookups lookups = new HostLookups(timers, PATIENCE)) {
+            HostLookups.Lookup<String> well = lookups.of(() -> resolve("well"));
+            resultOf(well.get());
+            resultOf(well.get());
 
-            assertThat(asked).containsExactly("well", "well");
+            eventually(() -> assertThat(asked).containsExactly("well", "well"));
             eventually(() -> assertThat(threads).noneMatch(Thread::isAlive));
         }
     }
 
-    private void resolve(String host) throws UnknownHostException {
+    private String resolve(String host) throws UnknownHostException {
         threads.add(Thread.currentThread());
         asked.add(host);
         try {
             new CountDownLatch(host.equals("hangs") ? 1 : 0).await();
+            return host;
         } catch (InterruptedException e) {
             throw new UnknownHostException(host);
         }

@@ -1,0 +1,116 @@
+package dev.holdfast.redis.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdfast.spi.Store;
+import io.netty.util.concurrent.EventExecutor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** All that runs on a store's I/O thread. If that thread dies, all of it is opened anew on another. */
+final class Connections implements AutoCloseable {
+    private static final Logger log = LoggerFactory.getLogger(Connections.class);
+
+    private record Parts(Connector connector, Topology topology, Subscriber subscriber) {}
+
+    private final RedisSettings settings;
+    private final Access access;
+    private final Keys keys;
+    private final String clientId;
+    private final Store.Listener listener;
+    private final AtomicReference<Parts> current = new AtomicReference<>();
+
+    private volatile boolean closed;
+
+    /** Connects, and blocks until it knows the masters. The caller starts the subscriber. */
+    Connections(RedisSettings settings, Access access, Keys keys, String clientId, Store.Listener listener) {
+        this.settings = settings;
+        this.access = access;
+        this.keys = keys;
+        this.clientId = clientId;
+        this.listener = listener;
+        current.set(open());
+    }
+
+    Topology topology() {
+        return parts().topology;
+    }
+
+    EventExecutor ioThread() {
+        return parts().connector.ioThread();
+    }
+
+    Subscriber subscriber() {
+        return parts().subscriber;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        close(parts());
+    }
+
+    private Parts parts() {
+        return requireNonNull(current.get());
+    }
+
+    private Parts open() {
+        Connector connector = new Connector(settings, access, this::replace);
+        try {
+            Topology topology = Topology.open(connector, keys);
+            Subscriber subscriber = new Subscriber(connector, topology, keys, clientId, listener);
+            topology.onFailover(() -> {
+                // A grant may not have reached the new master, and its holder must not wait a whole period to hear so.
+                listener.renewAll();
+                // In a cluster every node hears every message.
+                if (settings.layout() != RedisSettings.Layout.CLUSTER) {
+                    subscriber.move();
+                }
+            });
+            return new Parts(connector, topology, subscriber);
+        } catch (Throwable failure) {
+            connector.close();
+            throw failure;
+        }
+    }
+
+    /** Runs on the thread that has died, until it returns. Meanwhile the old topology refuses each operation. */
+    private void replace() {
+        for (Parts dead = current.get(); !closed && dead != null && dead.connector.hasDied(); dead = current.get()) {
+            dead.subscriber.close();
+            dead.topology.close();
+            dead.connector.close();
+            Parts fresh = open();
+            boolean installed = false;
+            try {
+                var unused = fresh.subscriber.start();
+                installed = current.compareAndSet(dead, fresh);
+            } finally {
+                if (!installed || closed) {
+                    close(fresh);
+                }
+            }
+            log.warn("The I/O thread of the Redis store died, most likely for lack of memory, and has been replaced.");
+            listener.renewAll();
+        }
+    }
+
+    private static void close(Parts parts) {
+        try {
+            parts.connector
+                    .ioThread()
+                    .submit(() -> {
+                        parts.subscriber.close();
+                        parts.topology.close();
+                    })
+                    .awaitUninterruptibly(1, TimeUnit.SECONDS);
+        } catch (RejectedExecutionException died) {
+            log.debug("The I/O thread has ended already", died);
+        } finally {
+            parts.connector.close();
+        }
+    }
+}
