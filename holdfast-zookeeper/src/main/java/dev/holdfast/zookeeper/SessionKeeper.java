@@ -13,12 +13,15 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a client's present session, and replaces one that has expired. */
+/** Keeps a client's present session, and replaces one that has expired or was given up. */
 final class SessionKeeper {
     private static final Logger log = LoggerFactory.getLogger(SessionKeeper.class);
 
     private static final int CLOSE_MILLIS = 1000;
-    private static final int RETRY_MILLIS = 500;
+    private static final long RETRY = MILLISECONDS.toNanos(250);
+
+    /** Completes once the first session has begun to connect. */
+    final CompletableFuture<Session> first = new CompletableFuture<>();
 
     private final ZooKeeperSettings settings;
     private final Scheduler clock;
@@ -27,6 +30,7 @@ final class SessionKeeper {
 
     private volatile @Nullable Session session;
     private boolean closed;
+    private long retryAt;
 
     SessionKeeper(ZooKeeperSettings settings, Scheduler clock, String clientId, Store.Listener listener) {
         this.settings = settings;
@@ -35,18 +39,17 @@ final class SessionKeeper {
         this.listener = listener;
     }
 
-    /** Connects from the timer's thread, because ZooKeeper names its threads after the one that starts them. */
-    CompletableFuture<Session> start() {
-        CompletableFuture<Session> started = new CompletableFuture<>();
-        clock.at(clock.now(), () -> {
-            try {
-                open();
-                started.complete(session());
-            } catch (Exception | LinkageError e) {
-                started.completeExceptionally(new ConfigurationException("ZooKeeper's client cannot start: " + e, e));
-            }
-        });
-        return started;
+    /**
+     * Opens, replaces or beats for the session, as is due, and returns the nanoseconds until more may be. Only the
+     * {@link Dispatcher}'s thread calls this. ZooKeeper names its own threads after that one.
+     */
+    long maintain() {
+        Session present = session;
+        if (present == null || present.isOver()) {
+            replace(present);
+            return RETRY;
+        }
+        return present.handle.getState().isAlive() && !present.isAbandoned() ? present.heartbeat.beatIfDue() : RETRY;
     }
 
     Session session() {
@@ -85,18 +88,29 @@ final class SessionKeeper {
         clock.at(clock.now() + MILLISECONDS.toNanos(2), () -> hurry(last));
     }
 
-    private synchronized void open() throws IOException {
-        if (!closed) {
-            session = new Session(settings, clock, clientId, listener, this::replace);
+    private void replace(@Nullable Session old) {
+        if (clock.now() < retryAt) {
+            return;
+        }
+        retryAt = clock.now() + RETRY;
+        if (old != null) {
+            close(old);
+        }
+        try {
+            open();
+            if (old != null) {
+                listener.renewAll();
+            }
+        } catch (IOException | RuntimeException | LinkageError e) {
+            log.debug("A ZooKeeper session cannot be begun", e);
+            first.completeExceptionally(new ConfigurationException("ZooKeeper's client cannot start: " + e, e));
         }
     }
 
-    private void replace() {
-        try {
-            open();
-        } catch (IOException | RuntimeException e) {
-            log.debug("The expired ZooKeeper session cannot be replaced yet", e);
-            clock.at(clock.now() + MILLISECONDS.toNanos(RETRY_MILLIS), this::replace);
+    private synchronized void open() throws IOException {
+        if (!closed) {
+            session = new Session(settings, clock, clientId, listener);
+            first.complete(session);
         }
     }
 }

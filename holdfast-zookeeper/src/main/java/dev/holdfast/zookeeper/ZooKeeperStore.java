@@ -10,7 +10,6 @@ import dev.holdfast.spi.DiagnosableStore;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
-import dev.holdfast.spi.NotSentException;
 import dev.holdfast.spi.NoticeStore;
 import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
@@ -21,10 +20,9 @@ import dev.holdfast.util.Futures;
 import dev.holdfast.util.Scheduler;
 import dev.holdfast.util.Text;
 import dev.holdfast.util.TimerThread;
-import dev.holdfast.zookeeper.client.Failures;
+import dev.holdfast.zookeeper.Operation.Kind;
 import dev.holdfast.zookeeper.client.ZooKeeperSettings;
 import dev.holdfast.zookeeper.nodes.JobMarks;
-import dev.holdfast.zookeeper.nodes.LockAdmin;
 import dev.holdfast.zookeeper.nodes.ParentNodes;
 import dev.holdfast.zookeeper.nodes.WaitNotices;
 import java.util.List;
@@ -34,8 +32,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import org.apache.zookeeper.KeeperException.Code;
-import org.apache.zookeeper.ZooKeeper;
 
 /** Locks in ZooKeeper. It sends each operation to the present session, and bounds the wait for its answer. */
 final class ZooKeeperStore implements RevocableStore, MarkStore, NoticeStore, DiagnosableStore {
@@ -43,21 +39,25 @@ final class ZooKeeperStore implements RevocableStore, MarkStore, NoticeStore, Di
 
     private final ZooKeeperSettings settings;
     private final String clientId;
-    private final TimerThread timer = new TimerThread();
+    private final TimerThread timer;
     private final SessionKeeper sessions;
+    private final Dispatcher dispatcher;
 
-    private ZooKeeperStore(ZooKeeperSettings settings, String clientId, Listener listener) {
+    private ZooKeeperStore(ZooKeeperSettings settings, TimerThread timer, String clientId, Listener listener) {
         this.settings = settings;
+        this.timer = timer;
         this.clientId = clientId;
         sessions = new SessionKeeper(settings, timer, clientId, listener);
+        dispatcher = new Dispatcher(sessions);
     }
 
-    static ZooKeeperStore open(ZooKeeperSettings settings, String clientId, Listener listener) {
-        ZooKeeperStore store = new ZooKeeperStore(settings, clientId, listener);
+    static ZooKeeperStore open(ZooKeeperSettings settings, TimerThread timer, String clientId, Listener listener) {
+        ZooKeeperStore store = new ZooKeeperStore(settings, timer, clientId, listener);
         store.timer.start();
+        store.dispatcher.start();
         try {
             store.sessions
-                    .start()
+                    .first
                     .thenCompose(session -> store.bounded(session.ready.thenCompose(ready -> store.prepare(session))))
                     .join();
         } catch (CompletionException e) {
@@ -93,35 +93,33 @@ final class ZooKeeperStore implements RevocableStore, MarkStore, NoticeStore, Di
     @Override
     public CompletableFuture<Validity> renew(Renewal renewal) {
         long calledAt = timer.now();
-        return send(session -> session.requests.renew(renewal))
+        return send(Kind.RENEWAL, session -> session.requests.renew(renewal))
                 .thenApply(held -> held ? validity(renewal.id(), calledAt) : Validity.GONE);
     }
 
-    /** The request is given up even without a connection, so that its node goes as soon as there is one. */
     @Override
     public CompletableFuture<Boolean> release(String name, String id) {
-        CompletableFuture<Boolean> released = sessions.session().requests.release(name, id);
-        return send(session -> released);
+        return send(Kind.RELEASE, session -> session.requests.release(name, id));
     }
 
     @Override
     public CompletableFuture<Boolean> revoke(String name, String id, String reason) {
-        return send(session -> new LockAdmin(session.client).revoke(name, id, reason));
+        return send(session -> session.admin.revoke(name, id, reason));
     }
 
     @Override
     public CompletableFuture<Boolean> recall(String name, String id, long token, String reason) {
-        return send(session -> new LockAdmin(session.client).recall(name, id, token, reason));
+        return send(session -> session.admin.recall(name, id, token, reason));
     }
 
     @Override
     public CompletableFuture<Occupancy> inspect(String name, int holders, int places) {
-        return send(session -> new LockAdmin(session.client).inspect(name, holders, places));
+        return send(session -> session.admin.inspect(name, holders, places));
     }
 
     @Override
     public CompletableFuture<Names> names(String cursor, int count) {
-        return send(session -> new LockAdmin(session.client).names(cursor, count));
+        return send(session -> session.admin.names(cursor, count));
     }
 
     @Override
@@ -154,6 +152,7 @@ final class ZooKeeperStore implements RevocableStore, MarkStore, NoticeStore, Di
 
     @Override
     public void close() {
+        dispatcher.close();
         sessions.close();
         timer.close();
     }
@@ -186,31 +185,20 @@ final class ZooKeeperStore implements RevocableStore, MarkStore, NoticeStore, Di
                         : failedFuture(failure));
     }
 
-    private <T> CompletableFuture<T> send(Function<Session, CompletableFuture<T>> operation) {
-        Session session = sessions.session();
-        if (session.handle.getState() == ZooKeeper.States.AUTH_FAILED) {
-            return failedFuture(Failures.of(Code.AUTHFAILED, settings.layout));
-        }
-        if (session.isOutOfReach()) {
-            return failedFuture(new NotSentException("no ZooKeeper server of " + settings.hosts + " is serving", null));
-        }
-        return bounded(operation.apply(session));
+    <T> CompletableFuture<T> send(Function<Session, CompletableFuture<T>> action) {
+        return send(Kind.OTHER, action);
     }
 
-    private <T> CompletableFuture<T> bounded(CompletableFuture<T> reply) {
-        CompletableFuture<T> result = new CompletableFuture<>();
+    private <T> CompletableFuture<T> send(Kind kind, Function<Session, CompletableFuture<T>> action) {
+        return bounded(dispatcher.submit(kind, action));
+    }
+
+    private <T> CompletableFuture<T> bounded(CompletableFuture<T> result) {
         Scheduler.Timer limit = timer.at(
                 timer.now() + settings.timeout.toNanos(),
                 () -> result.completeExceptionally(
                         new StoreUnavailableException("ZooKeeper did not answer within " + Text.of(settings.timeout))));
-        var unused = reply.whenComplete((value, failure) -> {
-            limit.cancel();
-            if (failure == null) {
-                result.complete(value);
-            } else {
-                result.completeExceptionally(Futures.unwrap(failure));
-            }
-        });
+        var unused = result.whenComplete((value, failure) -> limit.cancel());
         return result;
     }
 }

@@ -8,6 +8,9 @@ import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.contract.support.Clients;
 import dev.holdfast.engine.client.Client;
+import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.Request;
+import dev.holdfast.spi.Share;
 import dev.holdfast.testkit.FaultProxy;
 import dev.holdfast.testkit.ZooKeeperEnsemble;
 import java.time.Duration;
@@ -37,6 +40,11 @@ public abstract class Scenario {
     Holdfast throughProxy(Duration leaseTime) {
         return clients.connect(
                 builder -> builder.uri(ZooKeeperEnsemble.uriOf(proxy.port())).leaseTime(leaseTime));
+    }
+
+    static Request request(String name, String id, Share share) {
+        return new Request(
+                name, id, 30_000, new Claimant(new Claimant.Origin("app", "host", 7), "main", null), share, true);
     }
 
     Lease take(Holdfast client) {

@@ -21,8 +21,10 @@ class SessionKeeperTest {
         TimerThread timer = new TimerThread();
         timer.start();
         SessionKeeper sessions = new SessionKeeper(settings, timer, "client", new Store.Listener() {});
+        Dispatcher dispatcher = new Dispatcher(sessions);
+        dispatcher.start();
         try {
-            Session first = resultOf(sessions.start());
+            Session first = resultOf(sessions.first);
             resultOf(first.ready);
 
             // Makes the constructor of ZooKeeper's client throw.
@@ -37,6 +39,7 @@ class SessionKeeperTest {
                     .noneMatch(line -> line.contains("sid=0x" + Long.toHexString(first.handle.getSessionId()))));
         } finally {
             System.clearProperty(ZKClientConfig.ZOOKEEPER_CLIENT_CNXN_SOCKET);
+            dispatcher.close();
             sessions.close();
             timer.close();
         }

@@ -14,9 +14,12 @@ import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.LockOptions;
+import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.Share;
 import dev.holdfast.testkit.ChildJvm;
 import dev.holdfast.testkit.FaultProxy.Cut;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -86,6 +89,20 @@ class SessionTest extends Scenario {
                 .filteredOn(finding -> finding.topic().equals("session"))
                 .singleElement()
                 .satisfies(finding -> assertThat(finding.text()).contains("is 60 s, not the 3600 s"));
+    }
+
+    @Test
+    void requestsAreServedInOrderOfArrivalWhateverTheirNumbers() {
+        ZooKeeperStore store = storeOf(other);
+        List<String> ids = List.of("c:" + (1L << 62), "c:7", "c:" + ((1L << 62) - 1), "c:70");
+        ids.forEach(id -> resultOf(store.acquire(request(name, id, Share.EXCLUSIVE))));
+
+        for (String id : ids) {
+            assertThat(resultOf(store.acquire(request(name, id, Share.EXCLUSIVE))))
+                    .isInstanceOf(Answer.Granted.class);
+            assertThat(resultOf(store.recall(name, id, 0, "asked"))).isTrue();
+            assertThat(resultOf(store.release(name, id))).isTrue();
+        }
     }
 
     @Test

@@ -152,8 +152,7 @@ class StoredFormatTest extends Scenario {
 
     @Test
     void anExpiredMarkIsIgnoredAndSweptAway() {
-        ZooKeeperStore store =
-                (ZooKeeperStore) storeOf(clients.connect(builder -> builder.uri(zooKeeper.uri("", "/marks"))));
+        ZooKeeperStore store = storeOf(clients.connect(builder -> builder.uri(zooKeeper.uri("", "/marks"))));
         String node = new NodePaths("/marks").mark(name);
         assertThat(resultOf(store.acquire(new Request(name, "c:1", 30_000, CLAIMANT, Share.EXCLUSIVE, false))))
                 .isInstanceOf(Answer.Granted.class);

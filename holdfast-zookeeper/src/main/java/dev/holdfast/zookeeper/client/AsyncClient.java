@@ -39,7 +39,7 @@ public final class AsyncClient {
     private final SessionDeadline deadline;
     private final Scheduler clock;
     private final AtomicBoolean heard = new AtomicBoolean();
-    private final SingleFlight<Written> confirmation;
+    private final SingleFlight<Written> confirmation = new SingleFlight<>();
 
     public AsyncClient(ZooKeeper handle, ZooKeeperSettings settings, SessionDeadline deadline, Scheduler clock) {
         this.handle = handle;
@@ -47,7 +47,6 @@ public final class AsyncClient {
         this.acl = settings.acl;
         this.deadline = deadline;
         this.clock = clock;
-        confirmation = new SingleFlight<>(this::barrier);
     }
 
     /** Starts one call for each item, and gathers the results in the items' order. */
@@ -69,18 +68,22 @@ public final class AsyncClient {
     /** Runs the operations as one transaction. Even one that is turned down has been through the quorum. */
     public CompletableFuture<Written> write(Op... operations) {
         CompletableFuture<Written> reply = new CompletableFuture<>();
+        write(reply, operations);
+        return reply;
+    }
+
+    private void write(CompletableFuture<Written> reply, Op... operations) {
         long sentAt = clock.now();
         handle.multi(
                 List.of(operations),
                 (rc, path, context, results) -> {
                     Code code = Code.get(rc);
-                    if (VERDICTS.contains(code)) {
+                    end(reply, VERDICTS.contains(code) ? Code.OK : code, () -> {
                         deadline.quorumAnswered(sentAt, clock.now());
-                    }
-                    end(reply, VERDICTS.contains(code) ? Code.OK : code, () -> new Written(code, results));
+                        return new Written(code, results);
+                    });
                 },
                 null);
-        return reply;
     }
 
     /** Writes nothing, through the quorum. Later reads see whatever will ever come of this session's earlier calls. */
@@ -90,7 +93,7 @@ public final class AsyncClient {
 
     /** Has the quorum confirm the session, in one write for all who ask while it is under way. */
     public CompletableFuture<Written> confirm() {
-        return confirmation.get();
+        return confirmation.get(layout.root(), reply -> write(reply, Op.check(layout.root(), -1)));
     }
 
     /** Has this client's server catch up with its leader, which asks nobody else. */
@@ -139,9 +142,17 @@ public final class AsyncClient {
     /** Lists a node's children. A node that is not there has none. */
     public CompletableFuture<List<String>> children(String path) {
         CompletableFuture<List<String>> reply = new CompletableFuture<>();
-        handle.getChildren(
-                path, false, (rc, same, context, children) -> endRead(reply, rc, List.of(), () -> children), null);
+        children(path, names -> names, reply);
         return reply;
+    }
+
+    /** Like {@link #children(String)}. The names are parsed, and the reply completed, before any later event. */
+    public <T> void children(String path, Function<List<String>, T> parse, CompletableFuture<T> reply) {
+        handle.getChildren(
+                path,
+                false,
+                (rc, same, context, names) -> endRead(reply, rc, parse.apply(List.of()), () -> parse.apply(names)),
+                null);
     }
 
     public CompletableFuture<List<ACL>> acl(String path) {
@@ -184,10 +195,14 @@ public final class AsyncClient {
 
     private <T> void end(CompletableFuture<T> reply, Code code, Supplier<T> value) {
         heard.set(true);
-        if (code == Code.OK) {
+        try {
+            if (code != Code.OK) {
+                throw Failures.of(code, layout);
+            }
             reply.complete(value.get());
-        } else {
-            reply.completeExceptionally(Failures.of(code, layout));
+        } catch (RuntimeException | Error e) {
+            // ZooKeeper's client would only log it, and the reply would never come.
+            reply.completeExceptionally(e);
         }
     }
 

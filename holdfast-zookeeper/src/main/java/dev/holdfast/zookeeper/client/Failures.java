@@ -33,6 +33,10 @@ public final class Failures {
                         cause);
             case UNIMPLEMENTED ->
                 new ConfigurationException("this ZooKeeper is too old. Use version 3.6 or later.", cause);
+            case EPHEMERALONLOCALSESSION ->
+                new ConfigurationException(
+                        "this ZooKeeper keeps sessions local, so they cannot hold locks. Set localSessionsUpgradingEnabled=true on the servers.",
+                        cause);
             case NOCHILDRENFOREPHEMERALS ->
                 new ConfigurationException(
                         "an ephemeral node is in the way of " + root + ". Give Holdfast a path of its own.", cause);

@@ -22,10 +22,16 @@ public final class SessionDeadline {
 
     private long timeout;
     private long reported;
+    private boolean frozen;
     private volatile long keptUntil;
 
     public long keptUntil() {
         return keptUntil;
+    }
+
+    /** Vouches for no more than it has so far, whatever is still answered. */
+    public synchronized void freeze() {
+        frozen = true;
     }
 
     /** Starts afresh, on a connection that was begun at {@code begunAt}. */
@@ -47,7 +53,10 @@ public final class SessionDeadline {
 
     synchronized void quorumAnswered(long sentAt, long now) {
         catchUp(sentAt, now);
-        keptUntil = Math.max(keptUntil, reported + timeout);
+        if (!frozen) {
+            // The leader's clock may run 1% fast, and has done so since the report, not only since this write.
+            keptUntil = Math.max(keptUntil, reported + timeout - timeout / 100);
+        }
     }
 
     private boolean catchUp(long sentAt, long now) {

@@ -1,22 +1,26 @@
 package dev.holdfast.zookeeper.client;
 
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
-/** A call that is started only if it is not under way already. */
+/** Lets all who ask about a path share the call that is under way for it. */
 public final class SingleFlight<T> {
-    private final Supplier<CompletableFuture<T>> call;
-    private @Nullable CompletableFuture<T> latest;
+    private final Map<String, CompletableFuture<T>> underWay = new ConcurrentHashMap<>();
 
-    public SingleFlight(Supplier<CompletableFuture<T>> call) {
-        this.call = call;
-    }
-
-    public synchronized CompletableFuture<T> get() {
-        if (latest == null || latest.isDone()) {
-            latest = call.get();
+    /** Returns the unanswered call for this path, or has {@code start} make one that completes the given future. */
+    public CompletableFuture<T> get(String path, Consumer<CompletableFuture<T>> start) {
+        CompletableFuture<T> fresh = new CompletableFuture<>();
+        CompletableFuture<T> reply = underWay.merge(path, fresh, (earlier, same) -> earlier.isDone() ? fresh : earlier);
+        if (reply == fresh) {
+            try {
+                var unused = fresh.whenComplete((value, failure) -> underWay.remove(path, fresh));
+                start.accept(fresh);
+            } catch (RuntimeException | Error e) {
+                fresh.completeExceptionally(e);
+            }
         }
-        return latest;
+        return reply;
     }
 }

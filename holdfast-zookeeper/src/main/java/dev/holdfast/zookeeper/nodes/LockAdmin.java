@@ -24,8 +24,10 @@ public final class LockAdmin {
     private static final Pattern CURSOR = Pattern.compile("[0-9a-f]{2}(?:/[^/]+)?");
 
     private final AsyncClient client;
+    private final QueueReader queues;
 
-    public LockAdmin(AsyncClient client) {
+    public LockAdmin(AsyncClient client, QueueReader queues) {
+        this.queues = queues;
         this.client = client;
     }
 
@@ -120,7 +122,7 @@ public final class LockAdmin {
     }
 
     private CompletableFuture<LockQueue> queueOf(String name) {
-        return client.sync().thenCompose(synced -> LockQueue.read(client, client.layout.lock(name)));
+        return client.sync().thenCompose(synced -> queues.read(client.layout.lock(name)));
     }
 
     /** Gives an action the path of a request's node, and whether it holds. Without such a node, the result is false. */

@@ -1,15 +1,11 @@
 package dev.holdfast.zookeeper.nodes;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.holdfast.LockMode;
 import dev.holdfast.spi.Share;
-import dev.holdfast.zookeeper.client.AsyncClient;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
 /** The nodes of one name at one moment, holders first. */
@@ -23,17 +19,6 @@ final class LockQueue {
                 .sorted(Comparator.comparingLong(QueueEntry::rank))
                 .toList();
         admitted = Share.NONE.admits(entries.stream().map(QueueEntry::share).toList());
-    }
-
-    static CompletableFuture<LockQueue> read(AsyncClient client, String directory) {
-        return client.children(directory)
-                .thenCompose(children ->
-                        AsyncClient.all(children, child -> ranked(client, QueueEntry.at(directory + "/" + child))))
-                // A node that has gone since the listing may have left a reader in front, which the listing lacks.
-                .thenCompose(found -> found.stream().anyMatch(Optional::isEmpty)
-                        ? read(client, directory)
-                        : completedFuture(new LockQueue(
-                                found.stream().flatMap(Optional::stream).toList())));
     }
 
     /** Returns the place of the node that has this path. */
@@ -81,11 +66,5 @@ final class LockQueue {
     private boolean followsPermits(int place) {
         return entries.subList(place - 1, place + 1).stream()
                 .allMatch(t -> t.share().mode() == LockMode.PERMITS);
-    }
-
-    private static CompletableFuture<Optional<QueueEntry>> ranked(AsyncClient client, QueueEntry entry) {
-        return entry.isUnranked()
-                ? client.read(entry.path()).thenApply(node -> node.map(found -> entry.rankedBy(found.stat())))
-                : completedFuture(Optional.of(entry));
     }
 }

@@ -133,7 +133,7 @@ final class LockRequest {
 
     /** Looks before it queues, so that an attempt that will not wait stands in nobody's way. */
     private CompletableFuture<Answer> peek(Request request) {
-        return LockQueue.read(client, directory).thenCompose(queue -> {
+        return requests.queues.read(directory).thenCompose(queue -> {
             Optional<Share> other = queue.disagreementWith(request.share());
             if (other.isPresent()) {
                 throw request.share().wrongSize(other.get().size());
@@ -164,7 +164,7 @@ final class LockRequest {
     }
 
     private CompletableFuture<Answer> look(Request request, String path) {
-        return LockQueue.read(client, directory).thenCompose(queue -> {
+        return requests.queues.read(directory).thenCompose(queue -> {
             Integer place = queue.placeOf(path).orElse(null);
             if (place == null) {
                 return startAgain(request);

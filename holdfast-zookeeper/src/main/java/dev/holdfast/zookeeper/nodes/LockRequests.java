@@ -8,7 +8,9 @@ import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
+import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;
+import dev.holdfast.util.Futures;
 import dev.holdfast.zookeeper.client.AsyncClient;
 import dev.holdfast.zookeeper.client.SingleFlight;
 import java.util.HashMap;
@@ -28,21 +30,23 @@ public final class LockRequests {
      * servers can neither pass it on nor read it back from their logs.
      */
     private static final int MAX_PATH_BYTES = 900_000;
-    /** What a path takes beyond its directory and its id. */
-    private static final int PATH_OVERHEAD = 40;
+    /** What a path takes beyond its directory, its share and its id. */
+    private static final int PATH_OVERHEAD = 20;
 
     final BlockerWatches watches;
+    final QueueReader queues;
 
     private final AsyncClient client;
     private final Map<String, Slot> slots = new HashMap<>();
     private final AtomicReferenceArray<@Nullable String> contended = new AtomicReferenceArray<>(256);
     private final AtomicLong suspicions = new AtomicLong();
-    private final SingleFlight<Boolean> sweep = new SingleFlight<>(this::sweep);
+    private final SingleFlight<Boolean> sweep = new SingleFlight<>();
 
     private long pathBytes;
     private volatile long suspicionsCleared;
 
-    public LockRequests(AsyncClient client, Store.Listener listener) {
+    public LockRequests(AsyncClient client, QueueReader queues, Store.Listener listener) {
+        this.queues = queues;
         this.client = client;
         watches = new BlockerWatches(client, listener);
     }
@@ -55,15 +59,15 @@ public final class LockRequests {
                         + " or spread them over several clients."));
             }
         }
-        return inTurn(request.name(), request.id(), lockRequest -> lockRequest.acquire(request));
+        return inTurn(request.name(), request.id(), request.share(), lockRequest -> lockRequest.acquire(request));
     }
 
     public CompletableFuture<Boolean> renew(Renewal renewal) {
-        return inTurn(renewal.name(), renewal.id(), lockRequest -> lockRequest.renew(renewal.successor()));
+        return inTurn(renewal.name(), renewal.id(), Share.NONE, lockRequest -> lockRequest.renew(renewal.successor()));
     }
 
     public CompletableFuture<Boolean> release(String name, String id) {
-        return inTurn(name, id, LockRequest::release);
+        return inTurn(name, id, Share.NONE, LockRequest::release);
     }
 
     public Optional<String> heldNode(String id) {
@@ -96,17 +100,21 @@ public final class LockRequests {
     private CompletableFuture<Boolean> tidyUpTo(long suspicion) {
         return suspicionsCleared >= suspicion
                 ? completedFuture(true)
-                : sweep.get().thenCompose(swept -> tidyUpTo(suspicion));
+                : sweep.get(client.layout.locks(), this::sweep).thenCompose(swept -> tidyUpTo(suspicion));
     }
 
-    private CompletableFuture<Boolean> sweep() {
+    private void sweep(CompletableFuture<Boolean> swept) {
         long covered = suspicions.get();
-        return client.barrier()
+        var unused = client.barrier()
                 .thenCompose(passed -> client.ephemerals(client.layout.locks(), this::isStray))
                 .thenCompose(strays -> AsyncClient.all(strays, path -> ParentNodes.remove(client, path, List.of())))
-                .thenApply(removed -> {
-                    suspicionsCleared = covered;
-                    return true;
+                .whenComplete((removed, failure) -> {
+                    if (failure == null) {
+                        suspicionsCleared = covered;
+                        swept.complete(true);
+                    } else {
+                        swept.completeExceptionally(Futures.unwrap(failure));
+                    }
                 });
     }
 
@@ -124,12 +132,12 @@ public final class LockRequests {
 
     /** Runs an operation after the earlier ones on its request, even those that the engine has stopped waiting for. */
     private <T> CompletableFuture<T> inTurn(
-            String name, String id, Function<LockRequest, CompletableFuture<T>> operation) {
+            String name, String id, Share share, Function<LockRequest, CompletableFuture<T>> operation) {
         CompletableFuture<Boolean> done = new CompletableFuture<>();
         CompletableFuture<Boolean> earlier;
         Slot slot;
         synchronized (slots) {
-            slot = slots.computeIfAbsent(id, absent -> open(name, id));
+            slot = slots.computeIfAbsent(id, absent -> open(name, id, share));
             earlier = slot.latest;
             slot.latest = done;
         }
@@ -144,8 +152,8 @@ public final class LockRequests {
         });
     }
 
-    private Slot open(String name, String id) {
-        Slot slot = new Slot(new LockRequest(this, client, name, id));
+    private Slot open(String name, String id, Share share) {
+        Slot slot = new Slot(new LockRequest(this, client, name, id), share);
         pathBytes += slot.bytes;
         return slot;
     }
@@ -159,9 +167,12 @@ public final class LockRequests {
         final int bytes;
         CompletableFuture<Boolean> latest = completedFuture(true);
 
-        Slot(LockRequest lockRequest) {
+        Slot(LockRequest lockRequest, Share share) {
             this.lockRequest = lockRequest;
-            bytes = lockRequest.directory.getBytes(UTF_8).length + lockRequest.id.length() + PATH_OVERHEAD;
+            bytes = lockRequest.directory.getBytes(UTF_8).length
+                    + lockRequest.id.length()
+                    + share.toString().length()
+                    + PATH_OVERHEAD;
         }
     }
 }

@@ -54,8 +54,8 @@ public final class ParentNodes {
         CompletableFuture<AsyncClient.Written> removed = client.write(
                 Stream.concat(Stream.of(Op.delete(path, -1)), others.stream()).toArray(Op[]::new));
         String directory = NodePaths.parent(path);
-        CompletableFuture<Boolean> tidied = client.children(directory)
-                .thenCompose(left -> left.isEmpty()
+        CompletableFuture<Boolean> tidied = client.read(directory)
+                .thenCompose(parent -> parent.isPresent() && parent.get().stat().getNumChildren() == 0
                         ? client.write(Op.delete(directory, -1)).thenApply(AsyncClient.Written::ok)
                         : completedFuture(false))
                 .exceptionally(leftToTheServer -> false);

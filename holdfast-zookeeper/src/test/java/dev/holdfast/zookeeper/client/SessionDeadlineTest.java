@@ -7,6 +7,9 @@ import org.junit.jupiter.api.Test;
 
 /** Times are plain numbers here, and the time-out is 1600. */
 class SessionDeadlineTest {
+    /** The time-out, less 1% for a server whose clock runs fast. */
+    private static final long ASSURED = 1584;
+
     private final SessionDeadline deadline = new SessionDeadline();
 
     @BeforeEach
@@ -21,19 +24,25 @@ class SessionDeadlineTest {
     }
 
     @Test
+    void driftIsAllowedForOverTheWholeTimeOutHoweverLateTheConfirmation() {
+        deadline.quorumAnswered(1000, 1010);
+        assertThat((deadline.keptUntil() - 100) * 1.01).isLessThanOrEqualTo(1600);
+    }
+
+    @Test
     void aYoungSessionCountsFromItsConnection() {
         beatUntil(400);
         deadline.quorumAnswered(450, 460);
-        assertThat(deadline.keptUntil()).isEqualTo(100 + 1600);
+        assertThat(deadline.keptUntil()).isEqualTo(100 + ASSURED);
     }
 
     @Test
     void aHeartbeatCountsOnceAFollowerHasHadTimeToReportIt() {
         beatUntil(2000);
         deadline.quorumAnswered(2011, 2020);
-        assertThat(deadline.keptUntil()).isEqualTo(1500 + 1600);
+        assertThat(deadline.keptUntil()).isEqualTo(1500 + ASSURED);
         deadline.quorumAnswered(2021, 2030);
-        assertThat(deadline.keptUntil()).isEqualTo(1600 + 1600);
+        assertThat(deadline.keptUntil()).isEqualTo(1600 + ASSURED);
     }
 
     @Test
@@ -41,9 +50,9 @@ class SessionDeadlineTest {
         deadline.leaderAnswered(370, 380);
         deadline.quorumAnswered(780, 800);
         deadline.quorumAnswered(790, 810);
-        assertThat(deadline.keptUntil()).isEqualTo(100 + 1600);
+        assertThat(deadline.keptUntil()).isEqualTo(100 + ASSURED);
         deadline.quorumAnswered(801, 820);
-        assertThat(deadline.keptUntil()).isEqualTo(370 + 1600);
+        assertThat(deadline.keptUntil()).isEqualTo(370 + ASSURED);
     }
 
     @Test
@@ -51,16 +60,16 @@ class SessionDeadlineTest {
         beatUntil(400);
         assertThat(deadline.leaderAnswered(1400, 1500)).isFalse();
         deadline.quorumAnswered(1510, 1520);
-        assertThat(deadline.keptUntil()).isEqualTo(100 + 1600);
+        assertThat(deadline.keptUntil()).isEqualTo(100 + ASSURED);
     }
 
     @Test
     void aNewConnectionCountsOnlyAfterAConfirmationOfItsOwn() {
         deadline.quorumAnswered(200, 210);
         deadline.connected(1000, 1600);
-        assertThat(deadline.keptUntil()).isEqualTo(100 + 1600);
+        assertThat(deadline.keptUntil()).isEqualTo(100 + ASSURED);
         deadline.quorumAnswered(1100, 1110);
-        assertThat(deadline.keptUntil()).isEqualTo(1000 + 1600);
+        assertThat(deadline.keptUntil()).isEqualTo(1000 + ASSURED);
     }
 
     private void beatUntil(long last) {

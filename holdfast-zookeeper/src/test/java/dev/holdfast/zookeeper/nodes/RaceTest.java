@@ -56,7 +56,7 @@ class RaceTest extends Scenario {
             return zooKeeper.observer.multi(List.of(Op.delete(writer, -1)));
         });
 
-        LockQueue queue = resultOf(LockQueue.read(calls, root));
+        LockQueue queue = resultOf(new QueueReader(calls).read(root));
         assertThat(queue.entries).map(QueueEntry::path).containsExactly(reader, waiter);
         assertThat(queue.admitted).isOne();
     }

@@ -1,0 +1,87 @@
+package dev.holdfast.zookeeper;
+
+import static dev.holdfast.testkit.contract.Waits.eventually;
+import static dev.holdfast.testkit.contract.Waits.failureOf;
+import static dev.holdfast.testkit.contract.Waits.resultOf;
+import static dev.holdfast.testkit.contract.Waits.resultWithin;
+import static dev.holdfast.testkit.contract.Waits.within;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.Holdfast;
+import dev.holdfast.Lease;
+import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.Renewal;
+import dev.holdfast.spi.Share;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** ZooKeeper answers a session's calls in order, so heartbeats and renewals must not queue behind a flood. */
+class FloodTest extends Scenario {
+
+    @Test
+    void aRenewalOvertakesTheRequestsThatWait() {
+        ZooKeeperStore store = storeOf(clients.connect(builder -> builder.uri(zooKeeper.uri("", "?timeout=60s"))));
+        resultOf(store.acquire(request(name, "c:0", Share.EXCLUSIVE)));
+        AtomicInteger answered = new AtomicInteger();
+        CompletableFuture<Integer> answeredFirst = new CompletableFuture<>();
+
+        // On the thread that hears the answers, so that none is heard before all is sent.
+        eventually(() -> {
+            Thread test = Thread.currentThread();
+            boolean sent = resultOf(store.holder(name).thenApply(holder -> {
+                if (Thread.currentThread() == test) {
+                    return false;
+                }
+                for (int i = 1; i <= 2000; i++) {
+                    var unused = store.inspect(name + i, 1, 0).thenRun(answered::incrementAndGet);
+                }
+                var unused = store.renew(new Renewal(name, "c:0", 30_000, null))
+                        .thenRun(() -> answeredFirst.complete(answered.get()));
+                return true;
+            }));
+            assertThat(sent).isTrue();
+        });
+
+        assertThat(resultOf(answeredFirst)).isLessThan(1000);
+        eventually(() -> assertThat(answered).hasValue(2000));
+        resultOf(store.release(name, "c:0"));
+    }
+
+    @Test
+    void aSessionBearsNineThousandLocksWithTheLongestIdsAndRefusesMoreThanItCouldEnd() {
+        ZooKeeperStore store =
+                storeOf(clients.connect(builder -> builder.uri(zooKeeper.uri("", "/flooded?timeout=90s"))));
+        List<CompletableFuture<Answer>> answers = IntStream.range(0, 11_000)
+                .mapToObj(i ->
+                        store.acquire(request("order:" + i, "c".repeat(20) + ":" + ((1L << 62) - i), Share.EXCLUSIVE)))
+                .toList();
+
+        answers.subList(0, 9000).forEach(answer -> assertThat(resultOf(answer)).isInstanceOf(Answer.Granted.class));
+        assertThat(failureOf(answers.get(10_999))).hasMessageContaining("one ZooKeeper session can bear");
+    }
+
+    @Test
+    void thousandsOfReadersBehindAWriterCostNoOtherLease() {
+        Holdfast client = clients.connect(builder -> builder.leaseTime(ofSeconds(6)));
+        Lease unrelated = resultOf(client.getMutex(name + ":unrelated").acquireAsync());
+        Lease writer = take(other);
+        List<CompletableFuture<Lease>> readers = IntStream.range(0, 3000)
+                .mapToObj(i -> client.getReadWriteLock(name).readSide().acquireAsync())
+                .toList();
+        within(ofSeconds(90), () -> assertThat(zooKeeper.nodes(name).size()).isEqualTo(3001));
+
+        writer.close();
+
+        List<Lease> leases = readers.stream()
+                .map(reader -> resultWithin(ofSeconds(90), reader))
+                .toList();
+        assertThat(unrelated.isValid()).isTrue();
+        assertThat(leases.stream().allMatch(Lease::isValid)).isTrue();
+        leases.forEach(Lease::close);
+        unrelated.close();
+    }
+}
