@@ -9,6 +9,7 @@ import io.lettuce.core.resource.ClientResources;
 import io.netty.resolver.AbstractAddressResolver;
 import io.netty.resolver.AddressResolver;
 import io.netty.resolver.AddressResolverGroup;
+import io.netty.util.NetUtil;
 import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.Promise;
 import java.net.InetSocketAddress;
@@ -93,7 +94,7 @@ final class NameService extends AddressResolverGroup<InetSocketAddress> {
             throw new UnknownHostException(HOST);
         }
         return found.stream()
-                .map(port -> new InetSocketAddress("127.0.0.1", port))
+                .map(port -> new InetSocketAddress(NetUtil.LOCALHOST4, port))
                 .toList();
     }
 }
