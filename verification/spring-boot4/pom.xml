@@ -17,6 +17,8 @@
     <spring-boot4.version>4.2.0</spring-boot4.version>
     <!-- The one that this Boot manages. The parent's choice would win over Boot's. -->
     <lettuce.version>7.8.0.RELEASE</lettuce.version>
+    <!-- The matrix turns this off with -DskipTests on, to run the tests here and not in the starter too. -->
+    <starter-tests.skip>${skipTests}</starter-tests.skip>
   </properties>
 
   <dependencyManagement>
@@ -178,6 +180,7 @@
               <!-- Some of these tests read the docs by a relative path. -->
               <workingDirectory>${project.basedir}/../../holdfast-spring-boot-starter</workingDirectory>
               <failIfNoTests>true</failIfNoTests>
+              <skipTests>${starter-tests.skip}</skipTests>
             </configuration>
           </execution>
         </executions>

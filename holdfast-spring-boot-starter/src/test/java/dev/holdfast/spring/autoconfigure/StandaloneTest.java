@@ -31,7 +31,8 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 import org.springframework.data.redis.core.StringRedisTemplate;
 
 class StandaloneTest {
-    private static final String PASSWORD = "p@ss:w/o?r=d&%41 +#é";
+    /** The Lettuce of an older Boot can send only ASCII in a password. */
+    private static final String PASSWORD = "p@ss:w/o?r=d&%41 +#" + (Runners.bootIsBefore(3, 5) ? "" : "é");
 
     @AutoClose
     private static final RedisServer redis =

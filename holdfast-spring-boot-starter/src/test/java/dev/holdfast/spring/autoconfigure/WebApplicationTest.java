@@ -57,6 +57,7 @@ class WebApplicationTest {
                 "--spring.data.redis.url=" + redis.uri(),
                 "--server.address=127.0.0.1",
                 "--server.port=0",
+                "--server.shutdown=graceful",
                 "--spring.autoconfigure.exclude="
                         + "org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration",
                 "--management.endpoint.health.show-components=always",
