@@ -2,6 +2,9 @@ package dev.holdfast.spring;
 
 import dev.holdfast.Lease;
 import dev.holdfast.spring.internal.lease.LeaseScope;
+import dev.holdfast.util.Limits;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 
 /** Gives a {@link WithLock} or {@link RunOnce} method its lease. */
 public final class CurrentLease {
@@ -24,8 +27,27 @@ public final class CurrentLease {
         if (scope == null) {
             throw new IllegalStateException(
                     "No @WithLock or @RunOnce method is running on this thread. LockedCall the method"
-                            + " from another bean, not through \"this\", and get the lease before going to another thread.");
+                            + " from another bean, not through \"this\", and get the lease before going to another thread."
+                            + " In a unit test, use CurrentLease.runWith.");
         }
         return scope.lease();
+    }
+
+    /**
+     * Runs code for which {@link #get()} returns this lease, so that a unit test can call an annotated method without
+     * Spring. It neither takes nor releases a lock.
+     */
+    public static void runWith(Lease lease, Runnable action) {
+        Limits.present("The action", action);
+        LeaseScope.showing(Limits.present("The lease", lease)).<@Nullable Void, RuntimeException>run(() -> {
+            action.run();
+            return null;
+        });
+    }
+
+    /** Like {@link #runWith}, for code that has a result or throws a checked exception. */
+    public static <T extends @Nullable Object> T callWith(Lease lease, Callable<T> action) throws Exception {
+        Limits.present("The action", action);
+        return LeaseScope.showing(Limits.present("The lease", lease)).<T, Exception>run(action::call);
     }
 }

@@ -12,7 +12,8 @@ import java.lang.annotation.Target;
 
 /**
  * Beside {@code @Scheduled}: one instance runs the method for each tick, as a {@link Job}, and the others skip it. Runs
- * never overlap, and a run that fails is not repeated.
+ * never overlap, and a run that fails is repeated only by advice on the method, such as {@code @Retryable}. Any other
+ * call for that tick, on the bean whose run failed, throws {@link IllegalStateException}.
  *
  * <p>The tick of a cron schedule is the time for which the run was due. A fixed rate or delay cuts time into periods
  * from 1970 on, and each period is a tick. {@link CurrentLease} gives the method its lease, which is checked just before
@@ -35,4 +36,7 @@ public @interface RunOnce {
 
     /** After how long the lease ends even though the run has not; the client's by default. */
     String maxHoldTime() default "";
+
+    /** The name or the qualifier of the {@code Holdfast} bean to use; by default the only one, or the primary one. */
+    String client() default "";
 }

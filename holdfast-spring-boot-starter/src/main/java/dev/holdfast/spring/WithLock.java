@@ -71,6 +71,9 @@ public @interface WithLock {
     /** After how long the lease ends even though the method has not; the client's by default. */
     String maxHoldTime() default "";
 
+    /** The name or the qualifier of the {@code Holdfast} bean to use; by default the only one, or the primary one. All the locks of a method have the same client. */
+    String client() default "";
+
     /** Several locks. The compiler writes this for a repeated {@link WithLock}. */
     @Documented
     @Retention(RetentionPolicy.RUNTIME)

@@ -1,5 +1,8 @@
 package dev.holdfast.spring;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.memory.MemoryControl;
@@ -55,6 +58,16 @@ final class App implements AutoCloseable {
         context.register(HoldfastAnnotationAutoConfiguration.class);
         context.refresh();
         return this;
+    }
+
+    AnnotationConfigApplicationContext context() {
+        return context;
+    }
+
+    /** Returns the message with which the start-up was refused. */
+    static String refusal(Throwable failure) {
+        assertThat(failure).as("the start-up's failure").isNotNull();
+        return failure instanceof ConfigurationException ? failure.getMessage() : refusal(failure.getCause());
     }
 
     <T> T bean(Class<T> type) {

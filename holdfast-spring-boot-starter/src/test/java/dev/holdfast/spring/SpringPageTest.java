@@ -49,6 +49,7 @@ class SpringPageTest {
                 }
                 interface Warehouse { Mono<Void> reserve(String sku, long token); }
                 interface Reports { void send(); }
+                interface Tenant { static String current() { return "north"; } }
                 Stock stock;
                 Warehouse warehouse;
                 Reports reports;

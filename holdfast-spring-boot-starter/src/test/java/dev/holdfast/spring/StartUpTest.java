@@ -1,9 +1,9 @@
 package dev.holdfast.spring;
 
+import static dev.holdfast.spring.App.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.holdfast.ConfigurationException;
 import dev.holdfast.LockMode;
 import dev.holdfast.spring.autoconfigure.HoldfastAnnotationAutoConfiguration;
 import jakarta.annotation.PostConstruct;
@@ -46,11 +46,6 @@ class StartUpTest {
                 WithLockTest.Till.class, HoldfastAnnotationAutoConfiguration.class));
 
         assertThat(refusal(failure)).contains("need one Holdfast bean");
-    }
-
-    private static String refusal(Throwable failure) {
-        assertThat(failure).as("the start-up's failure").isNotNull();
-        return failure instanceof ConfigurationException ? failure.getMessage() : refusal(failure.getCause());
     }
 
     @Retention(RetentionPolicy.RUNTIME)

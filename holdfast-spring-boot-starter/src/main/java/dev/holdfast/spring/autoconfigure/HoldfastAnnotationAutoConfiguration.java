@@ -2,6 +2,8 @@ package dev.holdfast.spring.autoconfigure;
 
 import dev.holdfast.spring.RunOnce;
 import dev.holdfast.spring.WithLock;
+import dev.holdfast.spring.internal.advice.AdviceCheck;
+import dev.holdfast.spring.internal.advice.AnnotatedBeanProcessor;
 import dev.holdfast.spring.internal.advice.AnnotationAdvisors;
 import dev.holdfast.spring.internal.transaction.TransactionWatcher;
 import org.springframework.aop.Advisor;
@@ -38,6 +40,19 @@ public final class HoldfastAnnotationAutoConfiguration {
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static AnnotationAdvisors holdfastAnnotations(ConfigurableListableBeanFactory beans, Environment environment) {
         return new AnnotationAdvisors(beans, environment);
+    }
+
+    @Bean(AdviceCheck.BEAN_NAME)
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static AdviceCheck holdfastAdviceCheck(ConfigurableListableBeanFactory beans) {
+        return new AdviceCheck(beans);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static AnnotatedBeanProcessor holdfastAnnotatedBeanProcessor(
+            ConfigurableListableBeanFactory beans, AnnotationAdvisors annotations, AdviceCheck check) {
+        return new AnnotatedBeanProcessor(beans, annotations, check);
     }
 
     @Bean

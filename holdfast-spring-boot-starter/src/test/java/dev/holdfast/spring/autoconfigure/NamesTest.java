@@ -52,6 +52,7 @@ class NamesTest {
                         "WithLock$List",
                         "RunOnce",
                         "CurrentLease",
+                        "LockNameCustomizer",
                         "LockNames",
                         "autoconfigure.HoldfastBuilderCustomizer",
                         "integration.HoldfastLockRegistry",
@@ -70,10 +71,19 @@ class NamesTest {
         assertThat(WithLock.class.getDeclaredMethods())
                 .extracting(Method::getName)
                 .containsOnly(
-                        "name", "key", "each", "mode", "waitFor", "skipIfBusy", "fair", "leaseTime", "maxHoldTime");
+                        "name",
+                        "key",
+                        "each",
+                        "mode",
+                        "waitFor",
+                        "skipIfBusy",
+                        "fair",
+                        "leaseTime",
+                        "maxHoldTime",
+                        "client");
         assertThat(RunOnce.class.getDeclaredMethods())
                 .extracting(Method::getName)
-                .containsOnly("name", "leaseTime", "maxHoldTime");
+                .containsOnly("name", "leaseTime", "maxHoldTime", "client");
     }
 
     @Test

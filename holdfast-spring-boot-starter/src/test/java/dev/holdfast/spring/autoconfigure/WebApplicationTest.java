@@ -60,6 +60,7 @@ class WebApplicationTest {
                 "--server.shutdown=graceful",
                 "--spring.autoconfigure.exclude="
                         + "org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration",
+                "--spring.data.jpa.repositories.enabled=false",
                 "--management.endpoint.health.show-components=always",
                 "--management.endpoints.web.exposure.include=health,metrics,holdfast");
         holdfast = context.getBean(Holdfast.class);

@@ -1,24 +1,31 @@
 package dev.holdfast.spring.internal.advice;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
-import dev.holdfast.spring.RunOnce;
-import dev.holdfast.spring.WithLock;
+import dev.holdfast.spring.LockNameCustomizer;
+import dev.holdfast.spring.internal.plan.AnnotationIndex;
 import dev.holdfast.spring.internal.plan.AttributeReader;
 import dev.holdfast.spring.internal.plan.JobPlanner;
 import dev.holdfast.spring.internal.plan.LockPlanner;
-import dev.holdfast.spring.internal.plan.MethodPlan;
 import dev.holdfast.spring.internal.plan.PlanCache;
-import java.lang.reflect.Method;
+import dev.holdfast.util.Limits;
+import dev.holdfast.util.Text;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import org.aopalliance.intercept.MethodInvocation;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.PointcutAdvisor;
-import org.springframework.aop.support.AopUtils;
+import org.springframework.aop.framework.Advised;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.BeanNotOfRequiredTypeException;
+import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.Ordered;
 import org.springframework.core.env.Environment;
@@ -28,17 +35,21 @@ import org.springframework.util.function.SingletonSupplier;
 /** The annotated methods of one application context, and the advisors that honour them. */
 public final class AnnotationAdvisors implements SmartInitializingSingleton {
     private final ConfigurableListableBeanFactory beans;
-    private final PlanCache<WithLock> locks;
-    private final PlanCache<RunOnce> jobs;
-    /** Advisors are made before ordinary beans can be. */
-    private final Supplier<Holdfast> holdfast;
+    private final PlanInterceptor locks;
+    private final PlanInterceptor jobs;
+    // These are looked up late, since advisors are made before ordinary beans can be.
+    private final Map<String, Supplier<Holdfast>> clients = new ConcurrentHashMap<>();
+    private final Supplier<List<LockNameCustomizer>> customizers;
 
     public AnnotationAdvisors(ConfigurableListableBeanFactory beans, Environment environment) {
         AttributeReader attributes = new AttributeReader(environment);
+        LockPlanner lockPlanner = new LockPlanner(attributes, beans, this::customize);
+        JobPlanner jobPlanner = new JobPlanner(attributes, beans, this::customize);
         this.beans = beans;
-        this.locks = new PlanCache<>(WithLock.class, new LockPlanner(attributes, beans)::plan);
-        this.jobs = new PlanCache<>(RunOnce.class, new JobPlanner(attributes, beans)::plan);
-        this.holdfast = SingletonSupplier.of(this::findClient);
+        this.locks = new PlanInterceptor(new PlanCache<>(AnnotationIndex.LOCKS, lockPlanner::plan), this::client);
+        this.jobs = new PlanInterceptor(new PlanCache<>(AnnotationIndex.JOBS, jobPlanner::plan), this::client);
+        this.customizers = SingletonSupplier.of(() ->
+                beans.getBeanProvider(LockNameCustomizer.class).orderedStream().toList());
     }
 
     public Advisor jobAdvisor() {
@@ -56,35 +67,71 @@ public final class AnnotationAdvisors implements SmartInitializingSingleton {
                         && transactionAdvisor() instanceof PointcutAdvisor transactions
                         && transactions.getPointcut().getMethodMatcher().matches(method, type),
                 invocation -> ReactiveCall.insideTransaction(
-                        invocation, planOf(locks, invocation) != null || planOf(jobs, invocation) != null),
+                        invocation,
+                        AnnotationIndex.BOTH.stream()
+                                .anyMatch(kind ->
+                                        kind.has(invocation.getMethod(), PlanInterceptor.targetClass(invocation)))),
                 () -> Ordered.LOWEST_PRECEDENCE);
     }
 
-    /** Checks the beans that are yet to be made too, such as lazy ones, and that there is a client if one is needed. */
+    /** Checks the beans that are yet to be made too, such as lazy ones, and that the clients that they name exist. */
     @Override
     public void afterSingletonsInstantiated() {
-        int annotated = 0;
         for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
             Class<?> type = beans.getType(name, false);
-            annotated += type == null ? 0 : locks.countIn(type) + jobs.countIn(type);
-        }
-        if (annotated > 0) {
-            var unused = holdfast.get();
+            if (type == null || AnnotationIndex.annotatedIn(type).isEmpty()) {
+                continue;
+            }
+            if (!beans.containsSingleton(BeanFactoryUtils.transformedBeanName(name)) && !beans.isFactoryBean(name)) {
+                ContainerCallbacks.refuseAnnotated(beans, name, type);
+            }
+            Stream.of(locks, jobs)
+                    .flatMap(advice -> advice.plans().of(type).values().stream())
+                    .forEach(plan -> client(plan.client()));
+            var unused = customizers.get();
         }
     }
 
-    private Advisor advisor(PlanCache<?> plans, int stepsOutside) {
+    /** Gives a new proxy plans of its own, since a bean that is made again may have other settings than before. */
+    void planAfresh(Advised proxy) {
+        Class<?> type = proxy.getTargetClass();
+        for (Advisor advisor : proxy.getAdvisors()) {
+            if (type != null
+                    && !proxy.isFrozen()
+                    && advisor instanceof MethodAdvisor shared
+                    && shared.getAdvice() instanceof PlanInterceptor advice
+                    && (advice.equals(locks) || advice.equals(jobs))) {
+                PlanInterceptor own = new PlanInterceptor(advice.plans().readAfresh(type), advice.clients());
+                // In this order, since a proxy in a circular reference may already be in use.
+                proxy.addAdvisor(proxy.indexOf(shared), shared.with(own));
+                proxy.removeAdvisor(shared);
+            }
+        }
+    }
+
+    private Advisor advisor(PlanInterceptor advice, int stepsOutside) {
+        PlanCache<?> plans = advice.plans();
         return new MethodAdvisor(
-                (method, type) -> plans.find(method, type) != null,
-                invocation ->
-                        new LockedCall(requireNonNull(planOf(plans, invocation)), holdfast.get(), invocation).run(),
+                (method, type) -> {
+                    if (Modifier.isFinal(type.getModifiers())
+                            && !Proxy.isProxyClass(type)
+                            && plans.index.has(method, type)) {
+                        // This refuses the class in our words, before CGLIB does in its own.
+                        var unused = plans.of(type);
+                    }
+                    return plans.index.has(method, type);
+                },
+                advice,
                 () -> transactionOrder() - stepsOutside);
     }
 
-    private static @Nullable MethodPlan planOf(PlanCache<?> plans, MethodInvocation invocation) {
-        Method method = invocation.getMethod();
-        Object target = invocation.getThis();
-        return plans.find(method, target == null ? method.getDeclaringClass() : AopUtils.getTargetClass(target));
+    private String customize(String name) {
+        String customized = name;
+        for (LockNameCustomizer customizer : customizers.get()) {
+            customized =
+                    Limits.name(Limits.present("The name from a LockNameCustomizer", customizer.customize(customized)));
+        }
+        return customized;
     }
 
     /** The locks go just outside the transaction, so that a call that security refuses takes none. */
@@ -97,11 +144,29 @@ public final class AnnotationAdvisors implements SmartInitializingSingleton {
         return order;
     }
 
-    private Holdfast findClient() {
+    private Holdfast client(String name) {
+        return clients.computeIfAbsent(
+                        name, key -> SingletonSupplier.of(() -> name.isEmpty() ? defaultClient() : namedClient(name)))
+                .get();
+    }
+
+    private Holdfast namedClient(String name) {
+        try {
+            return BeanFactoryAnnotationUtils.qualifiedBeanOfType(beans, Holdfast.class, name);
+        } catch (NoSuchBeanDefinitionException | BeanNotOfRequiredTypeException e) {
+            throw new ConfigurationException(
+                    "@WithLock or @RunOnce names the client " + Text.quote(name)
+                            + ", but that is not the name or the qualifier of one Holdfast bean. The beans are "
+                            + List.of(beans.getBeanNamesForType(Holdfast.class)) + ".",
+                    e);
+        }
+    }
+
+    private Holdfast defaultClient() {
         Holdfast client = beans.getBeanProvider(Holdfast.class).getIfUnique();
         if (client == null) {
             throw new ConfigurationException("@WithLock and @RunOnce need one Holdfast bean. Define one (the URI"
-                    + " \"memory:\" serves tests), or mark one of several as @Primary.");
+                    + " \"memory:\" serves tests). Of several, mark one as @Primary, or give the annotation a client.");
         }
         return client;
     }

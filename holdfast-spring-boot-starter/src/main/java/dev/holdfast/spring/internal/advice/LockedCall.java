@@ -30,7 +30,7 @@ record LockedCall(MethodPlan plan, Holdfast holdfast, MethodInvocation invocatio
     }
 
     List<LeaseRequest> requests() {
-        return plan.requests().of(holdfast, invocation.getArguments());
+        return plan.requests().of(holdfast, (ProxyMethodInvocation) invocation);
     }
 
     /** Runs the method, and the advice before it, on this thread. It can be called again for each subscription. */
@@ -58,37 +58,40 @@ record LockedCall(MethodPlan plan, Holdfast holdfast, MethodInvocation invocatio
         return cancelled;
     }
 
+    CallLeases newLeases() {
+        return new CallLeases(plan.waitFor(), plan.skips());
+    }
+
     private @Nullable Object runBlocking() throws Throwable {
-        CallLeases leases = new CallLeases(plan.waitFor());
+        CallLeases leases = newLeases();
         Object result;
         try {
             result = take(leases)
                     ? proceed(LeaseScope.inside(LeaseScope.current(), leases.holds()), invocation)
                     : plan.nothing();
         } catch (Throwable failure) {
-            leases.releaseHere()
-                    .handle((nothing, ofRelease) -> Failures.primary(failure, ofRelease))
-                    .join();
+            leases.release(failure, true).exceptionally(same -> null).join();
             throw failure;
         }
-        Failures.join(leases.releaseHere());
+        Failures.join(leases.release(null, true));
         return result;
     }
 
     /** Returns false if the call is to be skipped. */
-    private boolean take(CallLeases leases) throws Exception {
+    private boolean take(CallLeases leases) throws Throwable {
         try {
             ThreadTransactions.watch();
-            leases.ask(requests(), ThreadTransactions.reentrant());
+            leases.ask(requests(), LeaseScope.current(), ThreadTransactions.kept());
             leases.takeForThread();
             return true;
         } catch (InterruptedException e) {
             throw interrupted(e);
         } catch (RuntimeException e) {
-            if (plan.skipsOn(e)) {
-                return false;
+            Throwable failure = leases.unlessSkipped(e);
+            if (failure != null) {
+                throw failure;
             }
-            throw e;
+            return false;
         }
     }
 }

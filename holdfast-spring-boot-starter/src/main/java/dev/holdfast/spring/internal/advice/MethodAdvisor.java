@@ -18,6 +18,10 @@ public final class MethodAdvisor extends StaticMethodMatcherPointcutAdvisor {
         this.order = order;
     }
 
+    MethodAdvisor with(MethodInterceptor advice) {
+        return new MethodAdvisor(applies, advice, order);
+    }
+
     @Override
     public boolean matches(Method method, Class<?> target) {
         return applies.test(method, target);

@@ -9,7 +9,6 @@ import dev.holdfast.spring.internal.transaction.ReactiveTransaction;
 import dev.holdfast.spring.internal.transaction.ReactiveTransactions;
 import dev.holdfast.spring.internal.transaction.ThreadTransactions;
 import java.lang.reflect.Method;
-import java.util.ArrayList;
 import java.util.List;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +25,7 @@ final class ReactiveCall {
 
     private ReactiveCall(LockedCall call, ContextView context) {
         this.call = call;
-        this.leases = new CallLeases(call.plan().waitFor());
+        this.leases = call.newLeases();
         this.outer = context.getOrDefault(LeaseScope.class, null);
     }
 
@@ -42,7 +41,7 @@ final class ReactiveCall {
                 ReactiveCall::run,
                 done -> Mono.empty(),
                 ReactiveCall::releaseAfter,
-                cancelled -> Mono.fromFuture(() -> Failures.logged(cancelled.leases.release()), true));
+                cancelled -> Mono.fromRunnable(cancelled.leases::cancel));
     }
 
     /**
@@ -103,19 +102,18 @@ final class ReactiveCall {
         return transaction
                 .defaultIfEmpty(ReactiveTransaction.NONE)
                 .flatMapMany(joined -> take(joined).flatMapMany(taken -> taken ? work(joined) : Flux.empty()))
-                .concatWith(Mono.fromFuture(leases::release, true));
+                .concatWith(Mono.fromFuture(() -> leases.release(null, false), true));
     }
 
     private Mono<Boolean> take(ReactiveTransaction transaction) {
-        List<SharedLease> held = new ArrayList<>(LeaseScope.holdsOf(outer));
-        held.addAll(transaction.holds());
-        leases.ask(call.requests(), held);
+        leases.ask(call.requests(), outer, transaction.holds());
         return Mono.create(sink -> {
             var unused = leases.takeAsync().whenComplete((nothing, failure) -> {
-                if (failure == null || call.plan().skipsOn(failure)) {
+                Throwable error = failure == null ? null : leases.unlessSkipped(failure);
+                if (error == null) {
                     sink.success(failure == null);
                 } else if (!leases.isReleased()) {
-                    sink.error(failure);
+                    sink.error(error);
                 }
             });
         });
@@ -129,7 +127,6 @@ final class ReactiveCall {
     }
 
     private Mono<?> releaseAfter(Throwable failure) {
-        return Mono.fromFuture(
-                () -> leases.release().handle((nothing, ofRelease) -> Failures.primary(failure, ofRelease)), true);
+        return Mono.fromFuture(() -> leases.release(failure, false).exceptionally(same -> null), true);
     }
 }

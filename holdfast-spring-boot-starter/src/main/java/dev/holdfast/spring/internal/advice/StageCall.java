@@ -1,11 +1,9 @@
 package dev.holdfast.spring.internal.advice;
 
 import dev.holdfast.spring.internal.lease.CallLeases;
-import dev.holdfast.spring.internal.lease.Failures;
 import dev.holdfast.spring.internal.lease.LeaseScope;
 import dev.holdfast.spring.internal.lease.SharedLease;
 import dev.holdfast.spring.internal.transaction.ThreadTransactions;
-import dev.holdfast.util.Futures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -24,7 +22,7 @@ final class StageCall {
 
     StageCall(LockedCall call) {
         this.call = call;
-        this.leases = new CallLeases(call.plan().waitFor());
+        this.leases = call.newLeases();
     }
 
     CompletableFuture<?> start() {
@@ -32,10 +30,8 @@ final class StageCall {
         var unusedRun = take().whenComplete((nothing, failure) -> {
             if (failure == null) {
                 run();
-            } else if (call.plan().skipsOn(failure)) {
-                finish(call.plan().nothing(), null);
             } else {
-                finish(null, failure);
+                finish(call.plan().nothing(), leases.unlessSkipped(failure));
             }
         });
         return result;
@@ -45,7 +41,7 @@ final class StageCall {
         try {
             // Such a thread is no event loop, and the method must run on it: in the transaction, or on the executor.
             boolean stay = ThreadTransactions.watch() || call.plan().onExecutor();
-            leases.ask(call.requests(), ThreadTransactions.reentrant());
+            leases.ask(call.requests(), outer, ThreadTransactions.kept());
             if (!stay) {
                 return leases.takeAsync();
             }
@@ -65,7 +61,7 @@ final class StageCall {
                 return;
             }
         }
-        var unused = Failures.logged(leases.release());
+        leases.cancel();
     }
 
     private void run() {
@@ -98,11 +94,9 @@ final class StageCall {
     }
 
     private void finish(@Nullable Object value, @Nullable Throwable failure) {
-        var unused = leases.release().whenComplete((nothing, ofRelease) -> {
-            if (failure != null) {
-                result.completeExceptionally(Failures.primary(failure, ofRelease));
-            } else if (ofRelease != null) {
-                result.completeExceptionally(Futures.unwrap(ofRelease));
+        var unused = leases.release(failure, false).whenComplete((nothing, primary) -> {
+            if (primary != null) {
+                result.completeExceptionally(primary);
             } else {
                 result.complete(value);
             }

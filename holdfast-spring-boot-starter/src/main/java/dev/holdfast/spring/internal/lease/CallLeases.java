@@ -2,6 +2,7 @@ package dev.holdfast.spring.internal.lease;
 
 import dev.holdfast.DistributedLock;
 import dev.holdfast.Lease;
+import dev.holdfast.LockTimeoutException;
 import dev.holdfast.util.Futures;
 import dev.holdfast.util.Text;
 import java.time.Duration;
@@ -10,43 +11,55 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The holds of one call, taken one after another within one wait. Whatever came of that, and at any moment of it, {@link
- * #release()} leaves nothing behind.
+ * #release} leaves nothing behind.
  */
 public final class CallLeases {
     private final Queue<LeaseRequest> missing = new ArrayDeque<>();
     private final Duration wait;
+    private final boolean skips;
+    private volatile List<LeaseRequest> requests = List.of();
     private final long start = System.nanoTime();
 
     private final List<SharedLease> holds = new ArrayList<>();
     private @Nullable CompletableFuture<Lease> pending;
     private boolean released;
 
-    public CallLeases(Duration wait) {
+    /** With {@code skips}, a busy lock is no failure. */
+    public CallLeases(Duration wait, boolean skips) {
         this.wait = wait;
+        this.skips = skips;
     }
 
-    /** Re-enters what the caller already holds, and notes the rest. */
-    public void ask(List<LeaseRequest> requests, Collection<SharedLease> held) {
+    /** Re-enters what the calls around this one hold or their transactions keep, and notes the rest. */
+    public void ask(List<LeaseRequest> requests, @Nullable LeaseScope outer, Collection<SharedLease> kept) {
+        this.requests = requests;
         for (LeaseRequest request : requests) {
-            Optional<SharedLease> own = request instanceof LeaseRequest.Lock lock
-                    ? held.stream().filter(hold -> hold.reenter(lock)).findFirst()
-                    : Optional.empty();
-            own.ifPresentOrElse(this::add, () -> missing.add(request));
+            if (!reenter(request, LeaseScope.holdsOf(outer), true) && !reenter(request, kept, false)) {
+                missing.add(request);
+            }
         }
+    }
+
+    /** Returns what the caller gets for this failure to acquire, or null for a skip. An outage is never one. */
+    public @Nullable Throwable unlessSkipped(Throwable failure) {
+        return skips && failure instanceof LockTimeoutException busy && !requests.isEmpty()
+                ? requests.get(0).insteadOfSkipping(busy)
+                : failure;
     }
 
     /** Takes locks as the thread's own, so that the method and {@code getLock} re-enter each other. */
     public void takeForThread() throws InterruptedException {
         for (Duration left = wait; missing.peek() instanceof LeaseRequest.Lock request; left = left()) {
             DistributedLock lock = request.lockForThread(left);
-            add(new SharedLease(missing.remove().lock(), lock.currentLease(), lock));
+            add(new SharedLease(missing.remove(), lock.currentLease(), lock));
         }
         take();
     }
@@ -63,7 +76,7 @@ public final class CallLeases {
         // Not through futures: this may be a callback thread, which must not wait for another.
         for (Duration left = wait; !missing.isEmpty(); left = left()) {
             LeaseRequest request = missing.remove();
-            add(new SharedLease(request.lock(), request.acquire(left), null));
+            add(new SharedLease(request, request.acquire(left), null));
         }
     }
 
@@ -85,20 +98,19 @@ public final class CallLeases {
         return released;
     }
 
-    /** Withdraws a request that waits, and lets go of the holds. A second call does nothing. */
-    public CompletableFuture<Void> release() {
-        return SharedLease.releaseAll(end());
-    }
-
-    /** Like {@link #release()}, for a caller that blocks. */
-    public CompletableFuture<Void> releaseHere() {
-        return SharedLease.releaseAll(end(), true);
-    }
-
-    private List<SharedLease> end() {
+    /**
+     * Ends the call: withdraws a request that waits, and lets go of the holds. The result fails with the call's failure,
+     * or else with that of the release. With {@code here}, the release is made on this thread. A second call does nothing.
+     */
+    public CompletableFuture<Void> release(@Nullable Throwable failure, boolean here) {
         List<SharedLease> own;
         CompletableFuture<Lease> waiting;
         synchronized (this) {
+            if (released) {
+                return failure == null
+                        ? CompletableFuture.completedFuture(null)
+                        : CompletableFuture.failedFuture(failure);
+            }
             released = true;
             own = List.copyOf(holds);
             holds.clear();
@@ -107,7 +119,37 @@ public final class CallLeases {
         if (waiting != null) {
             waiting.cancel(false);
         }
-        return own;
+        // At once, since the retry of a cancelled call does not wait for the release.
+        requests.forEach(request -> request.ended(!own.isEmpty(), failure));
+        CompletableFuture<Void> ended = new CompletableFuture<>();
+        var unused = SharedLease.releaseAll(own, here).whenComplete((nothing, ofRelease) -> {
+            if (failure != null) {
+                ended.completeExceptionally(Failures.primary(failure, ofRelease));
+            } else if (ofRelease != null) {
+                requests.forEach(request -> request.ended(true, Futures.unwrap(ofRelease)));
+                ended.completeExceptionally(Futures.unwrap(ofRelease));
+            } else {
+                ended.complete(null);
+            }
+        });
+        return ended;
+    }
+
+    /** Ends a call whose caller has gone. */
+    public void cancel() {
+        var unused = release(new CancellationException("The call was cancelled"), false)
+                .whenComplete((nothing, cancelled) ->
+                        Stream.of(cancelled.getSuppressed()).forEach(Failures::log));
+    }
+
+    private boolean reenter(LeaseRequest request, Collection<SharedLease> held, boolean ofEnclosingCall) {
+        for (SharedLease hold : held) {
+            if (request.mayReenter(hold.request, ofEnclosingCall) && hold.reenter(request.lock())) {
+                var unused = add(hold);
+                return true;
+            }
+        }
+        return false;
     }
 
     private void takeNext(Duration left, CompletableFuture<Void> taken) {
@@ -128,7 +170,7 @@ public final class CallLeases {
         var unused = granted.whenComplete((lease, failure) -> {
             if (failure != null) {
                 taken.completeExceptionally(Futures.unwrap(failure));
-            } else if (add(new SharedLease(request.lock(), lease, null))) {
+            } else if (add(new SharedLease(request, lease, null))) {
                 takeNext(left(), taken);
             } else {
                 taken.cancel(false);

@@ -26,7 +26,7 @@ public final class Failures {
     }
 
     /** Keeps the method's own failure primary, with that of the release attached. */
-    public static Throwable primary(Throwable own, @Nullable Throwable ofRelease) {
+    static Throwable primary(Throwable own, @Nullable Throwable ofRelease) {
         Throwable primary = Futures.unwrap(own);
         if (ofRelease != null && !(primary instanceof LeaseLostException)) {
             primary.addSuppressed(Futures.unwrap(ofRelease));
@@ -34,13 +34,18 @@ public final class Failures {
         return primary;
     }
 
-    /** For a release that has no caller left to tell. The client has already logged a loss. */
+    /** For a release that has no caller left to tell. */
     public static CompletableFuture<Void> logged(CompletableFuture<Void> release) {
         return release.exceptionally(failure -> {
-            if (!(Futures.unwrap(failure) instanceof LeaseLostException)) {
-                log.error("A lock could not be released", Futures.unwrap(failure));
-            }
+            log(Futures.unwrap(failure));
             return null;
         });
+    }
+
+    /** The client has already logged a loss. */
+    static void log(Throwable ofRelease) {
+        if (!(ofRelease instanceof LeaseLostException)) {
+            log.error("A lock could not be released", ofRelease);
+        }
     }
 }

@@ -20,16 +20,15 @@ import org.slf4j.LoggerFactory;
  *
  * @param memory how long the store must remember the tick
  */
-public record JobRequest(LeaseRequest.Lock lock, Instant tick, Duration memory) implements LeaseRequest {
+record JobRequest(LeaseRequest.Lock lock, Instant tick, Duration memory) {
     private static final Logger log = LoggerFactory.getLogger("dev.holdfast.spring.RunOnce");
 
-    @Override
-    public Lease acquire(Duration wait) throws InterruptedException {
+    Lease acquire() throws InterruptedException {
         if (job() instanceof EngineAccess.ForJob job) {
             return job.start(tick).orElseThrow(this::skipped);
         }
         // The application has wrapped its jobs, and their interface has no blocking form that gives a lease.
-        CompletableFuture<Lease> granted = acquireAsync(wait);
+        CompletableFuture<Lease> granted = acquireAsync();
         try {
             return granted.get();
         } catch (InterruptedException e) {
@@ -43,13 +42,12 @@ public record JobRequest(LeaseRequest.Lock lock, Instant tick, Duration memory) 
         }
     }
 
-    @Override
-    public CompletableFuture<Lease> acquireAsync(Duration wait) {
+    CompletableFuture<Lease> acquireAsync() {
         CompletableFuture<Lease> granted = new CompletableFuture<>();
         CompletableFuture<Void> finished = new CompletableFuture<>();
         CompletableFuture<Void> released = new CompletableFuture<>();
         CompletableFuture<Job.Outcome> run = job().runAsync(tick, lease -> {
-            Lease ofRun = new JointLease(List.of(lease), () -> {
+            Lease ofRun = new JointLease(List.of(lease), name -> name, () -> {
                 finished.complete(null);
                 return released;
             });

@@ -11,14 +11,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** One or more leases seen as one, with its own way to end. It goes by the name of the first. */
 final class JointLease implements Lease {
     private final List<Lease> leases;
+    private final UnaryOperator<String> storedName;
     private final Supplier<CompletableFuture<Void>> end;
 
-    JointLease(List<Lease> leases, Supplier<CompletableFuture<Void>> end) {
+    JointLease(List<Lease> leases, UnaryOperator<String> storedName, Supplier<CompletableFuture<Void>> end) {
         this.leases = leases;
+        this.storedName = storedName;
         this.end = end;
     }
 
@@ -39,9 +42,9 @@ final class JointLease implements Lease {
 
     @Override
     public long token(String name) {
-        Limits.name(name);
+        String stored = storedName.apply(Limits.name(name));
         return leases.stream()
-                .filter(lease -> lease.name().equals(name))
+                .filter(lease -> lease.name().equals(stored))
                 .findAny()
                 .orElseThrow(() -> new IllegalArgumentException(
                         this + " is not on " + Text.quote(name) + ". Build the name with LockNames.of."))

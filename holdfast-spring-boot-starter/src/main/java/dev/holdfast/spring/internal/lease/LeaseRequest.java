@@ -13,6 +13,7 @@ import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** One lease that a call needs. */
 public interface LeaseRequest {
@@ -26,8 +27,26 @@ public interface LeaseRequest {
     /** Like {@link #acquire}, without blocking. Cancelling the future leaves nothing held. */
     CompletableFuture<Lease> acquireAsync(Duration wait);
 
-    /** A side of a read-write lock. */
-    record Lock(Holdfast holdfast, String name, LockMode mode, LockOptions options) implements LeaseRequest {
+    /** Tells whether a lease on the same lock will do, which a call around this one or a transaction holds. */
+    default boolean mayReenter(LeaseRequest held, boolean ofEnclosingCall) {
+        return true;
+    }
+
+    /** Returns what to throw although the annotation says to skip, or null. */
+    default @Nullable RuntimeException insteadOfSkipping(LockTimeoutException busy) {
+        return null;
+    }
+
+    /** Hears how the call has ended, before its caller does. */
+    default void ended(boolean granted, @Nullable Throwable failure) {}
+
+    /**
+     * A side of a read-write lock.
+     *
+     * @param declaredName the name before any customizer changed it
+     */
+    record Lock(Holdfast holdfast, String name, String declaredName, LockMode mode, LockOptions options)
+            implements LeaseRequest {
 
         @Override
         public Lock lock() {

@@ -10,13 +10,23 @@ import org.jspecify.annotations.Nullable;
  *
  * @param own the holds of this call
  * @param all those, and the holds of the calls around it
+ * @param lease what the method sees of its own holds
  */
-public record LeaseScope(List<SharedLease> own, List<SharedLease> all) {
+public record LeaseScope(List<SharedLease> own, List<SharedLease> all, Lease lease) {
     private static final ThreadLocal<LeaseScope> CURRENT = new ThreadLocal<>();
 
     public static LeaseScope inside(@Nullable LeaseScope outer, List<SharedLease> own) {
+        Lease lease =
+                new JointLease(own.stream().map(SharedLease::lease).toList(), name -> storedName(own, name), () -> {
+                    throw new IllegalMonitorStateException("The annotation releases this lease. Do not close it.");
+                });
         return new LeaseScope(
-                own, Stream.concat(own.stream(), holdsOf(outer).stream()).toList());
+                own, Stream.concat(own.stream(), holdsOf(outer).stream()).toList(), lease);
+    }
+
+    /** Returns a scope that takes nothing, and only shows a lease. */
+    public static LeaseScope showing(Lease lease) {
+        return new LeaseScope(List.of(), holdsOf(current()), lease);
     }
 
     public static @Nullable LeaseScope current() {
@@ -25,12 +35,6 @@ public record LeaseScope(List<SharedLease> own, List<SharedLease> all) {
 
     public static List<SharedLease> holdsOf(@Nullable LeaseScope scope) {
         return scope == null ? List.of() : scope.all;
-    }
-
-    public Lease lease() {
-        return new JointLease(own.stream().map(SharedLease::lease).toList(), () -> {
-            throw new IllegalMonitorStateException("The annotation releases this lease. Do not close it.");
-        });
     }
 
     /** Makes this the thread's scope while the work runs. */
@@ -46,6 +50,16 @@ public record LeaseScope(List<SharedLease> own, List<SharedLease> all) {
                 CURRENT.set(outer);
             }
         }
+    }
+
+    /** A method asks for a token by the name in its annotation, whatever a customizer has made of that. */
+    private static String storedName(List<SharedLease> own, String name) {
+        return own.stream()
+                .map(hold -> hold.request.lock())
+                .filter(lock -> lock.declaredName().equals(name))
+                .map(LeaseRequest.Lock::name)
+                .findAny()
+                .orElse(name);
     }
 
     /** Code that may throw anything. */

@@ -12,14 +12,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A lease that calls and transactions share. The last of them to let go releases it. */
 public final class SharedLease {
-    private final LeaseRequest.Lock held;
+    final LeaseRequest request;
+
     private final Lease lease;
     private final @Nullable DistributedLock ofThread;
     private final AtomicInteger users = new AtomicInteger(1);
 
     /** With {@code ofThread}, it is used only by the thread that has just taken that lock. */
-    SharedLease(LeaseRequest.Lock held, Lease lease, @Nullable DistributedLock ofThread) {
-        this.held = held;
+    SharedLease(LeaseRequest request, Lease lease, @Nullable DistributedLock ofThread) {
+        this.request = request;
         this.lease = lease;
         this.ofThread = ofThread;
     }
@@ -49,6 +50,7 @@ public final class SharedLease {
 
     /** Joins the users if this is the lock that is wanted. A thread's lock sees to its own re-entry. */
     boolean reenter(LeaseRequest.Lock wanted) {
+        LeaseRequest.Lock held = request.lock();
         if (isOwnedByThread() || !held.isSameLock(wanted) || users.get() == 0) {
             return false;
         }

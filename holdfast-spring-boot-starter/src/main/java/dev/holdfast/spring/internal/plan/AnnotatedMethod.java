@@ -5,6 +5,8 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -22,6 +24,14 @@ public record AnnotatedMethod(Class<?> type, Method method) {
         return annotations().stream(kind)
                 .filter(MergedAnnotationPredicates.firstRunOf(MergedAnnotation::getAggregateIndex))
                 .toList();
+    }
+
+    static Method declarationOf(MergedAnnotation<?> annotation) {
+        return (Method) Objects.requireNonNull(annotation.getSource());
+    }
+
+    public boolean hasAnyOf(String... annotationNames) {
+        return Stream.of(annotationNames).anyMatch(annotations()::isPresent);
     }
 
     ResolvableType returnType() {
@@ -42,9 +52,10 @@ public record AnnotatedMethod(Class<?> type, Method method) {
         refuseIf(Modifier.isFinal(type.getModifiers()) && !generated, "a final class. Remove \"final\".");
         refuseIf(Modifier.isFinal(modifiers) && !generated, "a final method. Remove \"final\".");
         refuseIf(
-                annotations().isPresent("jakarta.annotation.PostConstruct")
-                        || annotations().isPresent("jakarta.annotation.PreDestroy"),
-                "a life-cycle callback. Move the work to another bean, or to a listener for an application event.");
+                !Modifier.isPublic(modifiers)
+                        && !Modifier.isProtected(modifiers)
+                        && !method.getDeclaringClass().getPackageName().equals(type.getPackageName()),
+                "a package-private method of a class in another package. Make it public.");
         refuseIf(KotlinDetector.isSuspendingFunction(method), "a suspending function here. Return a Mono.");
     }
 

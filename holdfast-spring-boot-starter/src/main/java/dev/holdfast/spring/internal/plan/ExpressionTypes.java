@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.core.ResolvableType;
@@ -31,8 +32,10 @@ import org.springframework.util.StringUtils;
 /**
  * Follows declared types through an expression, to find a mistyped name before the first call. Where the type is not
  * known ({@link ResolvableType#NONE}), any member passes.
+ *
+ * @param used hears of each class whose members the expression may use
  */
-record ExpressionTypes(ParameterVariables parameters, ConfigurableBeanFactory beans) {
+record ExpressionTypes(ParameterVariables parameters, ConfigurableBeanFactory beans, Consumer<Class<?>> used) {
     /** Expressions have no root object. */
     private static final ResolvableType NO_ROOT = ResolvableType.forClass(Void.class);
 
@@ -69,7 +72,10 @@ record ExpressionTypes(ParameterVariables parameters, ConfigurableBeanFactory be
                 typeOf(node.getChild(i), self, self);
             }
         }
-        return resultOf(node, target, self);
+        ResolvableType result = resultOf(node, target, self);
+        used.accept(boxed(result));
+        used.accept(boxed(elementOf(result)));
+        return result;
     }
 
     private ResolvableType resultOf(SpelNode node, ResolvableType target, ResolvableType self) {
@@ -89,12 +95,14 @@ record ExpressionTypes(ParameterVariables parameters, ConfigurableBeanFactory be
         if (node instanceof TypeReference) {
             String name = node.getChild(0).toStringAST();
             if (ClassUtils.resolvePrimitiveClassName(name) == null) {
-                new StandardTypeLocator(beans.getBeanClassLoader()).findType(name);
+                used.accept(new StandardTypeLocator(beans.getBeanClassLoader()).findType(name));
             }
         } else if (node instanceof BeanReference) {
-            if (!beans.containsBean(node.toStringAST().replaceAll("^@|'", ""))) {
+            String name = node.toStringAST().replaceAll("^@|'", "");
+            if (!beans.containsBean(name)) {
                 throw new IllegalArgumentException("There is no bean " + node.toStringAST() + ".");
             }
+            Optional.ofNullable(beans.getType(name, false)).ifPresent(used);
         } else if (node instanceof FunctionReference) {
             throw new IllegalArgumentException("There is no function " + node.toStringAST() + ".");
         }

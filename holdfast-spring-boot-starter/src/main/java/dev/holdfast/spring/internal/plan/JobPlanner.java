@@ -2,8 +2,9 @@ package dev.holdfast.spring.internal.plan;
 
 import dev.holdfast.LockMode;
 import dev.holdfast.LockOptions;
+import dev.holdfast.spring.LockNameCustomizer;
 import dev.holdfast.spring.RunOnce;
-import dev.holdfast.spring.internal.lease.JobRequest;
+import dev.holdfast.spring.internal.lease.JobAttempts;
 import dev.holdfast.spring.internal.lease.LeaseRequest;
 import java.time.Clock;
 import java.time.Duration;
@@ -22,7 +23,7 @@ import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Reads {@link RunOnce}, and {@link Scheduled} as Spring does. */
-public record JobPlanner(AttributeReader attributes, ConfigurableBeanFactory beans) {
+public record JobPlanner(AttributeReader attributes, ConfigurableBeanFactory beans, LockNameCustomizer customizer) {
     private static final Duration MARGIN = Duration.ofDays(7);
     private static final Duration LONGEST_MEMORY = Duration.ofDays(365);
 
@@ -38,12 +39,14 @@ public record JobPlanner(AttributeReader attributes, ConfigurableBeanFactory bea
         List<TickSchedule> ticks = schedules.stream()
                 .flatMap(schedule -> ticksOf(schedule.synthesize(), clock).stream())
                 .toList();
-        MethodPlan.Requests run = (holdfast, arguments) -> {
-            LeaseRequest.Lock lock = new LeaseRequest.Lock(holdfast, name, LockMode.EXCLUSIVE, options);
+        JobAttempts attempts = new JobAttempts(ReturnKind.of(annotated).isReactive());
+        MethodPlan.Requests run = (holdfast, call) -> {
+            LeaseRequest.Lock lock =
+                    new LeaseRequest.Lock(holdfast, customizer.customize(name), name, LockMode.EXCLUSIVE, options);
             Instant now = clock.get().instant();
-            return List.of(new JobRequest(lock, TickSchedule.due(ticks, now), memoryFor(ticks, now)));
+            return List.of(attempts.next(call, lock, () -> TickSchedule.due(ticks, now), memoryFor(ticks, now)));
         };
-        return MethodPlan.of(annotated, run, Duration.ZERO, true);
+        return MethodPlan.of(annotated, attributes.text(once.client()), run, Duration.ZERO, true);
     }
 
     /** A tick must be remembered until the last instance has come for it, however late or skewed that one is. */

@@ -74,7 +74,7 @@ final class LockKey {
     private SpelExpression parse(String text, Consumer<ResolvableType> check) {
         try {
             SpelExpression expression = PARSER.parseRaw(text);
-            check.accept(new ExpressionTypes(parameters, beans).of(expression.getAST()));
+            check.accept(new ExpressionTypes(parameters, beans, type -> {}).of(expression.getAST()));
             return expression;
         } catch (ExpressionException | IllegalArgumentException | IllegalStateException e) {
             throw new IllegalArgumentException(

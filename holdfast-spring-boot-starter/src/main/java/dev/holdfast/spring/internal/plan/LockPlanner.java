@@ -3,9 +3,9 @@ package dev.holdfast.spring.internal.plan;
 import dev.holdfast.Holdfast;
 import dev.holdfast.LockMode;
 import dev.holdfast.LockOptions;
+import dev.holdfast.spring.LockNameCustomizer;
 import dev.holdfast.spring.WithLock;
 import dev.holdfast.spring.internal.lease.LeaseRequest;
-import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -16,18 +16,29 @@ import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.core.annotation.MergedAnnotation;
 
 /** Reads {@link WithLock}. */
-public record LockPlanner(AttributeReader attributes, ConfigurableBeanFactory beans) {
+public record LockPlanner(AttributeReader attributes, ConfigurableBeanFactory beans, LockNameCustomizer customizer) {
     private static final Duration DEFAULT_WAIT = Duration.ofSeconds(5);
 
     public MethodPlan plan(AnnotatedMethod annotated, List<MergedAnnotation<WithLock>> annotations) {
         List<WithLock> all =
                 annotations.stream().map(MergedAnnotation::synthesize).toList();
-        Method declaration = annotations.get(0).getSource() instanceof Method found ? found : annotated.method();
-        ParameterVariables parameters = new ParameterVariables(annotated, declaration);
+        ParameterVariables parameters =
+                new ParameterVariables(annotated, AnnotatedMethod.declarationOf(annotations.get(0)));
         List<Rule> rules = all.stream().map(lock -> ruleOf(lock, parameters)).toList();
         boolean skips = all.stream().anyMatch(WithLock::skipIfBusy);
-        return MethodPlan.of(
-                annotated, (holdfast, arguments) -> requests(rules, holdfast, arguments), waitOf(all, skips), skips);
+        MethodPlan.Requests requests = (holdfast, call) -> requests(rules, holdfast, call.getArguments());
+        return MethodPlan.of(annotated, clientOf(all), requests, waitOf(all, skips), skips);
+    }
+
+    private String clientOf(List<WithLock> all) {
+        List<String> clients = all.stream()
+                .map(lock -> attributes.text(lock.client()))
+                .distinct()
+                .toList();
+        if (clients.size() > 1) {
+            throw new IllegalArgumentException("The locks of a method share one client. Give each the same client.");
+        }
+        return clients.get(0);
     }
 
     private Rule ruleOf(WithLock lock, ParameterVariables parameters) {
@@ -52,14 +63,13 @@ public record LockPlanner(AttributeReader attributes, ConfigurableBeanFactory be
     }
 
     /** Every call takes its locks in the order of their names, as a multi-lock does, so no two can deadlock. */
-    private static List<LeaseRequest> requests(List<Rule> rules, Holdfast holdfast, @Nullable Object[] arguments) {
+    private List<LeaseRequest> requests(List<Rule> rules, Holdfast holdfast, @Nullable Object[] arguments) {
         Map<String, LeaseRequest.Lock> requests = new TreeMap<>();
         for (Rule rule : rules) {
             for (String name : rule.key.names(arguments)) {
-                requests.merge(
-                        name,
-                        new LeaseRequest.Lock(holdfast, name, rule.mode, rule.options),
-                        (first, second) -> first.mode() == LockMode.READ ? second : first);
+                LeaseRequest.Lock lock =
+                        new LeaseRequest.Lock(holdfast, customizer.customize(name), name, rule.mode, rule.options);
+                requests.merge(lock.name(), lock, (first, second) -> first.mode() == LockMode.READ ? second : first);
             }
         }
         return List.copyOf(requests.values());

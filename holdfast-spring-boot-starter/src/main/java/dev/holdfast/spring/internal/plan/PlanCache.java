@@ -3,87 +3,63 @@ package dev.holdfast.spring.internal.plan;
 import dev.holdfast.ConfigurationException;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
-import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /** The plans for one kind of annotation. Asking about a class reads and checks all its methods, once. */
 public final class PlanCache<A extends Annotation> {
-    private final Class<A> kind;
-    private final BiFunction<AnnotatedMethod, List<MergedAnnotation<A>>, MethodPlan> planner;
-    private final Map<Class<?>, Map<Method, MethodPlan>> byClass = new ConcurrentHashMap<>();
+    public final AnnotationIndex<A> index;
 
-    public PlanCache(Class<A> kind, BiFunction<AnnotatedMethod, List<MergedAnnotation<A>>, MethodPlan> planner) {
-        this.kind = kind;
+    private final BiFunction<AnnotatedMethod, List<MergedAnnotation<A>>, MethodPlan> planner;
+    private final Map<Class<?>, Map<Method, MethodPlan>> byClass = new ConcurrentHashMap<>(2);
+
+    public PlanCache(
+            AnnotationIndex<A> index, BiFunction<AnnotatedMethod, List<MergedAnnotation<A>>, MethodPlan> planner) {
+        this.index = index;
         this.planner = planner;
     }
 
+    /** Returns the plans for one bean, from the settings of this moment, which are those that its scheduler reads. */
+    public PlanCache<A> readAfresh(Class<?> type) {
+        PlanCache<A> fresh = new PlanCache<>(index, planner);
+        var unused = fresh.of(type);
+        return fresh;
+    }
+
+    public MethodPlan find(Method method, Class<?> type) {
+        return Objects.requireNonNull(of(type).get(AopUtils.getMostSpecificMethod(method, type)));
+    }
+
     /** Throws {@link ConfigurationException} if the class has an annotation that cannot be honoured. */
-    public int countIn(Class<?> type) {
-        return of(ClassUtils.getUserClass(type)).size();
-    }
-
-    public @Nullable MethodPlan find(Method method, Class<?> target) {
-        Class<?> type = ClassUtils.getUserClass(target);
-        Map<Method, MethodPlan> plans = of(type);
-        return plans.isEmpty() ? null : plans.get(AopUtils.getMostSpecificMethod(method, type));
-    }
-
-    /** Not {@code computeIfAbsent}: an expression in {@code @Scheduled} may create beans, and so come back here. */
-    private Map<Method, MethodPlan> of(Class<?> type) {
+    public Map<Method, MethodPlan> of(Class<?> type) {
+        // Not computeIfAbsent: an expression in @Scheduled may create beans, and so come back here.
         Map<Method, MethodPlan> known = byClass.get(type);
         if (known != null) {
             return known;
         }
-        Map<Method, MethodPlan> read = read(type);
+        Map<Method, MethodPlan> read = new HashMap<>();
+        index.in(type).forEach((method, seen) -> read.put(method, plan(ClassUtils.getUserClass(type), method, seen)));
         return Objects.requireNonNullElse(byClass.putIfAbsent(type, read), read);
     }
 
-    private Map<Method, MethodPlan> read(Class<?> type) {
-        Map<Method, MethodPlan> plans = new HashMap<>();
-        if (!AnnotationUtils.isCandidateClass(type, kind)) {
-            return plans;
-        }
-        for (Method method : methodsOf(type)) {
-            List<MergedAnnotation<A>> annotations = new AnnotatedMethod(type, method).annotations(kind);
-            if (!annotations.isEmpty()) {
-                plans.computeIfAbsent(
-                        AopUtils.getMostSpecificMethod(method, type),
-                        run -> plan(new AnnotatedMethod(type, run), annotations));
-            }
-        }
-        return plans;
-    }
-
-    private MethodPlan plan(AnnotatedMethod annotated, List<MergedAnnotation<A>> annotations) {
+    private MethodPlan plan(Class<?> type, Method method, Method seen) {
+        List<MergedAnnotation<A>> annotations = new AnnotatedMethod(type, seen).annotations(index.kind);
+        // The methods of a repository's generated class have lost their generic types.
+        AnnotatedMethod annotated = new AnnotatedMethod(
+                type, Proxy.isProxyClass(type) ? AnnotatedMethod.declarationOf(annotations.get(0)) : method);
         try {
             return planner.apply(annotated, annotations);
         } catch (IllegalArgumentException e) {
             throw new ConfigurationException(
-                    "@" + kind.getSimpleName() + " on " + annotated + " cannot work. " + e.getMessage(), e);
-        }
-    }
-
-    /** Nearest first. Interfaces are listed because a parent that does not know one may still implement it. */
-    private static List<Method> methodsOf(Class<?> type) {
-        try {
-            return Stream.concat(Stream.of(type), ClassUtils.getAllInterfacesForClassAsSet(type).stream())
-                    .flatMap(declaring -> Stream.of(ReflectionUtils.getAllDeclaredMethods(declaring)))
-                    .filter(ReflectionUtils.USER_DECLARED_METHODS::matches)
-                    .toList();
-        } catch (IllegalStateException absentLibrary) {
-            // Its signatures name a class that is not there, so it cannot be proxied by class either.
-            return List.of();
+                    "@" + index.kind.getSimpleName() + " on " + annotated + " cannot work. " + e.getMessage(), e);
         }
     }
 }

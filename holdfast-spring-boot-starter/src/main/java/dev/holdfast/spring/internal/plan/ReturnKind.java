@@ -45,10 +45,14 @@ public enum ReturnKind {
         };
     }
 
+    boolean isReactive() {
+        return this == MONO || this == FLUX;
+    }
+
     /** Returns the value by which a skipped call says so, and refuses a method that has none. */
     @Nullable
     Object nothing(AnnotatedMethod annotated) {
-        if (this == MONO || this == FLUX) {
+        if (isReactive()) {
             return null;
         }
         Class<?> value = (this == STAGE ? annotated.returnType().getGeneric() : annotated.returnType()).toClass();

@@ -3,7 +3,7 @@ package dev.holdfast.spring.internal.transaction;
 import dev.holdfast.spring.internal.lease.Failures;
 import dev.holdfast.spring.internal.lease.LeaseScope;
 import dev.holdfast.spring.internal.lease.SharedLease;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -34,16 +34,10 @@ public final class ThreadTransactions {
         return CURRENT.get() != null;
     }
 
-    /** Returns what a call on this thread may re-enter: the holds of the calls around it, and of its transactions. */
-    public static List<SharedLease> reentrant() {
-        List<SharedLease> holds = new ArrayList<>(LeaseScope.holdsOf(LeaseScope.current()));
+    /** Returns the holds that earlier calls have left with this thread's transactions. */
+    public static Collection<SharedLease> kept() {
         ThreadTransactions transactions = CURRENT.get();
-        if (transactions != null) {
-            transactions.kept.values().stream()
-                    .filter(hold -> !hold.isOwnedByThread())
-                    .forEach(holds::add);
-        }
-        return holds;
+        return transactions == null ? List.of() : transactions.kept.values();
     }
 
     /** Keeps these holds until the outermost transaction has ended, and lets no open one commit without them. */

@@ -1,5 +1,6 @@
 package dev.holdfast.spring.internal.transaction;
 
+import java.util.ArrayList;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.core.Ordered;
@@ -33,7 +34,12 @@ public final class TransactionWatcher implements BeanPostProcessor, PriorityOrde
         if (bean instanceof PlatformTransactionManager
                 && bean instanceof ConfigurableTransactionManager manager
                 && !manager.getTransactionExecutionListeners().contains(LISTENER)) {
-            manager.addListener(LISTENER);
+            try {
+                manager.addListener(LISTENER);
+            } catch (UnsupportedOperationException immutable) {
+                manager.setTransactionExecutionListeners(new ArrayList<>(manager.getTransactionExecutionListeners()));
+                manager.addListener(LISTENER);
+            }
         }
         return bean;
     }
