@@ -73,6 +73,11 @@
     </dependency>
     <dependency>
       <groupId>dev.holdfast</groupId>
+      <artifactId>holdfast-store-contract</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.holdfast</groupId>
       <artifactId>holdfast-testkit</artifactId>
       <scope>test</scope>
     </dependency>

@@ -27,13 +27,24 @@ import dev.holdfast.contract.recipes.ElectionContract;
 import dev.holdfast.contract.recipes.JobContract;
 import dev.holdfast.contract.support.StoreFixture;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.extension.support.TypeBasedParameterResolver;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
-/** The behaviour that all stores share. Every test ends with a check that it left nothing behind. */
+/**
+ * The behaviour that all stores share. Extend it in a test class, and return your store's {@link StoreFixture}. Every
+ * test ends with a check that it left nothing behind, so nothing else may use the store or run in this JVM meanwhile.
+ *
+ * <p>It is incubating: any release may change it or add tests.
+ */
+@Execution(ExecutionMode.SAME_THREAD)
+@TestInstance(TestInstance.Lifecycle.PER_METHOD)
 public abstract class StoreContract {
 
     @RegisterExtension
@@ -44,8 +55,14 @@ public abstract class StoreContract {
         }
     };
 
-    /** Returns the store under test. One can serve all the tests, which run one at a time. */
+    @RegisterExtension
+    final ExecutionCondition capabilities = new CapabilityCondition(this::store);
+
+    /** Returns the store under test. Start its server in a {@code @BeforeAll} method: one serves all the tests. */
     protected abstract StoreFixture store();
+
+    @Nested
+    class Operations extends OperationContract {}
 
     @Nested
     class Locks extends LockContract {}

@@ -24,6 +24,11 @@ record RedisFixture(RedisServer server) implements StoreFixture {
     }
 
     @Override
+    public boolean isStoreThread(String threadName) {
+        return threadName.startsWith("lettuce-");
+    }
+
+    @Override
     public void delete(String name) {
         assertThat(server.integer("DEL", lockKey(name))).as("keys deleted").isOne();
     }

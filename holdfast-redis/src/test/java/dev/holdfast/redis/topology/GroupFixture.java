@@ -30,6 +30,11 @@ record GroupFixture(RedisGroup group) implements StoreFixture {
     }
 
     @Override
+    public boolean isStoreThread(String threadName) {
+        return threadName.startsWith("lettuce-");
+    }
+
+    @Override
     public void delete(String name) {
         assertThat(masterOf(name).integer("DEL", lockKey(name)))
                 .as("keys deleted")

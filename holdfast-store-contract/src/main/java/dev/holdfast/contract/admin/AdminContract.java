@@ -17,7 +17,11 @@ import dev.holdfast.LockWaiter;
 import dev.holdfast.Mutex;
 import dev.holdfast.contract.support.ContractBase;
 import dev.holdfast.contract.support.Losses;
+import dev.holdfast.contract.support.Needs;
 import dev.holdfast.contract.support.Waits;
+import dev.holdfast.spi.InspectableStore;
+import dev.holdfast.spi.NoticeStore;
+import dev.holdfast.spi.RevocableStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,18 +32,23 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Listing, inspecting and revoking. */
+@Needs(InspectableStore.class)
 public abstract class AdminContract extends ContractBase {
     private static final String REASON = "stuck | since 3 a.m.\n100% 卡住";
 
     @Test
-    void aFreeNameHasNothingToShowOrEnd() {
+    void aFreeNameHasNothingToShow() {
         LockState state = b.admin().inspect(name);
 
         assertThat(state.mode()).isEmpty();
         assertThat(state.holders()).isEmpty();
         assertThat(state.waiters()).isEmpty();
+    }
+
+    @Test
+    @Needs(RevocableStore.class)
+    void aFreeNameHasNothingToEnd() {
         assertThat(b.admin().forceRelease(name, REASON)).isZero();
-        assertThat(b.admin().deadlocks()).isEmpty();
     }
 
     @Test
@@ -66,6 +75,7 @@ public abstract class AdminContract extends ContractBase {
     }
 
     @Test
+    @Needs(NoticeStore.class)
     void itShowsThoseThatWaitInsideTheHoldersOwnClient() {
         try (Lease lease = take(a)) {
             List<CompletableFuture<Lease>> local =
@@ -112,6 +122,7 @@ public abstract class AdminContract extends ContractBase {
     }
 
     @Test
+    @Needs(RevocableStore.class)
     void aRevokedHolderHearsWhyBeforeTheNextIsGranted() {
         Lease lease = take(a);
         Losses losses = Losses.of(lease);
@@ -128,6 +139,7 @@ public abstract class AdminContract extends ContractBase {
     }
 
     @Test
+    @Needs(RevocableStore.class)
     void underLocalHandOffOnlyTheLeaseThatIsNamedIsHit() {
         Lease blocker = take(b);
         Mutex mutex = a.getMutex(name);
@@ -152,6 +164,7 @@ public abstract class AdminContract extends ContractBase {
     }
 
     @Test
+    @Needs(RevocableStore.class)
     void revokingOneReaderLeavesTheOthersAndAForcedReleaseEndsAll() throws InterruptedException {
         List<Lease> readers = new ArrayList<>();
         for (int i = 0; i < 3; i++) {
@@ -168,6 +181,7 @@ public abstract class AdminContract extends ContractBase {
     }
 
     @Test
+    @Needs(RevocableStore.class)
     void badInputIsRefusedAndEndsNothing() {
         try (Lease lease = take(a)) {
             Admin admin = b.admin();

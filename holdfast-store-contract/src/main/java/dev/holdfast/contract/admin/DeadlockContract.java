@@ -10,11 +10,14 @@ import dev.holdfast.DistributedLock;
 import dev.holdfast.Holdfast;
 import dev.holdfast.contract.support.Caller;
 import dev.holdfast.contract.support.ContractBase;
+import dev.holdfast.contract.support.Needs;
+import dev.holdfast.spi.NoticeStore;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
 /** A cycle that spans clients. Its many shapes are tested in the core, on the injected clock. */
+@Needs(NoticeStore.class)
 public abstract class DeadlockContract extends ContractBase {
     private static final String DONE = "done";
 
@@ -45,7 +48,7 @@ public abstract class DeadlockContract extends ContractBase {
 
         assertThat(List.of(first.result(), second.result()))
                 .containsOnlyOnce(DONE)
-                .anySatisfy(message -> assertThat(message).contains("Deadlock", other, "testkit-caller"));
+                .anySatisfy(message -> assertThat(message).contains("Deadlock", other, "test-caller"));
     }
 
     private Caller<String> cross(Holdfast client, String held, String wanted) {

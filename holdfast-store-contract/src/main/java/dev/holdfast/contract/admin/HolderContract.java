@@ -15,6 +15,8 @@ import dev.holdfast.LockHolder;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.contract.support.Caller;
 import dev.holdfast.contract.support.ContractBase;
+import dev.holdfast.contract.support.Needs;
+import dev.holdfast.spi.InspectableStore;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -24,6 +26,7 @@ import org.junit.jupiter.api.Test;
 public abstract class HolderContract extends ContractBase {
 
     @Test
+    @Needs(InspectableStore.class)
     void aFreeLockHasNoHolder() {
         assertFreeFor(a);
         assertThat(b.getMutex(name).holder()).isEmpty();
@@ -31,9 +34,10 @@ public abstract class HolderContract extends ContractBase {
     }
 
     @Test
+    @Needs(InspectableStore.class)
     void anyClientCanAskWhoHolds() {
         try (Lease lease = take(a)) {
-            assertDescribes(lease, b.getMutex(name).holder().orElseThrow());
+            assertDescribes(lease, holderSeenBy(b, name));
             assertDescribes(lease, a.getLock(name).holder().orElseThrow());
         }
     }
@@ -61,7 +65,7 @@ public abstract class HolderContract extends ContractBase {
                     return take(client);
                 })
                 .result()) {
-            LockHolder holder = b.getMutex(name).holder().orElseThrow();
+            LockHolder holder = holderSeenBy(b, name);
             assertThat(holder.clientName()).hasValue(odd);
             assertThat(holder.thread()).hasValue(odd);
             assertThat(holder.toString()).hasLineCount(1);
@@ -82,7 +86,7 @@ public abstract class HolderContract extends ContractBase {
 
         try (Lease lease = second.result()) {
             within(PROMPTLY, () -> {
-                LockHolder holder = b.getMutex(name).holder().orElseThrow();
+                LockHolder holder = holderSeenBy(b, name);
                 assertThat(holder.thread()).hasValue("successor");
                 assertThat(holder.token()).hasValue(lease.token());
             });

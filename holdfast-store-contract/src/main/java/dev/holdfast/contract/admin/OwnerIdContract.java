@@ -9,6 +9,8 @@ import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.contract.support.ContractBase;
 import dev.holdfast.contract.support.Losses;
+import dev.holdfast.contract.support.Needs;
+import dev.holdfast.spi.RevocableStore;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -16,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Releasing by name and owner id, from any client. */
+@Needs(RevocableStore.class)
 public abstract class OwnerIdContract extends ContractBase {
     private static final String OWNER = "job-7";
 

@@ -38,7 +38,7 @@ public abstract class AfterLossContract extends ContractBase {
             Losses.assertLost(Reason.GONE_FROM_STORE, lost::close);
             eventually(() -> assertThat(busyNames(a)).isZero());
 
-            LockHolder holder = a.getMutex(name).holder().orElseThrow();
+            LockHolder holder = holderSeenBy(a, name);
             assertThat(holder.token()).hasValue(next.token());
             assertTimeLeft(holder, SHORT_LEASE.plusMillis(1), DEFAULT_LEASE);
         }
@@ -63,14 +63,13 @@ public abstract class AfterLossContract extends ContractBase {
     }
 
     @Test
-    void aListenerThatThrowsIsLoggedAndStopsNoOther() {
+    void aListenerThatThrowsStopsNoOther() {
         Lease lease = take(a, DOOMED);
         lease.onLost(loss -> {
             throw new IllegalStateException("A bug in the listener");
         });
 
         Losses.of(lease).await(Reason.MAX_HOLD_REACHED);
-        eventually(() -> assertThat(clients.logged("A bug in the listener")).hasSize(1));
         assertPromptlyFreeFor(b);
     }
 

@@ -50,7 +50,8 @@ public abstract class CloseContract extends ContractBase {
     void tellsTheHolderBeforeItReleases() {
         Lease lease = take(a);
         CompletableFuture<Boolean> lockedWhenTold = new CompletableFuture<>();
-        lease.onLost(loss -> lockedWhenTold.complete(b.getLock(name).isLocked()));
+        lease.onLost(
+                loss -> lockedWhenTold.complete(b.getMutex(name).tryAcquire().isEmpty()));
 
         a.close();
         assertThat(lockedWhenTold).isCompletedWithValue(true);

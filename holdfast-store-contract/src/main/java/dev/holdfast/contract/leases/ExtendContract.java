@@ -53,7 +53,7 @@ public abstract class ExtendContract extends ContractBase {
         store.delete(name);
 
         Losses.assertLost(Reason.GONE_FROM_STORE, () -> lease.extend(ofSeconds(60)));
-        assertThat(b.getMutex(name).holder()).isEmpty();
+        assertFreeFor(b);
     }
 
     @Test
@@ -68,6 +68,6 @@ public abstract class ExtendContract extends ContractBase {
     private void assertBothSidesCountOnAMinute(Lease lease) {
         Duration assured = assured(ofSeconds(60));
         assertThat(lease.remaining()).isBetween(assured.minusSeconds(10), assured);
-        assertTimeLeft(b.getMutex(name).holder().orElseThrow(), ofSeconds(50), ofSeconds(60));
+        assertTimeLeft(holderSeenBy(b, name), ofSeconds(50), ofSeconds(60));
     }
 }

@@ -1,7 +1,6 @@
 package dev.holdfast.contract.leases;
 
 import static dev.holdfast.contract.support.Waits.PROMPTLY;
-import static dev.holdfast.contract.support.Waits.eventually;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,10 +10,12 @@ import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.contract.support.Caller;
 import dev.holdfast.contract.support.ContractBase;
 import dev.holdfast.contract.support.Losses;
+import dev.holdfast.contract.support.Needs;
 import dev.holdfast.contract.support.Stopwatch;
+import dev.holdfast.spi.RevocableStore;
 import org.junit.jupiter.api.Test;
 
-/** Each way to lose a lease: the holder is told once, the loss is logged once, and others can go on. */
+/** Each way to lose a lease: the holder is told once, and others can go on. */
 public abstract class LossReasonContract extends ContractBase {
 
     @Test
@@ -42,6 +43,7 @@ public abstract class LossReasonContract extends ContractBase {
     }
 
     @Test
+    @Needs(RevocableStore.class)
     void anotherClientRevokes() throws InterruptedException {
         Lease lease = a.getMutex(name).ownedBy("job-7").acquire();
         Losses losses = Losses.of(lease);
@@ -98,10 +100,5 @@ public abstract class LossReasonContract extends ContractBase {
             assertThat(loss.name()).isEqualTo(name);
             assertThat(loss.token()).isEqualTo(lease.token());
         });
-        eventually(() -> assertThat(clients.logged("was lost"))
-                .singleElement()
-                .asString()
-                .contains(
-                        reason == Reason.REVOKED ? "INFO" : "WARN", name, Long.toString(lease.token()), reason.name()));
     }
 }

@@ -37,7 +37,7 @@ public abstract class RenewalContract extends ContractBase {
         try (Lease lease = take(brief)) {
             throughout(SHORT_LEASE.multipliedBy(2), () -> {
                 assertThat(lease.remaining()).isPositive().isLessThan(SHORT_LEASE);
-                assertThat(b.getMutex(name).holder().orElseThrow().token()).hasValue(lease.token());
+                assertThat(holderSeenBy(b, name).token()).hasValue(lease.token());
             });
         }
     }
@@ -45,7 +45,7 @@ public abstract class RenewalContract extends ContractBase {
     @Test
     void aHolderNeverCountsOnMoreTimeThanTheStoreGives() {
         try (Lease lease = take(a, fixed(ofSeconds(10)))) {
-            LockHolder holder = b.getMutex(name).holder().orElseThrow();
+            LockHolder holder = holderSeenBy(b, name);
             assertThat(lease.remaining()).isLessThan(ofSeconds(10));
             assertTimeLeft(holder, lease.remaining().plusNanos(1), ofSeconds(10));
         }

@@ -133,7 +133,7 @@ public abstract class AsyncContract extends ContractBase {
         CompletableFuture<Void> work = queueUp(a.getMutex(name, SHORT)).thenAccept(lease -> {
             try (lease) {
                 throughout(SHORT_LEASE.plusMillis(200), lease::checkValid);
-                assertThat(a.getMutex(name).holder()).isPresent();
+                assertThat(holderSeenBy(b, name).token()).hasValue(lease.token());
             }
         });
 

@@ -72,7 +72,7 @@ public abstract class InterruptContract extends ContractBase {
         Caller<Boolean> caller = Caller.call(() -> {
             Thread.currentThread().interrupt();
             lock.lock();
-            assertThat(lock.isLocked()).isTrue();
+            ifInspectable(() -> assertThat(lock.isLocked()).isTrue());
             lock.currentLease().extend(ofSeconds(60));
             lock.unlock();
             assertThat(lock.tryLock()).isTrue();

@@ -35,11 +35,11 @@ public abstract class LockContract extends ContractBase {
                 .isFalse();
         assertThat(Caller.call(lock::tryLock).result()).as("another thread").isFalse();
         assertThat(Caller.call(lock::isHeldByCurrentThread).result()).isFalse();
-        assertThat(b.getLock(name).isLocked()).isTrue();
+        ifInspectable(() -> assertThat(b.getLock(name).isLocked()).isTrue());
 
         lock.unlock();
         assertThat(lock.isHeldByCurrentThread()).isFalse();
-        assertThat(b.getLock(name).isLocked()).isFalse();
+        ifInspectable(() -> assertThat(b.getLock(name).isLocked()).isFalse());
         assertFreeFor(b);
     }
 

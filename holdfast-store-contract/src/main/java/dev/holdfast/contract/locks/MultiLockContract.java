@@ -31,7 +31,7 @@ public abstract class MultiLockContract extends ContractBase {
 
         try (Lease lease = take(lock)) {
             for (String each : lock.names()) {
-                assertThat(b.getMutex(each).holder().orElseThrow()).satisfies(holder -> {
+                assertThat(holderSeenBy(b, each)).satisfies(holder -> {
                     assertThat(holder.token()).hasValue(lease.token(each));
                     assertThat(holder.thread()).hasValue(Thread.currentThread().getName());
                 });

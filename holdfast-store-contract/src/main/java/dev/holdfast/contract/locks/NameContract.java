@@ -11,6 +11,8 @@ import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.contract.support.ContractBase;
 import dev.holdfast.contract.support.Losses;
+import dev.holdfast.contract.support.Needs;
+import dev.holdfast.spi.RevocableStore;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -40,20 +42,28 @@ public abstract class NameContract extends ContractBase {
 
     @ParameterizedTest(name = "[{index}]")
     @MethodSource("oddTexts")
-    void anOddNameIsHeldExtendedWaitedForAndRevoked(String odd) throws InterruptedException {
+    void anOddNameIsHeldExtendedAndWaitedFor(String odd) throws InterruptedException {
         Lease held = a.getMutex(odd).acquire();
         held.extend(ofSeconds(60));
-        assertThat(b.getMutex(odd).holder().orElseThrow().token()).hasValue(held.token());
+        assertThat(holderSeenBy(b, odd).token()).hasValue(held.token());
 
-        CompletableFuture<Lease> waiter = b.getMutex(odd).ownedBy("job-7").acquireAsync();
+        CompletableFuture<Lease> waiter = b.getMutex(odd).acquireAsync();
         awaitPlace(b.getMutex(odd));
         held.close();
         Lease next = resultWithin(PROMPTLY, waiter);
         assertThat(next.name()).isEqualTo(odd);
+        next.close();
+    }
+
+    @ParameterizedTest(name = "[{index}]")
+    @MethodSource("oddTexts")
+    @Needs(RevocableStore.class)
+    void anOddNameIsRevoked(String odd) throws InterruptedException {
+        Lease lease = b.getMutex(odd).ownedBy("job-7").acquire();
 
         // Long before the next renewal, so the news must have carried the name intact.
         assertThat(a.getMutex(odd).release("job-7")).isTrue();
-        Losses.of(next).awaitWithin(PROMPTLY, Reason.REVOKED);
+        Losses.of(lease).awaitWithin(PROMPTLY, Reason.REVOKED);
     }
 
     @Test

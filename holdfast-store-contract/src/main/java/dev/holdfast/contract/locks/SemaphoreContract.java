@@ -29,16 +29,16 @@ public abstract class SemaphoreContract extends ContractBase {
 
     @Test
     void permitsAreCountedAcrossClientsAndTakenAllOrNothing() {
-        assertThat(of(a).availablePermits()).isEqualTo(SIZE);
+        ifInspectable(() -> assertThat(of(a).availablePermits()).isEqualTo(SIZE));
         Lease two = take(of(a).permits(2));
         assertThat(of(b).permits(2).tryAcquire()).isEmpty();
-        assertThat(of(b).availablePermits()).isOne();
+        ifInspectable(() -> assertThat(of(b).availablePermits()).isOne());
         Lease one = take(of(b));
         assertThat(of(a).tryAcquire()).isEmpty();
 
         two.close();
 
-        assertThat(of(b).availablePermits()).isEqualTo(2);
+        ifInspectable(() -> assertThat(of(b).availablePermits()).isEqualTo(2));
         one.close();
     }
 
@@ -64,7 +64,7 @@ public abstract class SemaphoreContract extends ContractBase {
         try (Lease next = resultOf(of(b).permits(2).acquireAsync())) {
             assertThat(brief.isValid()).isFalse();
             assertThat(next.token()).isGreaterThan(brief.token());
-            assertThat(of(b).availablePermits()).isZero();
+            ifInspectable(() -> assertThat(of(b).availablePermits()).isZero());
         }
         lasting.close();
     }

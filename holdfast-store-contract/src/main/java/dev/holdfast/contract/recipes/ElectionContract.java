@@ -15,6 +15,8 @@ import dev.holdfast.LockOptions;
 import dev.holdfast.contract.support.Caller;
 import dev.holdfast.contract.support.ContractBase;
 import dev.holdfast.contract.support.ElectionEvents;
+import dev.holdfast.contract.support.Waits;
+import dev.holdfast.spi.InspectableStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -26,21 +28,28 @@ public abstract class ElectionContract extends ContractBase {
 
     @Test
     void aLeaderKeepsOfficePastItsLeaseTimeAndAnyoneCanSeeIt() throws InterruptedException {
-        assertThat(b.getElection(name).leader()).isEmpty();
+        ifInspectable(() -> assertThat(b.getElection(name).leader()).isEmpty());
         try (Candidate leader = a.getElection(name, SHORT).join(events.of("a"))) {
             Lease term = leader.awaitLeadership();
             try (Candidate other = b.getElection(name).join(events.of("b"))) {
-                assertThat(other.awaitLeadership(ofMillis(1200))).isEmpty();
+                // A timed wait that runs out asks the store who leads.
+                if (has(InspectableStore.class)) {
+                    assertThat(other.awaitLeadership(ofMillis(1200))).isEmpty();
+                } else {
+                    Waits.throughout(ofMillis(1200), term::checkValid);
+                }
                 assertThat(other.isLeader()).isFalse();
             }
 
             assertThat(leader.lease()).containsSame(term);
-            LockHolder seen = b.getElection(name).leader().orElseThrow();
-            assertThat(seen.clientName()).hasValue("client-a");
-            assertThat(seen.token()).hasValue(term.token());
+            ifInspectable(() -> {
+                LockHolder seen = b.getElection(name).leader().orElseThrow();
+                assertThat(seen.clientName()).hasValue("client-a");
+                assertThat(seen.token()).hasValue(term.token());
+            });
         }
         events.await("a elected", "a resigned");
-        assertThat(b.getElection(name).leader()).isEmpty();
+        ifInspectable(() -> assertThat(b.getElection(name).leader()).isEmpty());
     }
 
     @Test
@@ -58,8 +67,7 @@ public abstract class ElectionContract extends ContractBase {
             assertThat(next.isLeader()).isFalse();
         }
 
-        events.await(
-                "a1 elected", "a1 resigned", "a2 elected", "a2 resigned", "b elected", "b resigned", "a1 elected");
+        events.await("a1 elected", "a1 resigned", "a2 elected", "a2 resigned", "b elected", "b resigned", "a1 elected");
         assertThat(tokens).isSorted().doesNotHaveDuplicates();
         List.of(third, second, first).forEach(Candidate::close);
     }

@@ -9,7 +9,6 @@ import static dev.holdfast.contract.support.Waits.failureOf;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -25,10 +24,9 @@ import dev.holdfast.LockOptions;
 import dev.holdfast.contract.support.Caller;
 import dev.holdfast.contract.support.ContractBase;
 import dev.holdfast.contract.support.Losses;
+import dev.holdfast.contract.support.Needs;
 import dev.holdfast.contract.support.Stopwatch;
-import dev.holdfast.engine.client.Client;
-import dev.holdfast.engine.support.StoreLink;
-import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.MarkStore;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -39,6 +37,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** At most one run for each tick. */
+@Needs(MarkStore.class)
 public abstract class JobContract extends ContractBase {
     private static final Instant NOON = Instant.parse("2030-01-01T12:00:00Z");
     private static final Instant LATER = NOON.plusMillis(1);
@@ -50,11 +49,10 @@ public abstract class JobContract extends ContractBase {
     /** Cuts the record's days short, so that the check for residue also shows that it goes. */
     @AfterEach
     void letTheRecordExpire() {
-        StoreLink link = ((Client) a).store();
         try (Lease lease = resultOf(a.getMutex(name).acquireAsync())) {
-            Holder.Entry grant =
-                    requireNonNull(resultOf(link.holder(name)).orElseThrow().entry());
-            assertThat(resultOf(link.raiseMark(lease.name(), grant.id(), 0, 1))).isTrue();
+            String grantId = lease.id().substring(0, lease.id().lastIndexOf(':'));
+            assertThat(resultOf(storeOfA(MarkStore.class).raiseMark(name, grantId, 0, 1)))
+                    .isTrue();
         }
     }
 

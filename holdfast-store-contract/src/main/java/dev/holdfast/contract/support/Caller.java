@@ -25,7 +25,7 @@ public final class Caller<T> {
                         outcome.completeExceptionally(e);
                     }
                 },
-                "testkit-caller-" + SERIALS.incrementAndGet());
+                "test-caller-" + SERIALS.incrementAndGet());
         thread.setDaemon(true);
     }
 

@@ -15,12 +15,17 @@ import java.util.function.UnaryOperator;
 public final class Clients implements AutoCloseable {
     private final StoreFixture store;
     private final Set<Thread> earlierThreads = Thread.getAllStackTraces().keySet();
-    private final CapturedLog log = new CapturedLog();
+    private final CapturedLog log;
     private final List<Holdfast> opened = new ArrayList<>();
 
     /** Starts to watch the log and the threads. */
     public Clients(StoreFixture store) {
+        if (Holdfast.class.getModule().isNamed()) {
+            throw new IllegalStateException("The contract suite looks into the engine, which the module path forbids."
+                    + " Run it on the class path: in Maven, give Surefire <useModulePath>false</useModulePath>.");
+        }
         this.store = store;
+        log = new CapturedLog();
     }
 
     /** Returns how many names have a waiter, a holder or a release under way in this client. */
@@ -40,17 +45,17 @@ public final class Clients implements AutoCloseable {
         return client;
     }
 
-    /** Returns the lines logged so far that contain {@code text}. */
+    /** Returns the lines so far that contain {@code text}. It sees only a logger that writes to standard error. */
     public List<String> logged(String text) {
         return log.lines().filter(line -> line.contains(text)).toList();
     }
 
-    /** Returns the names of the live threads that have started during the test, except the test kit's own. */
+    /** Returns the names of the live threads that have started during the test, except the tests' own. */
     public List<String> newThreads() {
         return Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> !earlierThreads.contains(thread))
                 .map(Thread::getName)
-                .filter(name -> !name.startsWith("testkit-") && !name.startsWith("process reaper"))
+                .filter(name -> !name.startsWith("test") && !name.startsWith("process reaper"))
                 .sorted()
                 .toList();
     }
@@ -58,7 +63,7 @@ public final class Clients implements AutoCloseable {
     /** Returns those of {@link #newThreads()} that belong to a client. */
     public List<String> clientThreads() {
         return newThreads().stream()
-                .filter(name -> name.startsWith("holdfast-") || name.startsWith("lettuce-"))
+                .filter(name -> name.startsWith("holdfast-") || store.isStoreThread(name))
                 .toList();
     }
 

@@ -2,6 +2,7 @@ package dev.holdfast.contract.support;
 
 import static dev.holdfast.contract.support.Waits.PROMPTLY;
 import static dev.holdfast.contract.support.Waits.eventually;
+import static dev.holdfast.contract.support.Waits.failureOf;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static dev.holdfast.contract.support.Waits.resultWithin;
 import static java.time.Duration.ofSeconds;
@@ -12,7 +13,11 @@ import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
 import dev.holdfast.LockHolder;
 import dev.holdfast.LockOptions;
-import dev.holdfast.engine.client.Client;
+import dev.holdfast.LockTimeoutException;
+import dev.holdfast.Mutex;
+import dev.holdfast.internal.EngineAccess;
+import dev.holdfast.spi.InspectableStore;
+import dev.holdfast.spi.Store;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -88,12 +93,46 @@ public abstract class ContractBase {
         resultWithin(PROMPTLY, client.getMutex(name).acquireAsync()).close();
     }
 
-
     /** Waits until the store's queue for the name has this many places. */
     protected void awaitPlaces(int count) {
-        eventually(() -> assertThat(
-                        resultOf(((Client) a).store().inspect(name, 1, 100)).queue())
-                .hasSize(count));
+        eventually(() -> assertThat(places()).as("places in the queue").isEqualTo(count));
+    }
+
+    /** Counts the places in the store's queue for the name. */
+    protected long places() {
+        return has(InspectableStore.class)
+                ? resultOf(storeOfA(InspectableStore.class).inspect(name, 1, 100))
+                        .queue()
+                        .size()
+                : store.queueLength(name);
+    }
+
+    /** Returns a holder of a busy name. Without inspection, a refusal tells it. */
+    protected LockHolder holderSeenBy(Holdfast client, String busyName) {
+        Mutex mutex = client.getMutex(busyName);
+        if (has(InspectableStore.class)) {
+            return mutex.holder().orElseThrow();
+        }
+        Throwable refusal = failureOf(mutex.acquireAsync(Duration.ZERO));
+        assertThat(refusal).isInstanceOf(LockTimeoutException.class);
+        return ((LockTimeoutException) refusal).holder().orElseThrow();
+    }
+
+    /** Makes a further check in a test that runs on every store, if this store can be inspected. */
+    protected void ifInspectable(Runnable check) {
+        if (has(InspectableStore.class)) {
+            check.run();
+        }
+    }
+
+    /** Tells whether the store has a capability, going by its fixture. */
+    protected boolean has(Class<? extends Store> capability) {
+        return !store.missingCapabilities().contains(capability);
+    }
+
+    /** Returns the store behind client A. */
+    protected <S extends Store> S storeOfA(Class<S> capability) {
+        return capability.cast(((EngineAccess) a).connectedStore().orElseThrow());
     }
 
     /** Starts to wait, and returns once the request is the store's {@code place}th. */

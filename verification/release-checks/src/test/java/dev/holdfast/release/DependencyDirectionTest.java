@@ -87,6 +87,11 @@ class DependencyDirectionTest {
     }
 
     @Test
+    void theContractSuiteKnowsNoStore() {
+        assertThat(uses("contract", "internal", "spi", API)).allMatch(use -> use.endsWith("-> engine.client.Client"));
+    }
+
+    @Test
     void theStartersPackagesHaveNoCycle() {
         SlicesRuleDefinition.slices()
                 .matching("dev.holdfast.(**)")
@@ -139,7 +144,9 @@ class DependencyDirectionTest {
         if (type.getPackageName().equals(ROOT)) {
             return API;
         }
-        return type.getPackageName().substring(ROOT.length() + 1).replaceFirst("^(spring|cli|zookeeper|contract)\\..*", "$1");
+        return type.getPackageName()
+                .substring(ROOT.length() + 1)
+                .replaceFirst("^(spring|cli|zookeeper|contract)\\..*", "$1");
     }
 
     private static String nameOf(JavaClass type) {

@@ -32,6 +32,12 @@ class PackagesIT {
     }
 
     @Test
+    void theContractSuiteNeedsOnlyTheCoreAndTestLibraries() {
+        assertThat(select(Product.pom("holdfast-store-contract"), "project/dependencies/dependency/artifactId"))
+                .containsOnly("holdfast-core", "junit-jupiter", "assertj-core", "awaitility");
+    }
+
+    @Test
     void noPomPassesOnOurBuildOrOurTests() {
         for (String module : Product.MODULES) {
             Path pom = Product.pom(module);
