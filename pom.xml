@@ -28,6 +28,7 @@
     <module>holdfast-cli</module>
     <module>holdfast-bom</module>
     <module>verification/testkit</module>
+    <module>verification/example-store</module>
     <module>verification/spring-boot4</module>
     <module>verification/interop</module>
     <module>verification/release-checks</module>

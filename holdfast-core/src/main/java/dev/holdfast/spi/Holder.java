@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * What occupies a lock's place in a store.
  *
  * @param entry absent if it was not put there by Holdfast
+ * @param remaining until it lapses; empty if it has no expiry, or lasts as long as a session
  */
 public record Holder(@Nullable Entry entry, Optional<Duration> remaining) implements LockHolder {
 

@@ -3,7 +3,10 @@ package dev.holdfast.spi;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** A store that can tell who holds what. {@code holder()}, {@code isLocked()} and the admin API need it. */
+/**
+ * A store that can tell who holds what. {@code holder()}, {@code isLocked()}, {@code availablePermits()}, {@code
+ * leader()} and the admin API need it.
+ */
 public interface InspectableStore extends Store {
     /** Finds up to {@code holders} of a name's holders, and the first {@code places} of its queue. */
     CompletableFuture<Occupancy> inspect(String name, int holders, int places);

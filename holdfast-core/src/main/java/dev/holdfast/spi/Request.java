@@ -5,7 +5,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A request for a lock.
  *
- * @param id the same in every repeat, and then the id of the grant
+ * @param id the same in every repeat, and then the id of the grant; no other request of any client has it
+ * @param leaseMillis how long a grant lasts unless it is renewed
+ * @param claimant to be recorded with the grant, for others to see
  * @param queue whether to keep a place if refused; if not, an earlier place is given up
  * @param ticket from the last refusal of this request, so that a place that lapsed is regained; zero at first
  * @param spareTokens how many further tokens the client could use for hand-offs among its own waiters

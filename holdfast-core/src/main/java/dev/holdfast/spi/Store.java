@@ -14,27 +14,36 @@ import java.util.concurrent.CompletableFuture;
  * <p>No method blocks or throws, and every future completes within a few seconds, on any thread. A future that fails
  * with {@link ConfigurationException} will fail again. After any failure but {@link NotSentException} the operation may
  * have run, or may still run. A store never resends: the engine does, so every operation must be safe to repeat.
+ *
+ * <p>Each operation is atomic for its name, and methods are called from many threads at once. Completing a future or
+ * calling the {@link Listener} may call the store again on the same thread, so do neither in the middle of a change. A
+ * name is any text of up to 1,024 code points, and is compared exactly.
  */
 public interface Store extends AutoCloseable {
     /**
-     * Grants the request, or refuses it and keeps its place in the queue. Repeating a granted request restarts its
-     * lease. A place must lapse by itself soon after the repeats stop, so that a dead waiter blocks nobody.
+     * Grants the request, or refuses it and keeps its place in the queue. Repeating a granted request gives the same
+     * token and restarts its lease. A grant must lapse by itself when its lease has run out, and a place within two
+     * seconds of its last repeat, so that a dead client blocks nobody. A store with sessions may end both with the
+     * session instead.
+     *
+     * <p>It fails with {@link Share#wrongSize} if the request {@linkplain Share#disagreesWith disagrees} with the others
+     * on the size of a semaphore.
      */
     CompletableFuture<Answer> acquire(Request request);
 
-    /** Lengthens a grant, and never shortens or re-creates one. */
+    /** Lengthens a grant, and never shortens or re-creates one. A grant that is not there is {@link Validity#GONE}. */
     CompletableFuture<Validity> renew(Renewal renewal);
 
     /** Removes the grant or the place that has this id, and wakes those that now fit. True means it was a grant. */
     CompletableFuture<Boolean> release(String name, String id);
 
-    /** Frees the connections and threads, in bounded time. It releases no grant. */
+    /** Frees the connections and threads, in bounded time. It need not release any grant. */
     @Override
     void close();
 
     /** What a store tells its client unasked. Any of it may be lost, late or repeated. No call blocks. */
     interface Listener {
-        /** This request may succeed now. */
+        /** This request may succeed now. A wake-up grants nothing: the engine repeats the request. */
         default void wake(String name, String id) {}
 
         /** Wake-ups may have been missed. */

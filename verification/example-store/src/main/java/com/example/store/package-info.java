@@ -1,0 +1,2 @@
+/** The smallest store that passes the contract suite. It has no optional capability. */
+package com.example.store;
