@@ -62,7 +62,8 @@ class LossLogTest {
             case MAX_HOLD_REACHED -> take(LockOptions.defaults().withMaxHoldTime(ofMillis(100)), () -> {});
             case GONE_FROM_STORE -> take(SHORT, () -> store.delete(NAME));
             case REVOKED -> {
-                Lease lease = client.getMutex(NAME).ownedBy("job-7").tryAcquire().orElseThrow();
+                Lease lease =
+                        client.getMutex(NAME).ownedBy("job-7").tryAcquire().orElseThrow();
                 assertThat(client.getMutex(NAME).release("job-7")).isTrue();
                 yield lease;
             }
