@@ -113,6 +113,8 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.holdfast.cli.Main</mainClass>
                   <manifestEntries>
+                    <!-- For WaitingShell, which adopts a process and a descriptor from the launcher. -->
+                    <Add-Opens>java.base/java.lang java.base/java.io</Add-Opens>
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>

@@ -3,9 +3,7 @@ package dev.holdfast.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.holdfast.cli.run.LinuxProcesses;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -27,7 +25,7 @@ record Invocation(List<String> words, List<byte[]> bytes, String uri) {
 
     static Invocation ofThisProcess(String[] arguments) {
         List<String> decoded = List.of(arguments);
-        List<String> line = entries("cmdline");
+        List<String> line = LinuxProcesses.entries("self", "cmdline");
         List<String> raw = line.subList(Math.max(0, line.size() - arguments.length), line.size());
         if (!decoded.stream()
                 .map(Invocation::start)
@@ -45,7 +43,7 @@ record Invocation(List<String> words, List<byte[]> bytes, String uri) {
 
     private static String uriOfThisProcess() {
         String decoded = System.getenv().getOrDefault(URI_VARIABLE, "");
-        return entries("environ").stream()
+        return LinuxProcesses.entries("self", "environ").stream()
                 .filter(entry -> entry.startsWith(URI_VARIABLE + "="))
                 .findFirst()
                 .map(entry -> repair(decoded, entry.substring(URI_VARIABLE.length() + 1)))
@@ -59,16 +57,5 @@ record Invocation(List<String> words, List<byte[]> bytes, String uri) {
 
     private static String repair(String decoded, String raw) {
         return decoded.indexOf('\ufffd') < 0 ? decoded : new String(raw.getBytes(ISO_8859_1), UTF_8);
-    }
-
-    /** Reads a list that the kernel keeps, with one character for each byte. It is empty on other systems. */
-    private static List<String> entries(String file) {
-        try {
-            List<String> parts = List.of(
-                    Files.readString(Path.of("/proc/self", file), ISO_8859_1).split("\0", -1));
-            return parts.subList(0, parts.size() - 1);
-        } catch (IOException e) {
-            return List.of();
-        }
     }
 }

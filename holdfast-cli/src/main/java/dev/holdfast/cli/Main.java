@@ -2,6 +2,7 @@ package dev.holdfast.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.holdfast.cli.run.WaitingShell;
 import dev.holdfast.cli.view.Output;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -29,6 +30,8 @@ public final class Main {
         PROPERTIES.forEach(System.getProperties()::putIfAbsent);
         Output out = new Output(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8));
         PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true);
-        System.exit(new Cli(Invocation.ofThisProcess(arguments), out, err).execute());
+        int code = new Cli(Invocation.ofThisProcess(arguments), out, err).execute();
+        WaitingShell.dismiss();
+        System.exit(code);
     }
 }

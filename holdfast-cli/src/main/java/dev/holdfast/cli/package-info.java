@@ -1,4 +1,4 @@
-/** The {@code holdfast} command: one class for each subcommand. Nothing here is API. */
+/** Parses the {@code holdfast} command, and carries out each subcommand in a class of its own. Nothing here is API. */
 @NullMarked
 package dev.holdfast.cli;
 

@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** What Linux tells about processes and Java does not. Other systems get a cautious answer. */
-final class LinuxProcesses {
+public final class LinuxProcesses {
     private static final int STATE = 0;
     private static final int GROUP = 2;
     private static final int FOREGROUND_GROUP = 5;
@@ -27,7 +27,13 @@ final class LinuxProcesses {
     }
 
     static boolean hasVariable(ProcessHandle process, String name) {
-        return read(process, "environ").contains(name + "=");
+        return read(Long.toString(process.pid()), "environ").contains(name + "=");
+    }
+
+    /** Reads a list that the kernel keeps, with one character for each byte. It is empty on other systems. */
+    public static List<String> entries(String pid, String file) {
+        List<String> parts = List.of(read(pid, file).split("\0", -1));
+        return parts.subList(0, parts.size() - 1);
     }
 
     /** Tells whether a terminal sends its Ctrl-C to this process. */
@@ -38,15 +44,15 @@ final class LinuxProcesses {
 
     /** Returns the fields after the name, which may itself hold spaces and brackets. */
     private static List<String> stat(ProcessHandle process) {
-        String line = read(process, "stat");
+        String line = read(Long.toString(process.pid()), "stat");
         return line.isEmpty()
                 ? List.of()
                 : List.of(line.substring(line.lastIndexOf(')') + 2).split(" ", -1));
     }
 
-    private static String read(ProcessHandle process, String file) {
+    private static String read(String pid, String file) {
         try {
-            return Files.readString(Path.of("/proc", Long.toString(process.pid()), file), ISO_8859_1);
+            return Files.readString(Path.of("/proc", pid, file), ISO_8859_1);
         } catch (IOException e) {
             // It has ended, it is another user's, or this is not Linux.
             return "";

@@ -25,7 +25,7 @@ public final class OrphanKiller {
 
     OrphanKiller(Program program, String marker, Duration grace) throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        shell = program.withoutSecrets(List.of(
+        ProcessBuilder builder = program.withoutSecrets(List.of(
                         "/bin/sh",
                         "-c",
                         SCRIPT,
@@ -39,8 +39,11 @@ public final class OrphanKiller {
                         marker,
                         Long.toString(grace.toMillis())))
                 .redirectOutput(Redirect.DISCARD)
-                .redirectError(Redirect.INHERIT)
-                .start();
+                .redirectError(Redirect.INHERIT);
+        // Options that are meant for other JVMs, such as a collector or a debugger's port, could keep this one from
+        // starting.
+        builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+        shell = builder.start();
     }
 
     /** Takes the marker, the grace, the command's pid, its start, and the time by which it must be killed. */

@@ -8,13 +8,15 @@ import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a signal end the wait for the lock, and passes it on once the command runs. The JVM keeps QUIT and USR2. */
 public final class SignalForwarder {
     private final Thread waiter = Thread.currentThread();
-    private @Nullable Process command;
+    private @Nullable Child command;
     private int early;
     private boolean askedToEnd;
 
@@ -32,11 +34,11 @@ public final class SignalForwarder {
         return ExitCode.SIGNALLED + early;
     }
 
-    synchronized Process start(ProcessBuilder builder) throws IOException, InterruptedException {
+    synchronized Child start(Program program, Map<String, String> variables) throws IOException, InterruptedException {
         if (early != 0) {
             throw new InterruptedException();
         }
-        command = builder.start();
+        command = program.start(variables);
         return command;
     }
 
@@ -52,11 +54,14 @@ public final class SignalForwarder {
         }
         askedToEnd |= name.equals("TERM") || name.equals("INT");
         // A terminal has sent its Ctrl-C to the command too, and many programs take a second one as "abort".
-        boolean delivered = name.equals("INT") && LinuxProcesses.isInForeground(command.toHandle());
+        boolean delivered = name.equals("INT") && LinuxProcesses.isInForeground(command.process());
         if (name.equals("TERM")) {
-            command.toHandle().destroy();
+            command.process().destroy();
         } else if (!delivered && command.isAlive()) {
-            new ProcessBuilder("/bin/sh", "-c", "kill -s " + name + " " + command.pid())
+            new ProcessBuilder(
+                            "/bin/sh",
+                            "-c",
+                            "kill -s " + name + " " + command.process().pid())
                     .redirectError(Redirect.DISCARD)
                     .start();
         }
@@ -73,9 +78,13 @@ public final class SignalForwarder {
                     .bind(this, "received", MethodType.methodType(void.class, String.class, int.class));
             MethodHandle handler = MethodHandles.dropArguments(
                     MethodHandles.insertArguments(received, 0, name, number), 0, signalType);
-            signalType
-                    .getMethod("handle", signalType, handlerType)
-                    .invoke(null, signal, MethodHandleProxies.asInterfaceInstance(handlerType, handler));
+            Method install = signalType.getMethod("handle", signalType, handlerType);
+            Object earlier =
+                    install.invoke(null, signal, MethodHandleProxies.asInterfaceInstance(handlerType, handler));
+            if (handlerType.getField("SIG_IGN").get(null).equals(earlier)) {
+                // What the caller ignores stays ignored.
+                install.invoke(null, signal, earlier);
+            }
         } catch (InvocationTargetException e) {
             // This JVM keeps the signal, as under -Xrs. It then ends the wrapper, and the orphan killer stops the
             // command.

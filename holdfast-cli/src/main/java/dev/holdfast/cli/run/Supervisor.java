@@ -5,8 +5,10 @@ import dev.holdfast.LeaseLostException;
 import dev.holdfast.cli.view.ExitCode;
 import dev.holdfast.util.Text;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.Semaphore;
@@ -45,15 +47,13 @@ public final class Supervisor {
             lease.extend(timing.lease());
             timing = timing.within(lease.remaining());
         }
-        ProcessBuilder builder = program.builder();
-        builder.environment().put("HOLDFAST_TOKEN", Long.toString(lease.token()));
-        builder.environment().put("HOLDFAST_LEASE_ID", lease.id());
-        builder.environment().put(marker, "1");
+        Map<String, String> variables =
+                Map.of("HOLDFAST_TOKEN", Long.toString(lease.token()), "HOLDFAST_LEASE_ID", lease.id(), marker, "1");
         OrphanKiller orphanKiller = new OrphanKiller(program, marker, timing.grace());
-        Process command;
+        Child command;
         try {
             lease.checkValid();
-            command = signals.start(builder);
+            command = signals.start(program, variables);
         } catch (IOException e) {
             orphanKiller.dismiss();
             return cannotStart(program, e);
@@ -61,16 +61,17 @@ public final class Supervisor {
             orphanKiller.dismiss();
             throw e;
         }
+        Child.reapOrphansIfFirstProcess();
         // If this throws, the orphan killer stays to stop the command.
         boolean ended = awaitEnd(command, orphanKiller);
         // A script that dies of a signal leaves its present step running, which must not outlast the lock.
-        if (!ended || signals.askedToEnd() || command.exitValue() > ExitCode.SIGNALLED) {
+        if (!ended || signals.askedToEnd() || command.exitCode().join() > ExitCode.SIGNALLED) {
             stop(command);
         }
         orphanKiller.dismiss();
         lease.close();
         if (ended) {
-            return command.exitValue();
+            return command.exitCode().join();
         }
         errors.accept("The lease on lock " + Text.quote(lease.name()) + " could not be renewed in time, so the command"
                 + " was stopped. Check the store with 'holdfast doctor', or give a longer --lease-time.");
@@ -78,10 +79,10 @@ public final class Supervisor {
     }
 
     /** Returns false if the command must be stopped. */
-    private boolean awaitEnd(Process command, OrphanKiller orphanKiller) throws InterruptedException {
+    private boolean awaitEnd(Child command, OrphanKiller orphanKiller) throws InterruptedException {
         Semaphore news = new Semaphore(0);
         lease.onLost(loss -> news.release());
-        var unused = command.onExit().thenRun(news::release);
+        var unused = command.exitCode().thenRun(news::release);
         killAt = System.nanoTime();
         while (command.isAlive()) {
             long now = System.nanoTime();
@@ -90,7 +91,7 @@ public final class Supervisor {
                 return false;
             }
             killAt = now + timing.untilKill(remaining).toNanos();
-            orphanKiller.watch(command.toHandle(), timing.untilKill(remaining));
+            orphanKiller.watch(command.process(), timing.untilKill(remaining));
             Duration pause = StopTiming.min(timing.untilTerm(remaining), timing.renewalInterval());
             if (pause.isNegative()) {
                 return false;
@@ -100,9 +101,9 @@ public final class Supervisor {
         return true;
     }
 
-    private void stop(Process command) {
+    private void stop(Child command) {
         long start = System.nanoTime();
-        List<Long> survivors = new ProcessTree(marker, List.of(command.toHandle())).stop(() -> {
+        List<Long> survivors = new ProcessTree(marker, List.of(command.process())).stop(() -> {
             long now = System.nanoTime();
             Duration remaining = lease.remaining();
             if (remaining.isZero()) {
@@ -121,7 +122,7 @@ public final class Supervisor {
         String cause = String.valueOf(
                 Objects.requireNonNullElse(failure.getCause(), failure).getMessage());
         // Java gives the system's error number only as text.
-        boolean missing = cause.matches("(?s).*error(=|: )2\\b.*");
+        boolean missing = failure instanceof NoSuchFileException || cause.matches("(?s).*error(=|: )2\\b.*");
         errors.accept("Cannot run " + Text.quote(program.executable())
                 + (missing
                         ? ": it was not found. Check its name and PATH."
