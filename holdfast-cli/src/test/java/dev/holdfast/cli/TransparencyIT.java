@@ -132,6 +132,17 @@ class TransparencyIT {
     }
 
     @Test
+    void withoutTheLauncherJavaStartsTheCommandWithTheSameBytes() throws Exception {
+        Result result = shell.run("""
+                "$JAVA_HOME/bin/java" -jar "$(dirname "$(readlink holdfast)")/target/holdfast.jar" \\
+                    run x -- sh -c 'echo "$1 ${HOLDFAST_TOKEN:+fenced}"; exit 3' job "it's \\$订单"
+                """);
+
+        assertThat(result.code()).isEqualTo(3);
+        assertThat(result.out()).isEqualTo("it's $订单 fenced\n");
+    }
+
+    @Test
     void asTheFirstProcessItReapsOrphans() throws Exception {
         String container = "unshare --map-root-user --pid --fork --kill-child --mount-proc ";
         assumeTrue(shell.run(container + "true").code() == 0);

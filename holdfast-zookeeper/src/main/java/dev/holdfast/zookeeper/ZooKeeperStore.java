@@ -170,8 +170,8 @@ final class ZooKeeperStore implements RevocableStore, MarkStore, NoticeStore, Di
 
     private void sweepLater() {
         timer.at(timer.now() + SWEEP_PERIOD, () -> {
-            var unused = sweepMarks();
             sweepLater();
+            var unused = sweepMarks();
         });
     }
 

@@ -2,6 +2,7 @@ package dev.holdfast.zookeeper.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.holdfast.util.Futures;
 import dev.holdfast.util.Scheduler;
 import java.util.Collection;
 import java.util.EnumSet;
@@ -10,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -52,7 +54,7 @@ public final class AsyncClient {
     /** Starts one call for each item, and gathers the results in the items' order. */
     public static <A, T> CompletableFuture<List<T>> all(Collection<A> items, Function<A, CompletableFuture<T>> call) {
         List<CompletableFuture<T>> calls = items.stream().map(call).toList();
-        return CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new))
+        return Futures.all(calls.stream())
                 .thenApply(done -> calls.stream().map(CompletableFuture::join).toList());
     }
 
@@ -67,9 +69,7 @@ public final class AsyncClient {
 
     /** Runs the operations as one transaction. Even one that is turned down has been through the quorum. */
     public CompletableFuture<Written> write(Op... operations) {
-        CompletableFuture<Written> reply = new CompletableFuture<>();
-        write(reply, operations);
-        return reply;
+        return call(reply -> write(reply, operations));
     }
 
     private void write(CompletableFuture<Written> reply, Op... operations) {
@@ -103,21 +103,17 @@ public final class AsyncClient {
 
     /** Like {@link #sync()}. The result is worked out on the event thread, before any later event. */
     public <T> CompletableFuture<T> sync(Supplier<T> result) {
-        CompletableFuture<T> reply = new CompletableFuture<>();
-        handle.sync(layout.root(), (rc, path, context) -> end(reply, Code.get(rc), result), null);
-        return reply;
+        return call(reply -> handle.sync(layout.root(), (rc, path, context) -> end(reply, Code.get(rc), result), null));
     }
 
     public CompletableFuture<Boolean> exists(String path) {
-        CompletableFuture<Boolean> reply = new CompletableFuture<>();
         // Only a node that is there can deny access.
-        handle.exists(
+        return call(reply -> handle.exists(
                 path,
                 false,
                 (rc, same, context, stat) ->
                         endRead(reply, rc == Code.NOAUTH.intValue() ? Code.OK.intValue() : rc, false, () -> true),
-                null);
-        return reply;
+                null));
     }
 
     public CompletableFuture<Optional<Node>> read(String path) {
@@ -126,8 +122,7 @@ public final class AsyncClient {
 
     /** Reads a node, and if it is there, has {@code watcher} told when it changes or goes. */
     public CompletableFuture<Optional<Node>> read(String path, @Nullable Watcher watcher) {
-        CompletableFuture<Optional<Node>> reply = new CompletableFuture<>();
-        handle.getData(
+        return call(reply -> handle.getData(
                 path,
                 watcher,
                 (rc, same, context, data, stat) -> endRead(
@@ -135,15 +130,12 @@ public final class AsyncClient {
                         rc,
                         Optional.empty(),
                         () -> Optional.of(new Node(data == null ? "" : new String(data, UTF_8), stat))),
-                null);
-        return reply;
+                null));
     }
 
     /** Lists a node's children. A node that is not there has none. */
     public CompletableFuture<List<String>> children(String path) {
-        CompletableFuture<List<String>> reply = new CompletableFuture<>();
-        children(path, names -> names, reply);
-        return reply;
+        return call(reply -> children(path, names -> names, reply));
     }
 
     /** Like {@link #children(String)}. The names are parsed, and the reply completed, before any later event. */
@@ -156,15 +148,13 @@ public final class AsyncClient {
     }
 
     public CompletableFuture<List<ACL>> acl(String path) {
-        CompletableFuture<List<ACL>> reply = new CompletableFuture<>();
-        handle.getACL(path, null, (rc, same, context, found, stat) -> endRead(reply, rc, List.of(), () -> found), null);
-        return reply;
+        return call(reply -> handle.getACL(
+                path, null, (rc, same, context, found, stat) -> endRead(reply, rc, List.of(), () -> found), null));
     }
 
     /** Lists some of this session's own nodes below a path. They are chosen before any later reply is seen. */
     public CompletableFuture<List<String>> ephemerals(String directory, Predicate<String> wanted) {
-        CompletableFuture<List<String>> reply = new CompletableFuture<>();
-        handle.getEphemerals(
+        return call(reply -> handle.getEphemerals(
                 directory,
                 (rc, context, paths) -> end(
                         reply,
@@ -172,19 +162,22 @@ public final class AsyncClient {
                         () -> paths.stream()
                                 .filter(path -> path.startsWith(directory + "/") && wanted.test(path))
                                 .toList()),
-                null);
-        return reply;
+                null));
     }
 
     /** Watches everything at and below a path, which need not exist, for as long as the session lasts. */
     public CompletableFuture<Boolean> watchTree(String path, Watcher watcher) {
-        CompletableFuture<Boolean> reply = new CompletableFuture<>();
-        handle.addWatch(
+        return call(reply -> handle.addWatch(
                 path,
                 watcher,
                 AddWatchMode.PERSISTENT_RECURSIVE,
                 (rc, same, context) -> end(reply, Code.get(rc), () -> true),
-                null);
+                null));
+    }
+
+    private static <T> CompletableFuture<T> call(Consumer<CompletableFuture<T>> send) {
+        CompletableFuture<T> reply = new CompletableFuture<>();
+        send.accept(reply);
         return reply;
     }
 
