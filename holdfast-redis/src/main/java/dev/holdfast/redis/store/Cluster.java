@@ -62,7 +62,7 @@ final class Cluster implements Topology, Node.Observer {
     }
 
     static Cluster open(Connector connector, Keys keys) {
-        Cluster cluster = new Cluster(connector, new Script(connector.settings(), keys, true));
+        Cluster cluster = new Cluster(connector, new Script(connector.settings(), keys, Sharding.REQUIRED));
         SlotMap map = Startup.first(
                 connector.settings().seeds().stream().map(cluster::askOnce).toList());
         Startup.join(CompletableFuture.runAsync(

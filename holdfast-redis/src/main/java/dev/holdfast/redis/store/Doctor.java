@@ -57,15 +57,17 @@ final class Doctor {
         // Nobody listens on this channel.
         CompletableFuture<Finding> wakeUps = master.command("PUBLISH", settings.prefix() + "client:doctor", "")
                 .handle((reply, failure) -> wakeUps(listening && failure == null, settings.prefix()));
-        CompletableFuture<String> fsync = master.command("CONFIG", "GET", "appendfsync")
-                .handle((reply, failure) -> failure == null && reply.size() == 2 ? String.valueOf(reply.get(1)) : "");
+        CompletableFuture<List<Object>> fsync =
+                master.command("CONFIG", "GET", "*appendfsync*").exceptionally(failure -> List.of());
         return master.command("INFO")
-                .thenCombine(fsync, (reply, policy) -> {
+                .thenCombine(fsync, (reply, config) -> {
                     Doctor doctor = new Doctor(String.valueOf(reply.get(0)));
                     return List.of(
                             doctor.version(),
                             doctor.eviction(),
-                            doctor.persistence(policy),
+                            doctor.persistence(
+                                    setting(config, "appendfsync"),
+                                    setting(config, "no-appendfsync-on-rewrite").equals("yes")),
                             doctor.replicas(settings.replicas()));
                 })
                 .exceptionally(failure -> List.of(silent(failure)))
@@ -78,14 +80,20 @@ final class Doctor {
                 });
     }
 
+    private static String setting(List<Object> config, String name) {
+        int at = config.indexOf(name);
+        return at < 0 || at + 1 == config.size() ? "" : String.valueOf(config.get(at + 1));
+    }
+
     private static Finding wakeUps(boolean work, String prefix) {
         return work
-                ? ok("permissions", "This user may publish and subscribe, so waiters are woken at once.")
+                ? ok("permissions", "A test message arrived, so waiters are woken at once.")
                 : new Finding(
                         "permissions",
                         Level.WARNING,
                         "Pub/sub does not work for this user, so waiters poll and a revoked holder is told late.",
-                        "Allow +publish, +subscribe and the channels " + Text.quote(prefix + "*") + ".");
+                        "Allow +publish, +subscribe and the channels " + Text.quote(prefix + "*")
+                                + ", and check that no proxy drops messages.");
     }
 
     private static Finding silent(Throwable failure) {
@@ -109,15 +117,15 @@ final class Doctor {
         }
         Matcher version = VERSION.matcher(field("redis_version"));
         if (!version.matches()) {
-            return unknown("version", "that it is Redis 6.2 or later");
+            return unknown("version", "that it is Redis 6.0 or later");
         }
-        return Integer.parseInt(version.group(1)) * 10_000 + Integer.parseInt(version.group(2)) >= 60_002
+        return Integer.parseInt(version.group(1)) * 10_000 + Integer.parseInt(version.group(2)) >= 60_000
                 ? ok("version", "Redis " + version.group() + ".")
                 : new Finding(
                         "version",
                         Level.PROBLEM,
                         "Redis " + version.group() + " is too old.",
-                        "Upgrade to 6.2 or later.");
+                        "Upgrade to 6.0 or later.");
     }
 
     /** Returns the eviction policy, if it is one that removes keys and the server has a limit that sets it off. */
@@ -153,7 +161,7 @@ final class Doctor {
     }
 
     /** Takes the value of {@code appendfsync}, which is empty if the server would not say. */
-    Finding persistence(String fsync) {
+    Finding persistence(String fsync, boolean pausedByRewrites) {
         if (field("aof_last_write_status").equals("err")
                 || field("rdb_last_bgsave_status").equals("err")) {
             return new Finding(
@@ -166,7 +174,14 @@ final class Doctor {
             return unknown("persistence", "that appendonly is yes and appendfsync is always");
         }
         if (number("aof_enabled") == 1 && fsync.equals("always")) {
-            return ok("persistence", "Every grant is on disk before it is confirmed.");
+            return pausedByRewrites
+                    ? new Finding(
+                            "persistence",
+                            Level.WARNING,
+                            "With no-appendfsync-on-rewrite, a crash of the machine during a rewrite or a snapshot"
+                                    + " forgets the latest grants.",
+                            "Check fencing tokens, or set no-appendfsync-on-rewrite no.")
+                    : ok("persistence", "Every grant is on disk before it is confirmed.");
         }
         return new Finding(
                 "persistence",
@@ -177,9 +192,13 @@ final class Doctor {
                 "Check fencing tokens, or set appendonly yes and appendfsync always, or delay restarts by one lease.");
     }
 
+    boolean isReplica() {
+        return field("role").equals("slave");
+    }
+
     /** Takes how many replicas the URI wants to confirm each grant. */
     Finding replicas(int required) {
-        if (field("role").equals("slave")) {
+        if (isReplica()) {
             return new Finding("replicas", Level.PROBLEM, "This server is a replica.", "Connect to its master.");
         }
         if (field("connected_slaves").isEmpty()) {

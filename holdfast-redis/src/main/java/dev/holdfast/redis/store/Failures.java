@@ -25,6 +25,8 @@ final class Failures {
             "cross.?slot|(same|single|one|different) (hash )?(slot|shard|node)", Pattern.CASE_INSENSITIVE);
 
     private static final Pattern CANNOT_SERVE = Pattern.compile("\\b(READONLY|MASTERDOWN|LOADING) |stale replica");
+    private static final Pattern REFUSAL =
+            Pattern.compile("NOPERM|ACL failure|The user executing the script|[Uu]nknown (Redis )?command");
 
     private final RedisSettings redis;
     private final Access access;
@@ -60,10 +62,7 @@ final class Failures {
             return ofReply(rootMessage(causes));
         }
         if (has(causes, LinkageError.class)) {
-            return new ConfigurationException(
-                    "The Netty or Lettuce jars on the class path do not match (" + rootMessage(causes)
-                            + "). Import one version of io.netty:netty-bom.",
-                    failure);
+            return ofMismatchedJars(failure);
         }
         if (has(causes, UnknownHostException.class)) {
             return unavailable("has a host name that is unknown. Check its spelling.", failure);
@@ -107,6 +106,14 @@ final class Failures {
                         ? "accepted the connection, but did not answer within " + Text.of(redis.timeout())
                                 + ". Check that the port is Redis's, and that the server is not stalled."
                         : "closed the connection without an answer. If it requires TLS, use " + schemes(true) + ".",
+                failure);
+    }
+
+    /** Explains a class or a method that Lettuce or Netty did not find. */
+    static ConfigurationException ofMismatchedJars(Throwable failure) {
+        return new ConfigurationException(
+                "The Netty or Lettuce jars on the class path do not match (" + rootMessage(causesOf(failure))
+                        + "). Lettuce 7 needs Netty 4.2. Import one version of io.netty:netty-bom.",
                 failure);
     }
 
@@ -182,9 +189,9 @@ final class Failures {
             return misconfigured(
                     "runs no scripts. Allow scripts, or if it is a Sentinel, use " + scheme(Layout.SENTINEL) + ".");
         }
-        if (mentions(reply, "NOPERM", "ACL failure", "The user executing the script", "unknown command")) {
+        if (isRefusal(reply)) {
             return misconfigured("refused a command: " + said + ". Allow scripts on the keys that start with "
-                    + Text.quote(redis.prefix()) + ".");
+                    + Text.quote(redis.prefix()) + ", and the commands that they run. ACL LOG shows what was refused.");
         }
         if (mentions(reply, "WRONGTYPE")) {
             return misconfigured("has foreign data under the prefix " + Text.quote(redis.prefix())
@@ -224,6 +231,11 @@ final class Failures {
     /** Tells whether an attempt to connect reached no server at all. */
     static boolean foundNobody(Throwable failure) {
         return has(causesOf(failure), ConnectException.class);
+    }
+
+    /** Tells whether a reply says that the server lacks a command, or forbids it to this user. */
+    static boolean isRefusal(String reply) {
+        return REFUSAL.matcher(reply).find();
     }
 
     static boolean isForbidden(Throwable failure) {

@@ -38,6 +38,11 @@ final class Keys {
         return prefix + "mark:" + suffix;
     }
 
+    /** Returns a key on which commands can be tried. */
+    String probe(String suffix) {
+        return prefix + "probe:" + suffix;
+    }
+
     String notices() {
         return prefix + "notices";
     }

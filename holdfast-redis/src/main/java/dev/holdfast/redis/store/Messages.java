@@ -2,6 +2,7 @@ package dev.holdfast.redis.store;
 
 import dev.holdfast.spi.Store;
 import dev.holdfast.util.Fields;
+import java.util.function.Consumer;
 
 /** Reads what the scripts publish to a client: a verb, a request id and details, then a new line and the lock's key. */
 final class Messages {
@@ -9,7 +10,7 @@ final class Messages {
     private Messages() {}
 
     /** Passes a message on. One that it does not know is dropped, as any message may be. */
-    static void deliver(String message, Keys keys, Store.Listener listener) {
+    static void deliver(String message, Keys keys, Store.Listener listener, Consumer<String> onEcho) {
         int end = message.indexOf('\n');
         String[] words = message.substring(0, Math.max(end, 0)).split(" ", 4);
         if (words.length < 3) {
@@ -19,6 +20,8 @@ final class Messages {
         long token = token(words[2]);
         if (words[0].equals("wake")) {
             listener.wake(name, words[1]);
+        } else if (words[0].equals("echo")) {
+            onEcho.accept(name);
         } else if (words[0].equals("revoked") && token >= 0 && words.length == 4) {
             listener.revoked(name, words[1], token, Fields.unescape(words[3]));
         }

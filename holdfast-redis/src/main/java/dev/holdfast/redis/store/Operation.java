@@ -46,6 +46,9 @@ final class Operation<T> {
     @Nullable
     Supplier<CompletableFuture<T>> keyByKey;
 
+    /** The reply of a call that did the operation itself, but did not finish the wake-ups that follow it. */
+    private @Nullable Object earlierReply;
+
     Operation(Words keys, Words arguments, Function<Object, T> decoder) {
         this(keys, arguments, NO_LEASE, decoder);
     }
@@ -94,8 +97,19 @@ final class Operation<T> {
         return command != null || detour != null;
     }
 
+    /** Tells whether this reply is that of a call that had worked enough, so that the operation must be sent again. */
+    boolean mustBeResent(Object reply) {
+        if (!(reply instanceof List<?> parts && !parts.isEmpty() && "again".equals(parts.get(0)))) {
+            return false;
+        }
+        if (earlierReply == null && parts.size() > 1) {
+            earlierReply = parts.get(1);
+        }
+        return true;
+    }
+
     void complete(Object reply) {
-        T value = read(reply);
+        T value = read(earlierReply == null ? reply : earlierReply);
         if (value != null) {
             result.complete(value);
         }
@@ -114,7 +128,7 @@ final class Operation<T> {
 
     /** Takes its outcome from {@link #keyByKey}, and tells whether it has that. */
     boolean goKeyByKey() {
-        if (keyByKey == null) {
+        if (keyByKey == null || earlierReply != null) {
             return false;
         }
         var unused = keyByKey.get().whenComplete((value, failure) -> {
@@ -128,7 +142,12 @@ final class Operation<T> {
     }
 
     void fail(Throwable failure) {
-        result.completeExceptionally(failure);
+        if (earlierReply == null) {
+            result.completeExceptionally(failure);
+        } else {
+            // Only wake-ups are left undone, and waiters ask again by themselves.
+            result.complete(decoder.apply(earlierReply));
+        }
     }
 
     /** How far a cluster has sent an operation around. */

@@ -122,6 +122,14 @@ final class Operations {
                 "holders", lockKeys, reply -> new Occupancy(readHolders(reply, limit), List.of()), fieldsFor(limit));
     }
 
+    Operation<HolderScan.Page> holderPage(String name, String cursor) {
+        Function<Object, HolderScan.Page> decoder = reply -> {
+            List<?> parts = (List<?>) reply;
+            return new HolderScan.Page((String) parts.get(1), readHolders(parts.get(2), Integer.MAX_VALUE));
+        };
+        return admin("page", new Words(lock(name)), decoder, cursor, Integer.toString(HolderScan.PAGE));
+    }
+
     /** Renews a lock without its shadow, or a shadow alone. */
     Operation<Boolean> renewKey(String key, Renewal renewal) {
         String lease = Long.toString(renewal.leaseMillis());
@@ -167,14 +175,27 @@ final class Operations {
     }
 
     Operation<Map<String, String>> notices() {
-        return admin("notices", new Words(keys.notices()), reply -> {
-            List<?> parts = (List<?>) reply;
-            Map<String, String> notices = new HashMap<>();
-            for (int i = 1; i < parts.size(); i += 2) {
-                notices.put((String) parts.get(i), (String) parts.get(i + 1));
-            }
-            return notices;
-        });
+        return admin("notices", new Words(keys.notices()), Operations::pairs);
+    }
+
+    /** Sends a client a message about a name, and tells whether the server allowed that. */
+    Operation<Boolean> echo(String name, String clientId) {
+        return admin("echo", new Words(lock(name)), Operations::isOne, clientId);
+    }
+
+    /** Tries every command of the scripts on the master of a name, and returns the errors by command. */
+    Operation<Map<String, String>> probe(String name) {
+        String key = keys.probe(Keys.suffix(name));
+        return admin("probe", new Words(key), Operations::pairs, Keys.redissonChannel(key));
+    }
+
+    private static Map<String, String> pairs(Object reply) {
+        List<?> parts = (List<?>) reply;
+        Map<String, String> pairs = new HashMap<>();
+        for (int i = 1; i < parts.size(); i += 2) {
+            pairs.put((String) parts.get(i), (String) parts.get(i + 1));
+        }
+        return pairs;
     }
 
     private static <T> Operation<T> admin(String verb, Words keys, Function<Object, T> decoder, String... arguments) {

@@ -2,10 +2,11 @@ package dev.holdfast.redis.store;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.util.Text;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,14 +17,30 @@ final class Preflight {
 
     private final RedisSettings settings;
     private final Topology topology;
+    private final Operations operations;
     private final Function<String, CompletableFuture<?>> inspect;
-    private final AtomicBoolean warned = new AtomicBoolean();
+    private final Set<String> warnings = ConcurrentHashMap.newKeySet();
 
     /** {@code inspect} runs the script on a name, and changes nothing. */
-    Preflight(RedisSettings settings, Topology topology, Function<String, CompletableFuture<?>> inspect) {
+    Preflight(
+            RedisSettings settings,
+            Topology topology,
+            Operations operations,
+            Function<String, CompletableFuture<?>> inspect) {
         this.settings = settings;
         this.topology = topology;
+        this.operations = operations;
         this.inspect = inspect;
+    }
+
+    /** Returns names that nobody locks, and that this master has: one for each shard behind it, as far as is known. */
+    static List<String> namesOn(Node master, Topology topology, RedisSettings settings) {
+        // Under the prefix, because in Redisson mode the name is a key too.
+        String name = settings.prefix() + "probe";
+        List<Integer> slots = topology.sampleSlots(master);
+        return slots.isEmpty()
+                ? List.of(name)
+                : slots.stream().map(slot -> name + "{" + Slots.tag(slot) + "}").toList();
     }
 
     /** Blocks until one master has passed: a dead shard must not keep a client from the others. */
@@ -45,34 +62,69 @@ final class Preflight {
     }
 
     private CompletableFuture<Node> check(Node master) {
-        // Under the prefix, because in Redisson mode the name is a key too.
-        String name = settings.prefix() + "probe";
-        List<String> names = new ArrayList<>();
-        topology.sampleSlots(master).forEach(slot -> names.add(name + "{" + Slots.tag(slot) + "}"));
-        if (names.isEmpty()) {
-            names.add(name);
-        }
-        return CompletableFuture.allOf(names.stream().map(inspect).toArray(CompletableFuture<?>[]::new))
+        List<String> names = namesOn(master, topology, settings);
+        CompletableFuture<Map<String, String>> probed = topology.submit(operations.probe(names.get(0)));
+        CompletableFuture<Void> inspected =
+                CompletableFuture.allOf(names.stream().map(inspect).toArray(CompletableFuture<?>[]::new));
+        return probed.thenAccept(errors -> checkCommands(master, errors))
+                .thenCompose(allowed -> inspected)
                 .thenCompose(ran -> settings.replicas() > 0
                         ? master.command("WAIT", "0", "1")
                         : CompletableFuture.completedFuture(List.of()))
-                .thenCompose(allowed -> master.command("INFO", "memory").handle((info, forbidden) -> {
+                .thenCompose(allowed -> master.command("INFO").handle((info, forbidden) -> {
                     if (forbidden == null && !info.isEmpty()) {
-                        new Doctor(String.valueOf(info.get(0)))
-                                .policyAtRisk()
-                                .ifPresent(policy -> warn(master, policy));
+                        checkInfo(master, new Doctor(String.valueOf(info.get(0))));
                     }
                     return master;
                 }));
     }
 
-    private void warn(Node master, String policy) {
-        if (!warned.getAndSet(true)) {
+    /** Takes the errors of the scripts' commands. Other errors than these, as at maxmemory, may pass. */
+    private void checkCommands(Node master, Map<String, String> errors) {
+        if (errors.values().stream().anyMatch(error -> error.contains("READONLY"))) {
+            refuseReplica(master);
+        }
+        List<String> missing = errors.entrySet().stream()
+                .filter(error -> !error.getKey().endsWith("PUBLISH") && Failures.isRefusal(error.getValue()))
+                .map(Map.Entry::getKey)
+                .sorted()
+                .toList();
+        if (!missing.isEmpty()) {
+            throw new ConfigurationException("Redis at " + master.address() + " lacks or forbids "
+                    + String.join(", ", missing) + ", which the lock scripts run. Allow that in this user's ACL, and"
+                    + " check for rename-command.");
+        }
+        // Before Redis 7 there is no SPUBLISH, and Redisson does not expect it.
+        boolean mute = Failures.isRefusal(errors.getOrDefault("PUBLISH", ""))
+                || (Failures.isRefusal(errors.getOrDefault("SPUBLISH", ""))
+                        && !errors.getOrDefault("SPUBLISH", "").contains("Unknown"));
+        if (mute && warnings.add("Redisson")) {
             log.warn(
-                    "Redis at {} has the eviction policy {}, which can remove a held lock when memory is short."
-                            + " Set maxmemory-policy to noeviction.",
-                    master.address(),
-                    Text.quote(policy));
+                    "Redis at {} refuses to publish to Redisson's channels, so its waiters may sleep for a whole lease."
+                            + " Allow PUBLISH, in a cluster also SPUBLISH, and redisson_lock__channel:*.",
+                    master.address());
+        }
+    }
+
+    private void checkInfo(Node master, Doctor doctor) {
+        // One that takes writes would grant locks that nobody else sees.
+        if (doctor.isReplica()) {
+            refuseReplica(master);
+        }
+        doctor.policyAtRisk()
+                .filter(policy -> warnings.add("eviction"))
+                .ifPresent(policy -> log.warn(
+                        "Redis at {} has the eviction policy {}, which can remove a held lock when memory is short."
+                                + " Set maxmemory-policy to noeviction.",
+                        master.address(),
+                        Text.quote(policy)));
+    }
+
+    /** With Sentinels or in a cluster it is a failover under way, which the client follows. */
+    private void refuseReplica(Node server) {
+        if (settings.layout() == RedisSettings.Layout.SINGLE) {
+            throw new ConfigurationException("Redis at " + server.address() + " is a replica, which cannot keep locks."
+                    + " Connect to its master: on a hosted service, the primary endpoint.");
         }
     }
 }

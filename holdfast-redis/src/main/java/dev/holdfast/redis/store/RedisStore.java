@@ -66,7 +66,9 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
         Operation<Answer> operation = operations.acquire(request, reply -> {
             boolean behindRedisson = Operations.waitsForRedisson(reply);
             watchRedisson(request.name(), request.id(), request.queue() && behindRedisson);
-            boolean willBeWoken = connections.subscriber().isListening() && (hearsRedisson || !behindRedisson);
+            Subscriber subscriber = connections.subscriber();
+            boolean willBeWoken =
+                    subscriber.isListening() && (!behindRedisson || (hearsRedisson && !subscriber.isRefusedRedisson()));
             return Operations.answer(request, reply, willBeWoken ? Long.MAX_VALUE : POLL_MILLIS);
         });
         return replicated
@@ -110,6 +112,10 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
 
     @Override
     public CompletableFuture<Occupancy> inspect(String name, int holders, int places) {
+        if (holders > HolderScan.PAGE) {
+            return inspect(name, HolderScan.PAGE, places)
+                    .thenCompose(new HolderScan(connections.topology(), operations, name, holders)::complete);
+        }
         Operation<Occupancy> operation = operations.inspect(name, holders, places);
         if (cluster) {
             operation.keyByKey = () -> keyByKey().inspect(name, holders);
@@ -169,7 +175,7 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
 
     private void start() {
         CompletableFuture<Void> subscribed = connections.subscriber().start();
-        new Preflight(settings, connections.topology(), this::holder).run();
+        new Preflight(settings, connections.topology(), operations, this::holder).run();
         // Without wake-ups the client polls, so a subscription that hangs is no reason to fail.
         var limit = connections
                 .ioThread()

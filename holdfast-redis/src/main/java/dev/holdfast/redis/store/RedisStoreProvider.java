@@ -28,6 +28,10 @@ public final class RedisStoreProvider implements StoreProvider {
     @Override
     public Store open(StoreUri uri, String clientId, Duration leaseTime, Store.Listener listener) {
         RedisSettings settings = RedisSettings.of(uri);
-        return RedisStore.open(settings, access.apply(uri, settings), clientId, listener);
+        try {
+            return RedisStore.open(settings, access.apply(uri, settings), clientId, listener);
+        } catch (LinkageError e) {
+            throw Failures.ofMismatchedJars(e);
+        }
     }
 }

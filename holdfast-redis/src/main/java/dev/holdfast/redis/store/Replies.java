@@ -95,6 +95,11 @@ final class Replies {
             String error = String.valueOf(parts.get(1));
             operation.fail(failures.ofReply(error));
             leaveIfUnfit(call, error);
+        } else if (operation.mustBeResent(reply)) {
+            // One that has timed out meanwhile must not run after its caller has cleaned up.
+            if (!operation.result().isDone()) {
+                var unused = node.submit(operation);
+            }
         } else if (confirmations == null) {
             operation.complete(reply);
         } else {

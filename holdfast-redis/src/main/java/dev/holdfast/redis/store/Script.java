@@ -17,9 +17,12 @@ import java.util.List;
 
 /** Makes calls of {@code locks.lua}. */
 final class Script {
-    private static final String TEXT = asFunction("loadShared", "shared.lua")
-            + asFunction("loadAdmin", "admin.lua")
-            + asFunction("loadContended", "contended.lua")
+    private static final String TEXT = asFunction(
+                    "loadContended",
+                    asFunction("loadQueues", load("queue.lua"))
+                            + asFunction("loadShared", load("shared.lua"))
+                            + asFunction("loadAdmin", load("admin.lua"))
+                            + load("contended.lua"))
             + load("locks.lua");
     private static final Words SOURCE = new Words(TEXT);
     private static final Words DIGEST = new Words(Base16.digest(TEXT.getBytes(UTF_8)));
@@ -29,12 +32,13 @@ final class Script {
     private final boolean sharded;
     private final Words settings;
 
-    Script(RedisSettings redis, Keys keys, boolean sharded) {
+    Script(RedisSettings redis, Keys keys, Sharding sharding) {
         this.keys = keys;
         this.counter = keys.counter();
-        this.sharded = sharded;
+        this.sharded = sharding != Sharding.NONE;
         String interop = redis.layout() == RedisSettings.Layout.CLUSTER ? "redisson-cluster" : "redisson";
-        this.settings = new Words(redis.prefix(), redis.redisson() ? interop : "plain");
+        this.settings = new Words(
+                redis.prefix(), redis.redisson() ? interop : "plain", sharding == Sharding.CHOSEN ? counter : "");
     }
 
     /** Tells whether one call may touch only one slot. */
@@ -89,8 +93,8 @@ final class Script {
         return first.first();
     }
 
-    private static String asFunction(String function, String file) {
-        return "local function " + function + "(...)\n" + load(file) + "end\n";
+    private static String asFunction(String function, String body) {
+        return "local function " + function + "(...)\n" + body + "end\n";
     }
 
     private static String load(String name) {

@@ -43,7 +43,7 @@ final class Sentinels implements Topology, Node.Observer {
     }
 
     static Sentinels open(Connector connector, Keys keys) {
-        Sentinels topology = new Sentinels(connector, new Script(connector.settings(), keys, false));
+        Sentinels topology = new Sentinels(connector, new Script(connector.settings(), keys, Sharding.NONE));
         topology.start();
         return topology;
     }

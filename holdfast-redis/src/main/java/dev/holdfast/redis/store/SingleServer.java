@@ -1,9 +1,7 @@
 package dev.holdfast.redis.store;
 
-import dev.holdfast.util.Futures;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.cluster.SlotHash;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -27,14 +25,14 @@ final class SingleServer implements Topology, Node.Observer {
         RedisSettings settings = connector.settings();
         Address address = settings.seeds().get(0);
         StatefulRedisConnection<String, String> first;
-        boolean sharded;
+        Sharding sharding;
         try {
             first = connector.connect(address).join();
-            sharded = settings.sharded().orElseGet(() -> refusesMixedSlots(connector, first));
+            sharding = Sharding.of(connector, first, keys);
         } catch (CompletionException e) {
             throw connector.failures(address).ofConnect(e);
         }
-        SingleServer server = new SingleServer(address, connector, new Script(settings, keys, sharded));
+        SingleServer server = new SingleServer(address, connector, new Script(settings, keys, sharding));
         server.node.start(first);
         return server;
     }
@@ -80,25 +78,5 @@ final class SingleServer implements Topology, Node.Observer {
     @Override
     public void close() {
         node.close();
-    }
-
-    /**
-     * Every client must come to the same answer, since it decides which token counter they use. So the keys are always
-     * the same, and any other error fails the connection instead of being guessed at.
-     */
-    private static boolean refusesMixedSlots(Connector connector, StatefulRedisConnection<String, String> connection) {
-        List<String> arguments = new ArrayList<>(List.of("return 1", Integer.toString(SAMPLES)));
-        for (int i = 0; i < SAMPLES; i++) {
-            arguments.add(connector.settings().prefix() + "probe{" + i + "}");
-        }
-        try {
-            connector.ask(connection, "EVAL", arguments.toArray(String[]::new)).join();
-            return false;
-        } catch (CompletionException e) {
-            if (Failures.isAboutMixedSlots(String.valueOf(Futures.unwrap(e).getMessage()))) {
-                return true;
-            }
-            throw e;
-        }
     }
 }

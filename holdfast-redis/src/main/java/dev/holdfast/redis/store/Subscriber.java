@@ -1,6 +1,7 @@
 package dev.holdfast.redis.store;
 
 import dev.holdfast.spi.Store;
+import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import io.netty.util.concurrent.EventExecutor;
 import java.util.HashMap;
@@ -24,9 +25,12 @@ final class Subscriber implements Subscription.Handler {
     private final String channel;
     private final Store.Listener listener;
     private final Subscription subscription;
+    private final WakeUpCheck check;
 
     /** For each of Redisson's channels, the names that wait on it, by the id of their request. For the I/O thread. */
     private final Map<String, Map<String, String>> watched = new HashMap<>();
+
+    private boolean redissonRefused;
 
     Subscriber(Connector connector, Topology topology, Keys keys, String clientId, Store.Listener listener) {
         this.ioThread = connector.ioThread();
@@ -36,16 +40,33 @@ final class Subscriber implements Subscription.Handler {
         this.listener = listener;
         this.subscription = new Subscription(
                 connector, () -> connector.subscribeTo(topology.nextPublisher()), List.of(channel), this);
+        Operations operations = new Operations(keys, connector.settings().redisson());
+        this.check = new WakeUpCheck(
+                ioThread,
+                () -> topology.masters().stream()
+                        .flatMap(master -> Preflight.namesOn(master, topology, connector.settings()).stream())
+                        .toList(),
+                name -> topology.submit(operations.echo(name, clientId)),
+                this::isSubscribed);
     }
 
-    /** Connects, and completes when the first attempt to subscribe has ended, well or not. */
+    /** Connects, and completes when the first attempt to subscribe and to be woken has ended, well or not. */
     CompletableFuture<Void> start() {
-        return subscription.start();
+        return subscription
+                .start()
+                .thenComposeAsync(
+                        ended -> isSubscribed() ? check.firstAttempt() : CompletableFuture.completedFuture(null),
+                        ioThread);
     }
 
     /** Tells whether wake-ups can be expected. Only the I/O thread may ask. */
     boolean isListening() {
-        return subscription.connection() != null;
+        return isSubscribed() && check.hasPassed();
+    }
+
+    /** Tells whether the server has refused Redisson's channels. Only the I/O thread may ask. */
+    boolean isRefusedRedisson() {
+        return redissonRefused;
     }
 
     /** Starts or stops listening for Redisson's release of a name, on behalf of one request. */
@@ -72,10 +93,14 @@ final class Subscriber implements Subscription.Handler {
         subscription.close();
     }
 
+    private boolean isSubscribed() {
+        return subscription.connection() != null;
+    }
+
     private void startWatching(String name, String id) {
         Map<String, String> names = watched.computeIfAbsent(Keys.redissonChannel(name), unused -> new HashMap<>());
         var connection = subscription.connection();
-        if (names.put(id, name) == null && connection != null) {
+        if (names.put(id, name) == null && connection != null && !redissonRefused) {
             subscribeToRedisson(connection, name, id);
         }
     }
@@ -97,11 +122,22 @@ final class Subscriber implements Subscription.Handler {
         var unused = connection
                 .async()
                 .subscribe(Keys.redissonChannel(name), keys.watchChannel(name))
-                .thenRun(() -> listener.wake(name, id));
+                .whenCompleteAsync(
+                        (done, failure) -> {
+                            if (failure instanceof RedisCommandExecutionException && !redissonRefused) {
+                                redissonRefused = true;
+                                log.warn(
+                                        "Redis refused to subscribe to Redisson's channels, so waiters for its locks will poll."
+                                                + " Allow redisson_lock__channel:* for prompt wake-ups.");
+                            }
+                            listener.wake(name, id);
+                        },
+                        ioThread);
     }
 
     @Override
     public void subscribed() {
+        check.start();
         listener.wakeAll();
         var connection = subscription.connection();
         if (connection != null) {
@@ -122,7 +158,7 @@ final class Subscriber implements Subscription.Handler {
     @Override
     public void received(String from, String message) {
         if (from.equals(channel)) {
-            Messages.deliver(message, keys, listener);
+            Messages.deliver(message, keys, listener, check::heard);
         } else {
             watched.getOrDefault(from, Map.of()).forEach((id, name) -> listener.wake(name, id));
         }

@@ -3,41 +3,67 @@
 -- mark     string with a TTL: a number that outlives the lock's grants
 -- notices  hash: client id -> '<lapses> <text>'
 
-local millis, digits, tell, shared, renew, wakeRedisson = ...
+local millis, digits, checked, work, sample, tell, shared, renew, wakeRedisson = ...
 local call, try = redis.call, redis.pcall
 local NOTICE_MS = 3000
 local operations = {}
 
 local function isHeld(lock, id)
-  return try('HEXISTS', lock, id) == 1 or shared().has(lock, id)
+  return checked('HEXISTS', try('HEXISTS', lock, id)) == 1 or shared().has(lock, id)
 end
 
--- Keys: lock, shadow if any. Returns {'holders', TTL, now, fields...}, with a TTL of -2 if it is free.
-function operations.holders(keys, count)
-  local summary = try('HGET', keys[1], 'shared')
-  if type(summary) == 'string' then
-    -- Or a sample might find only grants that have lapsed.
-    shared().read(keys[1], keys[2], summary)
-  end
-  local ttl, fields = call('PTTL', keys[1]), try('HRANDFIELD', keys[1], count, 'WITHVALUES')
-  if ttl == -2 and keys[2] then
-    ttl = call('PTTL', keys[2])
-  end
+-- A listing is charged for once its length is known, and may start only while the call has some work to spare.
+local function mayList()
+  return work.left >= 8 * work.PLACE
+end
+
+local function listHolders(ttl, fields)
   local reply = {'holders', ttl, millis}
   for i = 1, #fields do
     reply[i + 3] = fields[i]
   end
+  work.left = work.left - work.HOLDER * #fields / 2
   return reply
 end
 
--- Keys: lock, queue, waiters, shadow if any. Returns {'queue', the reply above, then id, ticket and record of each}.
-function operations.inspect(keys, holders, lastPlace)
-  local reply = {'queue', operations.holders({keys[1], keys[4]}, holders)}
-  local places = call('ZRANGE', keys[2], '0', lastPlace, 'WITHSCORES')
+-- Keys: lock, shadow if any. Returns {'holders', TTL, now, fields...}, with a TTL of -2 if it is free.
+function operations.holders(keys, count)
+  -- It sweeps first, or a sample might find only grants that have lapsed.
+  local summary, leftMs
+  repeat
+    summary = checked('HGET', try('HGET', keys[1], 'shared'))
+    leftMs = summary and select(2, shared().read(keys[1], keys[2], summary))
+  until leftMs or not summary
+  if leftMs == 0 or (summary and tonumber(count) > 2 and not mayList()) then
+    return {'again'}
+  end
+  local ttl, fields = call('PTTL', keys[1]), sample(keys[1], count) or {}
+  local reply = listHolders(ttl == -2 and keys[2] and call('PTTL', keys[2]) or ttl, fields)
+  return summary and shared().isAllLapsed(keys[1], fields, summary) and {'again'} or reply
+end
+
+-- Keys: lock. Returns {'page', the next cursor, a reply like that above}. A user who may not scan gets all at once.
+function operations.page(keys, cursor, count)
+  if not mayList() then
+    return {'again'}
+  end
+  local page = try('HSCAN', keys[1], cursor, 'COUNT', count)
+  page = page.err and {'0', call('HGETALL', keys[1])} or page
+  return {'page', page[1], listHolders(call('PTTL', keys[1]), page[2])}
+end
+
+-- Keys: lock, queue, waiters, shadow if any. Returns {'queue', the holders, then id, ticket and record of each place}.
+function operations.inspect(keys, count, lastPlace)
+  local holders = mayList() and operations.holders({keys[1], keys[4]}, count)
+  if not holders or holders[1] == 'again' then
+    return {'again'}
+  end
+  local reply, places = {'queue', holders}, call('ZRANGE', keys[2], '0', lastPlace, 'WITHSCORES')
   for i = 1, #places, 2 do
     local n = #reply
     reply[n + 1], reply[n + 2], reply[n + 3] = places[i], tonumber(places[i + 1]), call('HGET', keys[3], places[i]) or ''
   end
+  work.left = work.left - work.PLACE * #places / 2
   return reply
 end
 
@@ -59,7 +85,7 @@ end
 
 -- Keys: lock.
 function operations.drop(keys, id, reason)
-  local held = try('HDEL', keys[1], id) == 1 or select(2, shared().remove(keys[1], false, id))
+  local held = checked('HDEL', try('HDEL', keys[1], id)) == 1 or select(2, shared().remove(keys[1], false, id))
   if held and reason then
     tell('revoked', id, '0 ' .. reason, keys[1])
   end
@@ -68,7 +94,7 @@ end
 
 -- Keys: shadow.
 function operations.dropShadow(keys, id)
-  if try('HDEL', keys[1], id) ~= 1 then
+  if checked('HDEL', try('HDEL', keys[1], id)) ~= 1 then
     return 0
   end
   wakeRedisson(keys[1])
@@ -107,7 +133,7 @@ function operations.post(keys, client, text)
     call('HSET', keys[1], client, digits(millis + NOTICE_MS) .. ' ' .. text)
     call('PEXPIRE', keys[1], NOTICE_MS)
     -- Dead clients leave theirs, and nobody may ever read them.
-    local other = call('HRANDFIELD', keys[1], '1', 'WITHVALUES')
+    local other = sample(keys[1], '1')
     if (tonumber(string.match(other[2], '^%d+')) or 0) <= millis then
       call('HDEL', keys[1], other[1])
     end
@@ -124,6 +150,57 @@ function operations.notices(keys)
       local n = #reply
       reply[n + 1], reply[n + 2] = fields[i], text
     end
+  end
+  return reply
+end
+
+-- Keys: a lock, which is not touched. Sends a client a message as a release would, and tells whether it could.
+function operations.echo(keys, client)
+  return type(tell('echo', client .. ':0', '', keys[1])) == 'number' and 1 or 0
+end
+
+-- Keys: a key of no other use. Tries every command of the scripts, and leaves nothing. Returns {'errors', then the name
+-- and the error of each that failed}.
+function operations.probe(keys, redissonChannel)
+  local key, reply = keys[1], {'errors'}
+  local function note(command, outcome)
+    local failed = type(outcome) == 'table' and outcome.err
+    if failed then
+      local n = #reply
+      reply[n + 1], reply[n + 2] = command, failed
+    end
+    return not failed
+  end
+  local canRemove = note('PEXPIRE', try('PEXPIRE', key, '0'))
+  note('GET', try('GET', key))
+  note('SET', try('SET', key, '', 'XX'))
+  note('EXISTS', try('EXISTS', key))
+  note('PTTL', try('PTTL', key))
+  note('HGET', try('HGET', key, ''))
+  note('HGETALL', try('HGETALL', key))
+  -- Either will do.
+  if type(try('HRANDFIELD', key)) == 'table' then
+    note('HSCAN', try('HSCAN', key, '0'))
+  end
+  note('HLEN', try('HLEN', key))
+  note('HEXISTS', try('HEXISTS', key, ''))
+  note('HDEL', try('HDEL', key, ''))
+  note('ZADD', try('ZADD', key, 'XX', '0', ''))
+  note('ZREM', try('ZREM', key, ''))
+  note('ZRANGE', try('ZRANGE', key, '0', '0'))
+  note('ZSCORE', try('ZSCORE', key, ''))
+  if ARGV[2] ~= 'plain' then
+    note('TYPE', try('TYPE', key))
+    note('PUBLISH', try('PUBLISH', redissonChannel, '0'))
+  end
+  if ARGV[2] == 'redisson-cluster' then
+    note('SPUBLISH', try('SPUBLISH', redissonChannel, '0'))
+  end
+  if canRemove then
+    note('HSET', try('HSET', key, '', ''))
+    try('PEXPIRE', key, '0')
+    note('INCR', try('INCR', key))
+    try('PEXPIRE', key, '0')
   end
   return reply
 end

@@ -1,21 +1,44 @@
--- Queues, wake-ups and Redisson. It returns a function that runs one of the operations below by name, and turns an
--- error into that operation's reply.
+-- Busy names and Redisson. It returns a function that runs one of the operations below by name, and turns an error
+-- into that operation's reply.
 --
 -- A share is 'x' (exclusive), 'r' (read) or 'p<permits>/<size>'. What several have taken together is a share too.
 -- Any other is of a later release, and fits beside nothing.
 
 local renew, stamp, tokens = ...
 local call, try, match = redis.call, redis.pcall, string.match
-local time = call('TIME')
+
+-- Returns what a command replied, or nothing if its key is not a hash. Any other error says nothing about the lock,
+-- and is raised.
+local function checked(command, reply)
+  if type(reply) ~= 'table' or not reply.err then
+    return reply
+  elseif not match(reply.err, 'WRONGTYPE') then
+    error(command .. ': ' .. reply.err, 0)
+  end
+end
+
+local time = checked('TIME', try('TIME'))
 local micros = time[1] * 1e6 + time[2]
 local millis = math.floor(micros / 1000)
 
-local PLACE_MS, REFRESH_MS, POLL_MS = '1500', 750, 100
--- How far into a queue one operation looks.
-local WINDOW = 128
+local REFRESH_MS, POLL_MS = 750, 100
 local PERMITS, SIZE = '^p(%d+)/(%d+)$', '^p%d+/(%d+)$'
 local GAP, GAP_MS = 'redisson', 50
 local prefix, operations, sharedGrants = ARGV[1], {}
+
+-- Redis serves nobody else during a call, so one call reads or drops only so many places and holders: these are their
+-- costs, and what is left. Each operation may do a little, however much the earlier ones did. One that needs more
+-- replies {'again'}, with its result if it has one already, and the client sends it again.
+local work = {PLACE = 16, HOLDER = 8, left = 8192}
+local WORK_FOR_EACH = 48
+
+function work.take(cost)
+  if cost > work.left then
+    return false
+  end
+  work.left = work.left - cost
+  return true
+end
 
 local function digits(number)
   return string.format('%d%08d', number / 1e8, number % 1e8)
@@ -32,7 +55,7 @@ local function plus(taken, share)
 end
 
 local function shared()
-  sharedGrants = sharedGrants or loadShared(millis, digits, plus)
+  sharedGrants = sharedGrants or loadShared(millis, digits, plus, checked, work)
   return sharedGrants
 end
 
@@ -40,56 +63,58 @@ end
 local function tell(verb, id, details, lock)
   local client = match(id, '^(.*):')
   if client then
-    try('PUBLISH', prefix .. 'client:' .. client, verb .. ' ' .. id .. ' ' .. details .. '\n' .. lock)
+    return try('PUBLISH', prefix .. 'client:' .. client, verb .. ' ' .. id .. ' ' .. details .. '\n' .. lock)
   end
 end
 
--- Tells whether the place is new.
-local function joinQueue(queue, waiters, id, ticket, placeMs, description)
-  local new = call('ZADD', queue, 'NX', ticket, id) == 1
-  call('HSET', waiters, id, digits(millis + placeMs) .. ' ' .. description)
-  call('PEXPIRE', queue, PLACE_MS)
-  call('PEXPIRE', waiters, PLACE_MS)
-  return new
-end
+local queues = loadQueues(millis, digits, plus, tell, work)
 
-local function leaveQueue(queue, waiters, id)
-  return call('ZREM', queue, id) == 1 and call('HDEL', waiters, id)
-end
-
--- Drops the dead waiters at this index, and returns the live one: its id, how long its place lasts, and its share.
-local function placeAt(queue, waiters, index, asker)
-  local at = index == 0 and '0' or index
-  while true do
-    local id = call('ZRANGE', queue, at, at)[1]
-    if not id or id == asker then
-      return id
-    end
-    local lapses, share = match(call('HGET', waiters, id) or '', '^(%d+) (%S+)')
-    if lapses and lapses - millis > 0 then
-      return id, lapses - millis, share
-    end
-    leaveQueue(queue, waiters, id)
+-- Returns up to so many fields of a hash, with their values, or nothing if the key is not a hash.
+local function sample(key, count)
+  local fields = try('HRANDFIELD', key, count, 'WITHVALUES')
+  if not fields.err then
+    return fields
   end
+  -- Redis 6.0 has no HRANDFIELD.
+  local size, wanted = checked('HLEN', try('HLEN', key)), tonumber(count)
+  if not size or size <= wanted then
+    return size and call('HGETALL', key)
+  end
+  local start, seen = tonumber(time[2]), {}
+  local cursor = start
+  fields = {}
+  while #fields < 2 * wanted do
+    local page
+    cursor, page = unpack(checked('HSCAN', try('HSCAN', key, cursor, 'COUNT', count)))
+    -- A small hash comes whole, and always in the same order.
+    for i = 1, #page, 2 do
+      local at, n = (i + 2 * start) % #page, #fields
+      if n < 2 * wanted and not seen[page[at]] then
+        seen[page[at]], fields[n + 1], fields[n + 2] = true, page[at], page[at + 1]
+      end
+    end
+  end
+  return fields
 end
 
--- Returns the share of the lock that is taken, when that may change by itself, and up to two of its fields.
+-- Returns the share of the lock that is taken, when that may change by itself, and up to two of its fields. A time of
+-- zero means that the share may include grants that have lapsed.
 local function occupant(lock, shadow)
-  local fields = try('HRANDFIELD', lock, '2', 'WITHVALUES')
-  local summary = fields[3] and call('HGET', lock, 'shared')
+  local fields = sample(lock, '2')
+  local summary = fields and fields[3] and call('HGET', lock, 'shared')
   if summary then
     local taken, left = shared().read(lock, shadow, summary)
     if not taken then
       return occupant(lock, shadow)
     end
     -- If the bare key was deleted, Redisson may have it now.
-    local other = shadow and try('HRANDFIELD', shadow)
-    if other and (type(other) == 'table' or call('HEXISTS', lock, '+' .. other) == 0) then
+    local other = shadow and sample(shadow, '1')
+    if shadow and (not other or (other[1] and call('HEXISTS', lock, '+' .. other[1]) == 0)) then
       return 'x', call('PTTL', shadow), {}
     end
     return taken, left, fields
-  elseif fields[1] or fields.err then
-    return 'x', call('PTTL', lock), fields
+  elseif not fields or fields[1] then
+    return 'x', call('PTTL', lock), fields or {}
   end
   local ttl = shadow and call('PTTL', shadow) or -2
   if ttl ~= -2 then
@@ -97,40 +122,22 @@ local function occupant(lock, shadow)
   end
 end
 
--- Tells the waiters that now fit. Each claims its grant itself: one that may be dead cannot be given a whole lease.
--- Those that also fitted beside what was taken before have been told already.
-local function wake(lock, queue, waiters, taken, before)
-  for index = 0, WINDOW - 1 do
-    if taken == 'x' then
-      return
-    end
-    local id, _, share = placeAt(queue, waiters, index)
-    taken = id and plus(taken, share)
-    if not taken then
-      return
-    end
-    before = before and plus(before, share)
-    if not before then
-      tell('wake', id, '', lock)
-    end
-  end
-end
-
 -- Returns 1 if the grant is there and has been lengthened. The last three arguments name who has it now.
 function operations.renew(lock, shadow, id, lease, token, heldMs, claimant)
   local record = token and '1 ' .. token .. ' ' .. digits(millis - heldMs) .. ' ' .. claimant
-  if renew(lock, id, lease) then
+  if checked('HEXISTS', renew(lock, id, lease)) == 1 then
     if record then
       call('HSET', lock, id, record)
     end
   elseif not shared().keep(lock, id, lease, record) then
     return 0
   end
-  return (not shadow or renew(shadow, id, lease)) and 1 or 0
+  return (not shadow or checked('HEXISTS', renew(shadow, id, lease)) == 1) and 1 or 0
 end
 
 -- Returns nothing, and whether other clients wait, if an exclusive request is to be granted. Otherwise it returns a
 -- grant, {'size', size in use}, or {'busy', ticket, retry ms, whether to listen to Redisson, TTL, now, fields...}.
+-- If this call cannot find out, a request that may queue takes its place first, and so keeps its turn.
 function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wait, ticket, _, share, beside)
   share = share or 'x'
   local taken, ttl, fields = occupant(lock, shadow)
@@ -150,7 +157,7 @@ function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wai
   if taken and not joins and not plus(taken, share) then
     blockedMs, outsider = ttl < 0 and REFRESH_MS or ttl, not fields[1]
     if outsider then
-      leaveQueue(queue, waiters, GAP)
+      queues.leave(queue, waiters, GAP)
       -- Redisson announces its releases; nobody else does.
       if not (shadow and call('TYPE', shadow).ok == 'hash') then
         blockedMs = math.min(blockedMs, POLL_MS)
@@ -164,18 +171,22 @@ function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wai
   end
   local index, ahead = 0, taken
   while not blockedMs and not joins do
-    local other, left, otherShare = placeAt(queue, waiters, index, id)
-    if not left or (ticket ~= '0' and tonumber(ticket) < tonumber(call('ZSCORE', queue, other))) then
+    index = index + 1
+    local place = queues.placeAt(queue, waiters, index, id)
+    if place == false then
+      blockedMs = 0
+    elseif not place or (ticket ~= '0' and tonumber(ticket) < place.ticket) then
       break
-    end
-    index, ahead = index + 1, plus(ahead, otherShare) or 'x'
-    if index == WINDOW or not plus(ahead, share) then
-      blockedMs, outsider = left, other == GAP
+    else
+      ahead = plus(ahead, place.share) or 'x'
+      if not plus(ahead, share) or queues.isBeyondWindow(queue, id, ticket) then
+        blockedMs, outsider = place.leftMs, place.id == GAP
+      end
     end
   end
 
   if not blockedMs then
-    local queued = leaveQueue(queue, waiters, id)
+    local queued = queues.leave(queue, waiters, id)
     if share == 'x' then
       return nil, call('EXISTS', queue)
     end
@@ -184,27 +195,27 @@ function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wai
       return {'error', failure}
     end
     shared().add(lock, shadow, id, tonumber(lease), share, record)
-    -- A release wakes one window of a long queue, and each of those wakes the next that comes into it.
-    local next = queued and call('ZRANGE', queue, WINDOW - 1, WINDOW - 1)[1]
-    if next and share == 'r' then
-      tell('wake', next, '', lock)
+    if queued and share == 'r' then
+      queues.wakeLastInWindow(lock, queue)
     end
     return token
   end
 
   local size, sizeInUse = match(share, SIZE), ahead and match(ahead, SIZE)
-  if size and sizeInUse and size ~= sizeInUse then
+  if size and sizeInUse and size ~= sizeInUse and blockedMs > 0 then
     return {'size', tonumber(sizeInUse)}
   elseif wait == '1' then
-    -- The clock is read once for a batch, whose requests must keep their order.
-    micros = micros + 1
     local first = ticket == '0'
-    ticket = first and digits(micros) or ticket
-    if not joinQueue(queue, waiters, id, ticket, PLACE_MS, share .. ' ' .. claimant) and first then
+    ticket = first and queues.nextTicket(queue, micros) or ticket
+    if not queues.join(queue, waiters, id, ticket, share .. ' ' .. claimant) and first then
       ticket = call('ZSCORE', queue, id)
     end
-  elseif leaveQueue(queue, waiters, id) then
-    wake(lock, queue, waiters, taken)
+  else
+    -- A ticket shows that it had a place, which an earlier call may have removed without finishing the wake-ups.
+    local hadPlace = blockedMs > 0 and (queues.leave(queue, waiters, id) or ticket ~= '0')
+    if blockedMs == 0 or (hadPlace and not queues.wake(lock, queue, waiters, taken)) then
+      return {'again'}
+    end
   end
   return {'busy', wait == '1' and tonumber(ticket) or 0, math.min(blockedMs + 1, REFRESH_MS),
       shadow and outsider and 1 or 0, ttl or -2, millis, unpack(fields or {})}
@@ -222,13 +233,14 @@ local function wakeRedisson(shadow)
   return listeners > 0 and listeners > (tonumber(try('PUBLISH', prefix .. 'watch:' .. suffix, '')) or 0)
 end
 
--- Does what follows the removal of an exclusive grant, or the attempt at it.
-function operations.released(lock, shadow, queue, waiters, id, held, reason)
-  local shadowHeld, taken, share = shadow and try('HDEL', shadow, id) == 1
+-- Does what follows the attempt to remove an exclusive grant, given the reply of that HDEL.
+function operations.released(lock, shadow, queue, waiters, id, removed, reason)
+  local held, taken, share = checked('HDEL', removed) == 1
+  local shadowHeld = shadow and checked('HDEL', try('HDEL', shadow, id)) == 1
   if not held then
     share, held = shared().remove(lock, shadow, id)
     if not share then
-      leaveQueue(queue, waiters, id)
+      queues.leave(queue, waiters, id)
     end
     taken = occupant(lock, shadow)
   end
@@ -236,21 +248,22 @@ function operations.released(lock, shadow, queue, waiters, id, held, reason)
     tell('revoked', id, '0 ' .. reason, lock)
   end
   -- One reader fewer changes nothing for those that wait.
-  if share ~= 'r' or taken ~= 'r' then
-    wake(lock, queue, waiters, taken, held and share and plus(taken, share))
-  end
+  local finished = (share == 'r' and taken == 'r')
+      or queues.wake(lock, queue, waiters, taken, held and share and plus(taken, share))
   -- Redisson's waiters cannot queue, so a stand-in keeps the lock free for them for a moment.
   if shadowHeld and not taken and wakeRedisson(shadow) then
-    joinQueue(queue, waiters, GAP, '0', GAP_MS, 'x ')
+    queues.join(queue, waiters, GAP, '0', 'x ', GAP_MS)
   end
-  return held and (shadowHeld or not shadow or reason) and 1 or 0
+  local result = held and (shadowHeld or not shadow or reason) and 1 or 0
+  return finished and result or {'again', result}
 end
 
 function operations.admin(name, ...)
-  return loadAdmin(millis, digits, tell, shared, operations.renew, wakeRedisson)[name](...)
+  return loadAdmin(millis, digits, checked, work, sample, tell, shared, operations.renew, wakeRedisson)[name](...)
 end
 
 return function(name, ...)
+  work.left = math.max(work.left, WORK_FOR_EACH)
   local ok, reply, othersWait = pcall(operations[name], ...)
   if ok then
     return reply, othersWait

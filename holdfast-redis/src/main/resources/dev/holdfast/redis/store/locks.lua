@@ -1,7 +1,8 @@
 -- Runs a batch of lock operations and returns one reply for each. Every operation is safe to repeat.
 --
 -- KEYS  the token counter (any key, if no operation acquires), then the keys of each operation
--- ARGV  the prefix, the mode ('plain', 'redisson' or 'redisson-cluster'), then each operation's verb, id and arguments
+-- ARGV  the prefix, the mode ('plain', 'redisson' or 'redisson-cluster'), a second counter to keep in step or '',
+--       then each operation's verb, id and arguments
 --
 -- lock     hash with a TTL: grant id -> '1 <token>[+<spare tokens>] <since> <claimant>', or as in shared.lua
 -- queue    sorted set: request id, scored by its ticket
@@ -19,21 +20,21 @@
 --
 -- This file is the uncontended path, and one flat loop on purpose: Redis builds a script's closures anew on each call,
 -- which cost more than the commands did. Each other file is the body of a function that is called only when a batch
--- needs it: loadContended, loadShared and loadAdmin.
+-- needs it: loadContended, and within that loadQueues, loadShared and loadAdmin.
 
 local KEYS, ARGV, call, try = KEYS, ARGV, redis.call, redis.pcall
 local hasGT = rawget(redis, 'REDIS_VERSION_NUM')
 
 -- Never shortens: a late request must not undo a longer one. GT exists from Redis 7, as does the version number.
 -- It always writes, because WAIT vouches only for what its own connection has written.
+-- Returns the reply of HEXISTS: 1, 0 or an error.
 local function renew(key, id, lease)
-  if try('HEXISTS', key, id) ~= 1 then
-    return false
-  elseif not hasGT or call('PEXPIRE', key, lease, 'GT') == 0 then
+  local exists = try('HEXISTS', key, id)
+  if exists == 1 and (not hasGT or call('PEXPIRE', key, lease, 'GT') == 0) then
     local left = call('PTTL', key)
     call('PEXPIRE', key, left < tonumber(lease) and lease or string.format('%.0f', left))
   end
-  return true
+  return exists
 end
 
 -- Returns the next token, how many spare ones follow it, and the record of a grant; or nothing and an error.
@@ -49,6 +50,11 @@ local function stamp(tokens, sparesWanted, claimant)
     local micros = time[1] * 1e6 + time[2]
     tokens.time, tokens.micros, tokens.stored = time, micros, next
     tokens.last = (next == 1 and micros or next < micros - 10000 and micros - 5000 or next) - 1
+    -- It is not among the keys, so that this goes on working if the server is sharded later. Nobody uses it then.
+    local second = ARGV[3] ~= '' and tonumber(try('GET', ARGV[3]))
+    if second then
+      tokens.last, tokens.second = math.max(tokens.last, second), ARGV[3]
+    end
   end
   local token, time = tokens.last + 1, tokens.time
   local spare = sparesWanted == '0' and 0 or math.max(0, math.min(sparesWanted, tokens.micros - token))
@@ -59,7 +65,7 @@ local function stamp(tokens, sparesWanted, claimant)
 end
 
 local interop = ARGV[2] ~= 'plain'
-local replies, count, k, a, last = {0}, 0, 2, 3, #ARGV
+local replies, count, k, a, last = {0}, 0, 2, 4, #ARGV
 local tokens, contended = {last = false, stored = false, time = false, micros = false}
 
 -- Nothing in this loop may raise an error, or the counter would not be stored after it.
@@ -90,12 +96,12 @@ while a <= last do
     k, a = more + 2, final + 1
 
   elseif verb == 'release' or verb == 'revoke' then
-    local held, reason = try('HDEL', lock, id) == 1, verb == 'revoke' and ARGV[a + 2]
-    if held and not reason and not shadow and call('EXISTS', KEYS[more]) == 0 then
+    local removed, reason = try('HDEL', lock, id), verb == 'revoke' and ARGV[a + 2]
+    if removed == 1 and not reason and not shadow and call('EXISTS', KEYS[more]) == 0 then
       reply = 1
     else
       contended = contended or loadContended(renew, stamp, tokens)
-      reply = contended('released', lock, shadow, KEYS[more], KEYS[more + 1], id, held, reason)
+      reply = contended('released', lock, shadow, KEYS[more], KEYS[more + 1], id, removed, reason)
     end
     k, a = more + 2, a + (reason and 3 or 2)
 
@@ -113,8 +119,8 @@ while a <= last do
         replies[count] = reply
       end
       id, lock, shadow, k = ARGV[at], KEYS[k], interop and KEYS[k + 1], k + step
-      if renew(lock, id, lease) then
-        reply = (not shadow or renew(shadow, id, lease)) and 1 or 0
+      if renew(lock, id, lease) == 1 and (not shadow or renew(shadow, id, lease) == 1) then
+        reply = 1
       else
         contended = contended or loadContended(renew, stamp, tokens)
         reply = contended('renew', lock, shadow, id, lease)
@@ -134,6 +140,9 @@ end
 
 if tokens.last ~= tokens.stored then
   call('SET', KEYS[1], string.format('%d%08d', tokens.last / 1e8, tokens.last % 1e8))
+end
+if tokens.second then
+  call('SET', tokens.second, call('GET', KEYS[1]))
 end
 -- A lone number reads the same to the client as a list of one, and costs less.
 return count == 1 and type(replies[1]) == 'number' and replies[1] or replies

@@ -8,12 +8,20 @@ import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.redis.topology.Acl;
 import dev.holdfast.testkit.RedisServer;
 import dev.holdfast.testkit.TestCertificate;
+import java.io.File;
 import java.io.IOException;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -90,7 +98,7 @@ class ConnectTest {
     void passwordsWithSpecialCharactersWork() {
         String password = "p@ss:w/o?r#d &+100%密码";
         try (RedisServer redis = RedisServer.start()) {
-            redis.command("ACL", "SETUSER", "a@b", "on", ">" + password, "~*", "&*", "+@all");
+            redis.command("ACL", "SETUSER", "a@b", "on", ">" + password, "~*", "+@all");
             redis.command("ACL", "SETUSER", "default", "resetpass", ">" + password);
 
             works(as(redis, ":" + password));
@@ -103,6 +111,46 @@ class ConnectTest {
         try (RedisServer redis = RedisServer.start()) {
             redis.command("ACL", "SETUSER", "app", "on", ">" + SECRET, "~*", "+@all", "-@scripting");
             fails(as(redis, "app:" + SECRET), ConfigurationException.class, "NOPERM", "Allow scripts");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"yes, +info, ''", "yes, -info, ''", "no, +info, ''", "yes, +info, ?interop=redisson"})
+    void aReplica(String readOnly, String rule, String parameters) {
+        try (RedisServer master = RedisServer.start();
+                RedisServer replica = RedisServer.start(
+                        "--replicaof", "127.0.0.1", Integer.toString(master.port()), "--replica-read-only", readOnly)) {
+            Acl.setUser(replica, "on >" + SECRET + " ~* &* +@all " + rule);
+            fails(as(replica, "app:" + SECRET) + parameters, ConfigurationException.class, "is a replica", "master");
+        }
+    }
+
+    /** Lettuce 7 on Netty 4.1 misses a class in the same way, as it sets up its event loop. */
+    @Test
+    void aNettyThatLacksWhatLettuceNeeds() throws Exception {
+        List<URL> jars = new ArrayList<>();
+        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+            jars.add(Path.of(entry).toUri().toURL());
+        }
+        try (RedisServer redis = RedisServer.start();
+                URLClassLoader loader =
+                        new URLClassLoader(jars.toArray(URL[]::new), ClassLoader.getPlatformClassLoader()) {
+                            @Override
+                            protected Class<?> findClass(String name) throws ClassNotFoundException {
+                                if (name.matches("io\\.netty\\.channel\\..*(Nio|Io)EventLoopGroup")) {
+                                    throw new ClassNotFoundException(name);
+                                }
+                                return super.findClass(name);
+                            }
+                        }) {
+            Method connect = loader.loadClass(Holdfast.class.getName()).getMethod("connect", String.class);
+            FutureTask<Object> attempt = new FutureTask<>(() -> connect.invoke(null, redis.uri()));
+            Thread thread = new Thread(attempt);
+            thread.setContextClassLoader(loader);
+            thread.start();
+
+            assertThat(catchThrowable(attempt::get).getCause().getCause().toString())
+                    .contains("ConfigurationException", "Lettuce 7 needs Netty 4.2", "netty-bom");
         }
     }
 

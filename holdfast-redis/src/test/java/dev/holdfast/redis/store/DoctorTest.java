@@ -10,6 +10,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.engine.client.Client;
+import dev.holdfast.redis.topology.Acl;
 import dev.holdfast.spi.DiagnosableStore;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.Finding.Level;
@@ -28,6 +29,10 @@ class DoctorTest {
                     .isEqualTo(Map.of(
                             "permissions", OK, "version", OK, "eviction", OK, "persistence", OK, "replicas", OK));
 
+            redis.command("CONFIG", "SET", "no-appendfsync-on-rewrite", "yes");
+            assertThat(examine(redis.uri())).containsEntry("persistence", WARNING);
+
+            redis.command("CONFIG", "SET", "no-appendfsync-on-rewrite", "no");
             redis.command("CONFIG", "SET", "appendfsync", "everysec");
             redis.command("CONFIG", "SET", "maxmemory-policy", "volatile-lru");
             assertThat(examine(redis.uri())).containsEntry("eviction", WARNING).containsEntry("persistence", WARNING);
@@ -42,7 +47,7 @@ class DoctorTest {
     void whatIsForbiddenIsUnknownAndNotAFailure() {
         try (RedisServer redis = RedisServer.start("--appendonly", "yes")) {
             String uri = redis.uri().replace("://", "://app:pw@");
-            redis.command("ACL", "SETUSER", "app", "on", ">pw", "~*", "&*", "+@all", "-config");
+            Acl.setUser(redis, "on >pw ~* &* +@all -config");
             assertThat(examine(uri)).containsEntry("persistence", UNKNOWN).containsEntry("eviction", OK);
 
             redis.command("ACL", "SETUSER", "app", "-info", "-publish");
@@ -68,15 +73,15 @@ class DoctorTest {
 
     @Test
     void judgesStatesThatAreHardToStage() {
-        assertThat(new Doctor("redis_version:6.0.20\r\n").version().level()).isEqualTo(PROBLEM);
-        assertThat(new Doctor("redis_version:6.2.0\r\n").version().level()).isEqualTo(OK);
+        assertThat(new Doctor("redis_version:5.0.14\r\n").version().level()).isEqualTo(PROBLEM);
+        assertThat(new Doctor("redis_version:6.0.0\r\n").version().level()).isEqualTo(OK);
         assertThat(new Doctor("redis_version:10.0.1\r\n").version().level()).isEqualTo(OK);
         assertThat(new Doctor("redis_version:7.2.4\r\nvalkey_version:8.1.0")
                         .version()
                         .text())
                 .isEqualTo("Valkey 8.1.0.");
         assertThat(new Doctor("aof_enabled:1\r\naof_last_write_status:err")
-                        .persistence("always")
+                        .persistence("always", false)
                         .level())
                 .isEqualTo(PROBLEM);
         assertThat(new Doctor("used_memory:950\r\nmaxmemory:1000\r\nmaxmemory_policy:noeviction")
@@ -85,7 +90,7 @@ class DoctorTest {
                 .isEqualTo(WARNING);
 
         Doctor proxy = new Doctor("");
-        assertThat(List.of(proxy.version(), proxy.eviction(), proxy.persistence(""), proxy.replicas(0)))
+        assertThat(List.of(proxy.version(), proxy.eviction(), proxy.persistence("", false), proxy.replicas(0)))
                 .extracting(Finding::level)
                 .containsOnly(UNKNOWN);
     }

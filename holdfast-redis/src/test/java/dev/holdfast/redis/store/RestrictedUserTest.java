@@ -52,7 +52,7 @@ class RestrictedUserTest {
 
     @Test
     void aForbiddenNameDoesNotFailTheOthersInItsBatch() {
-        redis.command("ACL", "SETUSER", "app", "on", ">pw", "~holdfast:*", "~orders:*", "&*", "+@all");
+        Acl.setUser(redis, "on >pw ~holdfast:* ~orders:* &* +@all");
         try (Holdfast holdfast = Holdfast.connect(redis.uri().replace("://", "://app:pw@") + "?interop=redisson")) {
             List<CompletableFuture<Lease>> requests = IntStream.range(0, 200)
                     .mapToObj(i -> holdfast.getMutex((i % 10 == 0 ? "users:" : "orders:") + i)
@@ -81,7 +81,7 @@ class RestrictedUserTest {
     }
 
     private String uriAs(String rules) {
-        redis.command(("ACL SETUSER app on >pw " + rules).split(" ", -1));
+        Acl.setUser(redis, "on >pw " + rules);
         return redis.uri().replace("://", "://app:pw@") + "/1";
     }
 }

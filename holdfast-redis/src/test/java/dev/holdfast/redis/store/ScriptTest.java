@@ -14,7 +14,7 @@ class ScriptTest {
 
     /** Some proxies refuse a script that computes the name of a command. */
     @ParameterizedTest
-    @ValueSource(strings = {"locks.lua", "contended.lua", "shared.lua", "admin.lua"})
+    @ValueSource(strings = {"locks.lua", "contended.lua", "queue.lua", "shared.lua", "admin.lua"})
     void everyCommandIsNamedOutright(String file) throws IOException {
         try (InputStream source = Script.class.getResourceAsStream(file)) {
             assertThat(CALL.matcher(new String(source.readAllBytes(), UTF_8))

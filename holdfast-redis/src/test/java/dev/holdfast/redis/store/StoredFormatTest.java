@@ -137,6 +137,20 @@ class StoredFormatTest {
     }
 
     @Test
+    void newcomersQueueBehindEarlierWaitersWhenTheClockHasGoneBack() {
+        granted("c:1", 0);
+        long future = ((Answer.Refused) acquire("x", "c:2", 0).join()).ticket() + 10_000_000;
+        redis.command("ZADD", "app:queue:{x}", Long.toString(future), "c:2");
+        redis.command("HSET", "app:waiters:{x}", "c:2", (future / 1000 + 1500) + " x " + CLAIMANT.encode());
+        redis.command("PEXPIRE", "app:queue:{x}", "11500");
+        redis.command("PEXPIRE", "app:waiters:{x}", "11500");
+
+        List.of(acquire("x", "c:4", 0), acquire("x", "c:3", 0)).forEach(CompletableFuture::join);
+
+        assertThat(redis.strings("ZRANGE", "app:queue:{x}", "0", "-1")).containsExactly("c:2", "c:4", "c:3");
+    }
+
+    @Test
     void oneBrokenNameDoesNotFailTheRestOfItsBatch() {
         redis.command("SET", "app:queue:{n7}", "junk");
         redis.freeze();

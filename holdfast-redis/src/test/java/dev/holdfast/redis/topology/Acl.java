@@ -4,9 +4,11 @@ import static dev.holdfast.contract.support.Waits.queueUp;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
+import dev.holdfast.testkit.RedisServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -35,6 +37,17 @@ public final class Acl {
                 .orElseThrow();
     }
 
+    /** Applies rules to the user {@code app}, without those that Redis 6.0 would not understand if it is that. */
+    public static void setUser(RedisServer redis, String rules) {
+        String known = isRedis60(redis) ? rules.replaceAll("resetchannels|&\\S+|[+-](hrandfield|spublish)", "") : rules;
+        redis.command(("ACL SETUSER app " + known).strip().split(" +", -1));
+    }
+
+    /** Skips a test on Redis 6.0, which has no HRANDFIELD, and no ACL rules for channels or on Sentinels. */
+    public static void assumeRedis62(RedisServer redis) {
+        assumeFalse(isRedis60(redis));
+    }
+
     /** Passes a lock, and then permits, from one client to the other. */
     public static void exercise(Holdfast a, Holdfast b) {
         Lease permits = resultOf(a.getSemaphore("permits", 3).permits(2).acquireAsync());
@@ -50,6 +63,10 @@ public final class Acl {
         try (Lease next = resultOf(waiting)) {
             assertThat(next.token()).isGreaterThan(held.token());
         }
+    }
+
+    private static boolean isRedis60(RedisServer redis) {
+        return redis.info("redis_version").startsWith("6.0.");
     }
 
     private static String page() {

@@ -195,7 +195,7 @@ abstract class FailoverScenario<G extends RedisGroup> extends GroupScenario<G> {
     }
 
     private String asUser(String rules) {
-        group.commandOnAll(("ACL SETUSER app reset on >pw " + rules).split(" ", -1));
+        group.nodes().forEach(node -> Acl.setUser(node, "reset on >pw " + rules));
         group.commandOnAll("ACL", "LOG", "RESET");
         return group.uri().replaceFirst("://([^@]*@)?", "://app:pw@");
     }

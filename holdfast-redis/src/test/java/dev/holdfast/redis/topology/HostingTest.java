@@ -39,6 +39,7 @@ class HostingTest {
             Lease inTwo = GroupScenario.take(two, "x");
             CompletableFuture<Lease> waiter = queueUp(waitingInTwo.getMutex("x"));
 
+            redis.command("CONFIG", "RESETSTAT");
             inOne.close();
 
             assertThat(String.valueOf(redis.command("INFO", "commandstats"))).doesNotContain("cmdstat_publish");

@@ -32,7 +32,7 @@ class OwnClientTest {
         AtomicReference<String> password = new AtomicReference<>("first");
         try (RedisServer redis = RedisServer.start();
                 RedisClient lettuce = RedisClient.create()) {
-            redis.command("ACL", "SETUSER", "app", "on", ">first", "~*", "&*", "+@all");
+            Acl.setUser(redis, "on >first ~* &* +@all");
             RedisURI uri = RedisURI.Builder.redis("127.0.0.1", redis.port())
                     .withAuthentication(
                             RedisCredentialsProvider.from(() -> RedisCredentials.just("app", password.get())))

@@ -77,6 +77,7 @@ class SentinelViewTest {
     void aRestrictedUserFollowsAFailoverOverTlsWithOrWithoutAnnouncements(boolean mayListen) {
         try (SentinelGroup group = SentinelGroup.builder().sentinels(1).tls().start()) {
             RedisServer sentinel = group.sentinels().get(0);
+            Acl.assumeRedis62(sentinel);
             String rules = Acl.toAddFor("Sentinel, on each Sentinel") + (mayListen ? "" : " -subscribe");
             sentinel.command(("ACL SETUSER watcher on >pw resetchannels " + rules).split(" ", -1));
             String uri = group.uri().replace("?", "/3?") + "&sentinelUser=watcher&sentinelPassword=pw";
