@@ -15,10 +15,13 @@ import io.lettuce.core.resource.Transports;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.nio.AbstractNioChannel;
 import io.netty.util.concurrent.DefaultEventExecutorGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.EventExecutorGroup;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -87,13 +90,26 @@ final class IoThreads implements AutoCloseable {
         closed = true;
         if (died) {
             // A loop that dies leaves its sockets open.
-            channels.forEach(channel -> channel.unsafe().closeForcibly());
-            channels.clear();
+            channels.forEach(this::closeSocket);
         }
         var unusedTimer = resources.shutdown(0, 1, SECONDS);
         var unusedIo = io.shutdown(0, 1, SECONDS);
         var unusedEvents = events.shutdownGracefully(0, 1, SECONDS);
         threads.forEach(Threads::join);
+    }
+
+    /** It tries only once. Netty 4.2 does not take the dead thread for the channel's own, and may refuse. */
+    private void closeSocket(Channel channel) {
+        channels.remove(channel);
+        if (channel.unsafe() instanceof AbstractNioChannel.NioUnsafe nio) {
+            try {
+                nio.ch().close();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        } else {
+            channel.unsafe().closeForcibly();
+        }
     }
 
     private void endIoThread() {
