@@ -1,6 +1,7 @@
 package dev.holdfast.internal;
 
 import dev.holdfast.LeaseLoss;
+import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.LockMode;
 import org.jspecify.annotations.Nullable;
 

@@ -4,19 +4,21 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Runs tasks one at a time and in order, with no thread and no lock. Whoever posts to an idle mailbox runs its task at
  * once, and then those that came meanwhile. Whoever posts to a busy one, a task included, leaves the task and goes on.
- * So that a steady stream cannot capture a thread, what is left after a few dozen tasks goes to a timer.
+ * So that a steady stream cannot capture a thread, what is left after a few dozen tasks goes to the timer thread.
+ *
+ * <p>So does what is left when a task throws. That thread calls {@link #recover}, and then runs the task again, which
+ * must therefore be safe to repeat. A task that fails twice, and not for lack of heap or stack, is dropped.
  */
-public abstract class Mailbox {
-    private static final Logger log = LoggerFactory.getLogger(Mailbox.class);
+public abstract class Mailbox extends Retries.Step {
     private static final AtomicReferenceFieldUpdater<Mailbox, Object> NEWEST =
             AtomicReferenceFieldUpdater.newUpdater(Mailbox.class, Object.class, "newest");
     private static final int BUDGET = 64;
+
+    private final Retries retries;
 
     /**
      * Null while idle, else the stack of the tasks that wait, or the mailbox itself if none does. A reference to any
@@ -25,20 +27,32 @@ public abstract class Mailbox {
     @SuppressWarnings("FieldCanBeFinal") // Written through NEWEST.
     private volatile @Nullable Object newest;
 
+    /** Whether the mailbox is busy but waits for another thread, to which the fields below leave its work. */
+    private volatile boolean suspended;
+
+    private @Nullable Throwable failure;
+    private @Nullable Runnable unfinished;
+    private @Nullable Letter unread;
+
+    protected Mailbox(Retries retries) {
+        this.retries = retries;
+    }
+
     public abstract Scheduler scheduler();
 
+    /** Brings the state back in order after a task has been cut off at any point. It must be safe to repeat. */
+    protected abstract void recover(Throwable cause);
+
+    /** Goes on with suspended work. It is called on the timer thread. */
+    protected void resumeOn(Runnable resume) {
+        resume.run();
+    }
+
+    
+
+/** Has the task run. If this throws, it will not be. */
     public final void post(Runnable task) {
-        while (true) {
-            Object seen = newest;
-            if (seen != null) {
-                if (NEWEST.compareAndSet(this, seen, new Letter(task, letterIn(seen)))) {
-                    return;
-                }
-            } else if (NEWEST.compareAndSet(this, null, this)) {
-                runFrom(task);
-                return;
-            }
-        }
+        work(task);
     }
 
     /** Posts a task at the given time. It may run even if the timer is cancelled. */
@@ -48,51 +62,107 @@ public abstract class Mailbox {
 
     /** Posts the store's reply when it comes. */
     public final <T> void await(CompletableFuture<T> reply, Consumer<T> onAnswer, Consumer<Throwable> onFailure) {
-        var unused = reply.handle((answer, failure) -> {
-            post(failure == null ? () -> onAnswer.accept(answer) : () -> onFailure.accept(Futures.unwrap(failure)));
-            return null;
-        });
+        retries.whenDone(reply, (answer, error) -> post(error == null ? () -> onAnswer.accept(answer) : () -> onFailure.accept(error)));
     }
 
-    private void runFrom(Runnable first) {
-        scheduler().workStarted();
-        run(first);
-        drain();
-        scheduler().workEnded();
+    @Override
+    protected void retry() {
+        resumeOn(() -> work(null));
     }
 
-    private void drain() {
-        for (int budget = BUDGET; !NEWEST.compareAndSet(this, this, null); ) {
-            if (budget <= 0) {
-                scheduler().at(scheduler().now(), this::drain);
-                return;
-            }
-            for (Letter letter = reverse(letterIn(NEWEST.getAndSet(this, this)));
-                    letter != null;
-                    letter = letter.next) {
-                run(letter.task);
-                budget--;
-            }
+    /**
+     * Takes the mailbox for a new task, or with none for its suspended work, and runs all that there is. It is one
+     * method, because between taking the mailbox and the {@code try} even a call could overflow the stack.
+     */
+    @SuppressWarnings("ReferenceEquality")
+    private void work(@Nullable Runnable posted) {
+        Scheduler scheduler = scheduler();
+        if (posted != null ? !queueOrTake(posted) : !takeSuspended()) {
+            return;
         }
-    }
-
-    private void run(Runnable task) {
+        Runnable task = posted;
+        Runnable repeated = null;
+        Letter rest = null;
+        boolean handingOver = false;
         try {
-            task.run();
-
-        } catch (RuntimeException | Error e) {
-            // The thread that runs a task is often not the one that posted it.
-            log.error("A task of the lock engine failed", e);
+            scheduler.workStarted();
+            if (posted == null) {
+                task = repeated = unfinished;
+                rest = unread;
+                unfinished = null;
+                unread = null;
+                if (failure != null) {
+                    recover(failure);
+                    failure = null;
+                }
+            }
+            for (int budget = BUDGET; ; ) {
+                if (task != null) {
+                    task.run();
+                    task = null;
+                    budget--;
+                } else if (rest == null && NEWEST.compareAndSet(this, this, null)) {
+                    break;
+                } else if (budget <= 0) {
+                    unread = rest;
+                    handingOver = true;
+                    suspended = true;
+                    scheduler.set(scheduler.now(), this::retry, true);
+                    break;
+                } else if (rest == null) {
+                    rest = takeLetters();
+                } else {
+                    task = rest.task;
+                    rest = rest.next;
+                }
+            }
+        } catch (Throwable e) {
+            if (!handingOver) {
+                unfinished = task != repeated || e instanceof VirtualMachineError ? task : null;
+                unread = rest;
+                failure = e;
+                suspended = true;
+            }
+            retries.cause = e;
+            synchronized (retries) {
+                if (nextRetry == null) {
+                    nextRetry = retries.first;
+                    retries.first = this;
+                }
+            }
+        }
+        try {
+            scheduler.workEnded();
+if (nextRetry != null) {
+retries.wakeWorker();
+}
+} catch (VirtualMachineError e) {
+            retries.cause = e;
         }
     }
 
-    private static @Nullable Letter letterIn(Object state) {
-        return state instanceof Letter letter ? letter : null;
+    private boolean queueOrTake(Runnable task) {
+        while (true) {
+            Object seen = newest;
+            Object next = seen == null ? this : new Letter(task, seen instanceof Letter older ? older : null);
+            if (NEWEST.compareAndSet(this, seen, next)) {
+                return seen == null;
+            }
+        }
     }
 
-    private static @Nullable Letter reverse(@Nullable Letter newest) {
+    private synchronized boolean takeSuspended() {
+        if (!suspended) {
+            return false;
+        }
+        suspended = false;
+        return true;
+    }
+
+    /** Returns the waiting tasks, oldest first. */
+    private @Nullable Letter takeLetters() {
         Letter oldest = null;
-        for (Letter letter = newest; letter != null; ) {
+        for (Letter letter = NEWEST.getAndSet(this, this) instanceof Letter taken ? taken : null; letter != null; ) {
             Letter older = letter.next;
             letter.next = oldest;
             oldest = letter;

@@ -1,11 +1,13 @@
 package dev.holdfast.util;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -14,7 +16,13 @@ class MailboxTest {
     @AutoClose
     private final TimerThread timers = new TimerThread();
 
-    private final Mailbox mailbox = new Mailbox() {
+    private final List<Integer> order = new CopyOnWriteArrayList<>();
+private final Mailbox mailbox = new Mailbox(timers.retries()) {
+@Override
+protected void recover(Throwable cause) {
+order.add(0);
+}
+
         @Override
         public Scheduler scheduler() {
             return timers;
@@ -22,18 +30,32 @@ class MailboxTest {
     };
 
     @Test
-    void tasksPostedByATaskRunAfterItEvenIfItThrows() {
-        List<Integer> order = new ArrayList<>();
+    void aTaskThatThrowsIsRepeatedOnceAfterRecoveryAndTheOthersGoOn() {
+timers.start();
 
-        mailbox.post(() -> {
-            mailbox.post(() -> order.add(2));
-            mailbox.post(() -> order.add(3));
-            order.add(1);
-            throw new IllegalStateException("expected");
-        });
+mailbox.post(() -> {
+order.add(1);
+throw new IllegalStateException("expected");
+});
+mailbox.post(() -> order.add(2));
 
-        assertThat(order).containsExactly(1, 2, 3);
-    }
+await().untilAsserted(() -> assertThat(order).containsExactly(1, 0, 1, 0, 2));
+}
+
+@Test
+void aTaskThatLacksMemoryIsRepeatedUntilItHasSome() {
+AtomicInteger attempts = new AtomicInteger();
+timers.start();
+
+mailbox.post(() -> {
+if (attempts.incrementAndGet() < 4) {
+throw new OutOfMemoryError("expected");
+}
+order.add(1);
+});
+
+await().untilAsserted(() -> assertThat(order).containsExactly(0, 0, 0, 1));
+}
 
     @Test
     void anEndlessStreamCapturesNeitherItsPosterNorTheTimerThread() {

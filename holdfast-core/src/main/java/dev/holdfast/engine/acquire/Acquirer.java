@@ -4,6 +4,7 @@ import dev.holdfast.Lease;
 import dev.holdfast.LockHolder;
 import dev.holdfast.engine.acquire.Waiter.Outcome;
 import dev.holdfast.engine.lease.HeldLease;
+import dev.holdfast.engine.lease.LeaseFuture;
 import dev.holdfast.engine.lease.LeaseOwner;
 import dev.holdfast.engine.lease.LeaseSettings;
 import dev.holdfast.engine.support.ClientContext;
@@ -12,8 +13,8 @@ import dev.holdfast.spi.Claimant;
 import dev.holdfast.util.Futures;
 import dev.holdfast.util.Text;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The three ways to wait for a lease on one name: interruptibly, uninterruptibly and without blocking. */
 public record Acquirer(LocalLocks locks, String name, LeaseSettings settings) {
@@ -34,57 +35,44 @@ public record Acquirer(LocalLocks locks, String name, LeaseSettings settings) {
         return on(settings.joining(write.grant.id()));
     }
 
-    /** Returns {@code Won} or {@code Busy}. If the grant and an interrupt cross, the caller gets both. */
-    public Outcome await(LeaseOwner.Kind kind, long wait) throws InterruptedException {
-        throwIfInterrupted();
-        Waiter waiter = start(kind, wait);
-        try {
-            return settled(waiter.outcome.get());
-        } catch (InterruptedException e) {
-            waiter.withdraw();
-            if (waiter.outcome.join() instanceof Waiter.Won won) {
-                Thread.currentThread().interrupt();
-                return won;
-            }
-            throw e;
-        } catch (ExecutionException e) {
-            throw new IllegalStateException("A wait ends with an outcome, never exceptionally", e);
-        } finally {
-            report(waiter);
-        }
-    }
+    /**
+ * Blocks, and returns what {@code receiver} makes of the outcome, which is {@code Won} or {@code Busy}. If the grant
+ * and an interrupt cross, the caller gets both.
+ */
+public <T> T await(LeaseOwner.Kind kind, long wait, Function<Outcome, T> receiver) throws InterruptedException {
+throwIfInterrupted();
+@Nullable T result = new Waiter(this, claimant(), kind, wait, null).<@Nullable T>await(true, outcome ->
+outcome instanceof Waiter.Won || !Thread.currentThread().isInterrupted() ? receiver.apply(settled(outcome)) : null);
+if (result == null) {
+var unused = Thread.interrupted();
+throw new InterruptedException("Interrupted while waiting for lock " + Text.quote(name));
+}
+return result;
+}
 
-    /** Returns {@code Won} or {@code Busy}, and keeps the interrupt status. */
-    public Outcome awaitUninterruptibly(LeaseOwner.Kind kind, long wait) {
-        Waiter waiter = start(kind, wait);
-        try {
-            return settled(waiter.outcome.join());
-        } finally {
-            report(waiter);
-        }
-    }
+/** Like {@link #await}, but keeps the interrupt status. */
+public <T> T awaitUninterruptibly(LeaseOwner.Kind kind, long wait, Function<Outcome, T> receiver) {
+return new Waiter(this, claimant(), kind, wait, null).await(false, outcome -> receiver.apply(settled(outcome)));
+}
 
-    public CompletableFuture<Lease> async(long wait) {
-        Waiter waiter = enqueue(LeaseOwner.Kind.ASYNC_HANDLE, wait);
-        CompletableFuture<Lease> result = new CompletableFuture<>();
-        var unusedWithdrawal = result.whenComplete((received, failure) -> {
-            waiter.withdraw();
-            if (waiter.outcome.join() instanceof Waiter.Won won && won.lease() != received) {
-                var unused = won.lease().startRelease();
-            }
-        });
-        var unusedDelivery = waiter.outcome.thenAccept(outcome -> {
-            if (outcome instanceof Waiter.Withdrawn) {
-                report(waiter);
-            } else {
-                context().callbacks.run(() -> {
-                    report(waiter);
-                    deliver(outcome, wait, result);
-                });
-            }
-        });
-        return result;
-    }
+/** Has {@code result} completed with a lease. Completing it in any other way withdraws the call. */
+public void async(long wait, LeaseFuture<Lease> result) {
+Waiter waiter = new Waiter(this, claimant(), LeaseOwner.Kind.ASYNC_HANDLE, wait, ended -> {
+if (ended.outcome() instanceof Waiter.Withdrawn) {
+ended.tellProbe();
+} else {
+context().callbacks.run(() -> deliver(ended, wait, result));
+}
+});
+context().retries.whenDone(result, () -> {
+waiter.withdraw();
+// At once, because the callback threads may all be busy.
+if (waiter.outcome() instanceof Waiter.Won won) {
+LeaseFuture.deliver(result, won.lease());
+}
+});
+waiter.start();
+}
 
     /** Returns the lease of an outcome, or throws the time-out that it stands for. */
     public HeldLease leaseOf(Outcome outcome, long wait) {
@@ -112,32 +100,14 @@ public record Acquirer(LocalLocks locks, String name, LeaseSettings settings) {
         }
     }
 
-    private Waiter start(LeaseOwner.Kind kind, long wait) {
-        Waiter waiter = enqueue(kind, wait);
-        context().spinner.awaitBriefly(waiter.outcome);
-        return waiter;
-    }
-
-    private Waiter enqueue(LeaseOwner.Kind kind, long wait) {
-        Waiter waiter = new Waiter(this, claimant(), kind, wait);
-        locks.enqueue(waiter);
-        return waiter;
-    }
-
-    private void report(Waiter waiter) {
-        Outcome outcome = context().probe == null ? null : waiter.outcome.getNow(null);
-        if (outcome != null) {
-            waiter.report(outcome, context().scheduler.now());
-        }
-    }
-
-    private void deliver(Outcome outcome, long wait, CompletableFuture<Lease> result) {
-        try {
-            result.complete(leaseOf(settled(outcome), wait));
-        } catch (RuntimeException e) {
-            result.completeExceptionally(e);
-        }
-    }
+    private void deliver(Waiter waiter, long wait, LeaseFuture<Lease> result) {
+waiter.tellProbe();
+try {
+LeaseFuture.deliver(result, leaseOf(settled(waiter.outcome()), wait));
+} catch (RuntimeException e) {
+result.completeExceptionally(e);
+}
+}
 
     private static Outcome settled(Outcome outcome) {
         if (outcome instanceof Waiter.Failed failed) {

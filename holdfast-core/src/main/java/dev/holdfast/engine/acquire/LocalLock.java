@@ -38,7 +38,10 @@ final class LocalLock extends GrantHost {
     /** Whether the grant is kept although its lease has been released. */
     private boolean lingering;
 
-    private int releasesUnderWay;
+    /** A release that has been counted, but may not have been sent. */
+private @Nullable StoreRelease unsent;
+
+int releasesUnderWay;
     private boolean retired;
 
     LocalLock(LocalLocks locks, String name, Object key) {
@@ -49,9 +52,14 @@ final class LocalLock extends GrantHost {
 
     /** Step 1: queues a caller behind this client's others. */
     void acquire(Waiter waiter) {
-        if (retired || context.refusesCalls()) {
-            locks.enqueue(waiter);
-        } else if (!waiter.hasEnded() && !resumes(waiter)) {
+        if (waiter.hasEnded()) {
+waiter.announce();
+} else if (context.refusesCalls()) {
+waiter.end(new Waiter.Failed(context.refusal(name)));
+} else if (retired) {
+locks.enqueue(waiter);
+return;
+} else if (!resumes(waiter)) {
             if (waiter.owner.kind == LeaseOwner.Kind.CANDIDATE) {
                 isElection = true;
             }
@@ -83,7 +91,6 @@ final class LocalLock extends GrantHost {
     /** Step 3: starts the lease of {@code asker}, for whom the grant was won, or if it has left, that of the next. */
     void granted(Grant won, Answer.Granted answer, Waiter asker) {
         long now = scheduler().now();
-        request = null;
         grant = won;
         turn = answer.spareTokens() > 0 && queue != null ? new Turn(this, answer, queue.size(), now) : null;
         for (Waiter next = firstWaiter();
@@ -92,25 +99,26 @@ final class LocalLock extends GrantHost {
             if (startLease(won, next, answer.token(), next == asker && answer.spareTokens() == 0, now)) {
                 if (turn != null) {
                     turn.servedInOrder(next);
-                }
-                return;
-            }
-        }
-        giveBack(won);
+}
+request = null;
+return;
+}
+}
+request = null;
+giveBack(won);
     }
 
     /** Offers the waiter a lease, and tells whether it took it. */
     private boolean startLease(Grant held, Waiter waiter, long token, boolean recorded, long now) {
-        if (queue != null) {
-            queue.remove(waiter);
-        }
         HeldLease lease = new HeldLease(held, waiter.owner, token, now);
-        boolean taken = waiter.outcome.complete(new Waiter.Won(lease));
-        if (taken) {
-            held.start(lease, recorded);
-        }
-        return taken;
-    }
+boolean taken = held.offer(lease, offered -> waiter.decide(new Waiter.Won(offered)), recorded);
+if (queue != null) {
+queue.remove(waiter);
+} else {
+waiter.announce();
+}
+return taken;
+}
 
     /** Does what follows from a change: gives back an idle grant, asks the store, or retires with nothing left to do. */
     void advance() {
@@ -123,15 +131,15 @@ final class LocalLock extends GrantHost {
             }
             askStore(queue);
         }
-        if (queue == null && grant == null && releasesUnderWay == 0 && !retired) {
-            retired = true;
+        if (queue == null && grant == null && releasesUnderWay == 0) {
+retired = true;
             locks.remove(this);
         }
     }
 
     @Override
     protected void released(HeldLease lease, CompletableFuture<Boolean> intact) {
-        if (handOn(lease.grant)) {
+        if (!backs(lease) || lingering || handOn(lease.grant)) {
             intact.complete(true);
         } else {
             giveBack(lease.grant).report(intact, lease.grant.deadline());
@@ -140,8 +148,10 @@ final class LocalLock extends GrantHost {
     }
 
     @Override
-    protected void lost(Grant ended) {
-        giveBack(ended);
+    protected void lost(HeldLease lease) {
+if (backs(lease)) {
+giveBack(lease.grant);
+}
         advance();
     }
 
@@ -150,7 +160,44 @@ final class LocalLock extends GrantHost {
         turn = null;
     }
 
-    void leave(Waiter waiter) {
+    /** Keeps the lease and the waiters, and takes whatever was under way at the store to have failed. */
+@Override
+protected void recover(Throwable cause) {
+turn = null;
+lingering = false;
+if (unsent != null) {
+unsent.sendAgain();
+unsent = null;
+}
+if (grant != null && request != null) {
+// The grant was just being taken. If it has no lease yet, asking again under the same id gets it back.
+if (grant.hasLease()) {
+request = null;
+} else {
+grant = null;
+}
+}
+if (grant != null && grant.hasLease() && !grant.lease().isReleased()) {
+grant.watchdog.restart();
+} else if (grant != null) {
+giveBack(grant);
+}
+if (queue != null) {
+queue.recover();
+}
+if (request != null) {
+request.abort(cause);
+}
+advance();
+}
+
+@Override
+protected void retry() {
+super.retry();
+post(this::advance);
+}
+
+void leave(Waiter waiter) {
         if (queue != null) {
             queue.remove(waiter);
         }
@@ -191,18 +238,10 @@ final class LocalLock extends GrantHost {
         }
     }
 
-    /** Takes the grant or the place that has this serial out of the store. */
-    StoreRelease giveBack(long serial, long lapsesBy) {
-        releasesUnderWay++;
-        StoreRelease release = new StoreRelease(this, context.ids.idOf(serial), lapsesBy);
-        release.send();
-        return release;
-    }
-
-    void releaseEnded() {
-        releasesUnderWay--;
-        advance();
-    }
+    /** Takes whatever a request may have won out of the store. */
+void giveBack(String id, long lapsesBy) {
+send(count(id, lapsesBy));
+}
 
     /** Tells whether this is the present turn, and it is not over. */
     boolean isIn(Turn some) {
@@ -211,10 +250,30 @@ final class LocalLock extends GrantHost {
 
     private StoreRelease giveBack(Grant ended) {
         ended.watchdog.stop();
-        grant = null;
-        turn = null;
-        return giveBack(ended.serial, ended.lapsesBy());
-    }
+StoreRelease release = count(ended.id(), ended.lapsesBy());
+grant = null;
+turn = null;
+send(release);
+return release;
+}
+
+private StoreRelease count(String id, long lapsesBy) {
+StoreRelease release = new StoreRelease(this, id, lapsesBy);
+unsent = release;
+releasesUnderWay++;
+return release;
+}
+
+private void send(StoreRelease release) {
+release.send();
+unsent = null;
+}
+
+/** Tells whether this is the lease on the present grant. It is not if a task is being repeated. */
+@SuppressWarnings("ReferenceEquality")
+private boolean backs(HeldLease lease) {
+return grant == lease.grant && lease.grant.lease() == lease;
+}
 
     /** Keeps a grant whose lease was released, for a looping thread or the next waiter. False means neither. */
     private boolean handOn(Grant released) {

@@ -3,6 +3,7 @@ package dev.holdfast.engine.acquire;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.engine.support.ClientContext;
 import dev.holdfast.spi.Store;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
@@ -11,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One client's {@link LocalLock}s. It leads each call, and each message of the store, to the right one. */
 public final class LocalLocks implements Store.Listener {
-    public final ClientContext context;
+    private static final int LOCKS_PER_STEP = 1000;
+
+public final ClientContext context;
     public final LongAdder releasesConfirmed = new LongAdder();
     public final LongWaits longWaits;
 
@@ -42,12 +45,16 @@ public final class LocalLocks implements Store.Listener {
             return;
         }
         Object key = waiter.owner.settings.needsOwnPlace() ? (Object) context.ids.nextSerial() : waiter.name;
-        LocalLock known = locks.get(key);
-        LocalLock lock =
-                known != null ? known : locks.computeIfAbsent(key, absent -> new LocalLock(this, waiter.name, key));
+        LocalLock lock = lockFor(waiter.name, key);
         waiter.lock = lock;
-        lock.post(() -> lock.acquire(waiter));
-    }
+try {
+lock.post(() -> lock.acquire(waiter));
+} catch (VirtualMachineError e) {
+// A new lock that nobody has joined would stay for ever.
+context.retries.add(lock, e);
+throw e;
+}
+}
 
     @Override
     public void wake(String name, String id) {
@@ -56,12 +63,12 @@ public final class LocalLocks implements Store.Listener {
 
     @Override
     public void wakeAll() {
-        postToAll(LocalLock::wake);
+        postInSteps(locks.values().iterator(), LocalLock::wake);
     }
 
     @Override
     public void renewAll() {
-        postToAll(LocalLock::renewNow);
+        postInSteps(locks.values().iterator(), LocalLock::renewNow);
     }
 
     @Override
@@ -91,7 +98,29 @@ public final class LocalLocks implements Store.Listener {
         locks.remove(lock.key, lock);
     }
 
-    /** Posts to the lock that has the request or the grant with this id to itself, or else to that of the name. */
+    /** Not computeIfAbsent, which leaves its place in the map reserved for ever if the stack runs out. */
+private LocalLock lockFor(String name, Object key) {
+LocalLock known = locks.get(key);
+if (known != null) {
+return known;
+}
+LocalLock fresh = new LocalLock(this, name, key);
+LocalLock earlier = locks.putIfAbsent(key, fresh);
+return earlier != null ? earlier : fresh;
+}
+
+/** A few at a time, because the store's thread, which brings the news, also brings the answers to renewals. */
+private void postInSteps(Iterator<LocalLock> rest, Consumer<LocalLock> task) {
+for (int i = 0; i < LOCKS_PER_STEP && rest.hasNext(); i++) {
+LocalLock lock = rest.next();
+lock.post(() -> task.accept(lock));
+}
+if (rest.hasNext()) {
+context.scheduler.at(context.scheduler.now(), () -> postInSteps(rest, task));
+}
+}
+
+/** Posts to the lock that has the request or the grant with this id to itself, or else to that of the name. */
     private void postTo(String name, String id, Consumer<LocalLock> task) {
         LocalLock own = locks.get(context.ids.serialOf(id));
         LocalLock lock = own != null ? own : locks.get(name);
@@ -108,6 +137,7 @@ public final class LocalLocks implements Store.Listener {
     public interface LongWaits {
         void add(Waiter waiter);
 
-        void remove(Waiter waiter);
+        /** The waiter has left, or the store's queue is about to show it. */
+void changed(Waiter waiter);
     }
 }

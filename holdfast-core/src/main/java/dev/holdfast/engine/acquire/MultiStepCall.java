@@ -8,6 +8,8 @@ import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.Holder;
 import dev.holdfast.util.Futures;
 import dev.holdfast.util.Mailbox;
+import dev.holdfast.util.Retries;
+import dev.holdfast.util.RunningTimer;
 import dev.holdfast.util.Scheduler;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -16,7 +18,6 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -40,14 +41,17 @@ public abstract class MultiStepCall<T> extends Mailbox {
     private final CompletableFuture<T> outcome = new CompletableFuture<>();
     private final Set<Waiter> waiters = new HashSet<>();
 
-    private Scheduler.@Nullable Timer limit;
+    private final Retries.Step abandonment = Retries.step(() -> post(() -> fail(new CancellationException())));
+private Scheduler.@Nullable Timer limit;
+private @Nullable RunningTimer overrun;
     private @Nullable Runnable lastWord;
-    private long endsBy = Scheduler.NEVER;
+    private boolean timed;
     private boolean committed;
 
     /** Must be called on the caller's thread, whose name the store records. */
     protected MultiStepCall(Acquirer first, long wait) {
-        this.first = first;
+        super(first.context().retries);
+this.first = first;
         this.context = first.context();
         this.wait = wait;
         until = wait == Scheduler.NEVER ? wait : context.scheduler.now() + wait;
@@ -57,50 +61,73 @@ public abstract class MultiStepCall<T> extends Mailbox {
     /** Takes the first step. */
     protected abstract void begin();
 
-    /** If the result and an interrupt cross, the caller gets both. */
-    public final T await() throws InterruptedException {
-        first.throwIfInterrupted();
-        post(this::begin);
-        try {
-            return outcome.get();
-        } catch (ExecutionException e) {
-            return Futures.resultOf(outcome);
-        } catch (InterruptedException e) {
-            post(this::withdraw);
-            Thread.currentThread().interrupt();
-            try {
-                return Futures.resultOf(outcome);
-            } catch (CancellationException withdrawn) {
-                var unused = Thread.interrupted();
-                throw e;
-            }
-        }
-    }
+    /** Blocks for the result. If it and an interrupt cross, the caller gets both. */
+public final T await() throws InterruptedException {
+first.throwIfInterrupted();
+post(this::start);
+try {
+return outcome.get();
+} catch (ExecutionException e) {
+return Futures.resultOf(outcome);
+} catch (InterruptedException e) {
+post(this::withdraw);
+Thread.currentThread().interrupt();
+try {
+return Futures.resultOf(outcome);
+} catch (CancellationException withdrawn) {
+var unused = Thread.interrupted();
+throw e;
+}
+}
+}
 
-    public final T awaitUninterruptibly() {
-        post(this::begin);
-        return Futures.resultOf(outcome);
-    }
+public final T awaitUninterruptibly() {
+post(this::start);
+return Futures.resultOf(outcome);
+}
 
-    /** Hands the result to {@code receiver} on a callback thread. Completing the returned future withdraws the call. */
-    public final <R> CompletableFuture<R> async(BiConsumer<T, CompletableFuture<R>> receiver) {
-        CompletableFuture<R> result = new CompletableFuture<>();
-        var unusedWithdrawal = result.whenComplete((value, failure) -> post(this::withdraw));
-        var unusedDelivery = outcome.whenComplete((value, failure) -> context.callbacks.run(() -> {
-            if (failure == null) {
-                receiver.accept(value, result);
-            } else {
-                result.completeExceptionally(failure);
-            }
-        }));
-        post(this::begin);
-        return result;
-    }
+/** Gives up the call and all that it has won, because an error of the JVM has ended its caller's wait or work. */
+public final void abandon(VirtualMachineError why) {
+context.retries.add(abandonment, why);
+}
 
-    @Override
-    public final Scheduler scheduler() {
-        return context.scheduler;
-    }
+/**
+ * Hands the result to {@code receiver}, which must be safe to repeat, on a callback thread, or fails {@code result}.
+ * Completing that withdraws the call.
+ */
+public final void async(CompletableFuture<?> result, Consumer<T> receiver) {
+context.retries.whenDone(result, () -> post(this::withdraw));
+context.retries.whenDone(outcome, (value, failure) -> context.callbacks.run(() -> {
+if (failure == null) {
+receiver.accept(value);
+} else {
+result.completeExceptionally(failure);
+}
+}));
+post(this::start);
+}
+
+@Override
+public final Scheduler scheduler() {
+return context.scheduler;
+}
+
+/** Ends the call as if its time had run out, since nobody knows how far its last step got. */
+@Override
+protected final void recover(Throwable cause) {
+if (!outcome.isDone()) {
+giveUp(cause);
+}
+}
+
+@Override
+protected final void resumeOn(Runnable resume) {
+if (context.probe == null) {
+resume.run();
+} else {
+context.callbacks.runWatched(resume);
+}
+}
 
     /** Posts a task that is dropped if the call has ended. */
     protected final void step(Runnable task) {
@@ -113,8 +140,8 @@ public abstract class MultiStepCall<T> extends Mailbox {
 
     /** Takes the next step with the store's reply, or fails the call. */
     protected final <A> void then(CompletableFuture<A> reply, Consumer<A> next) {
-        var unused = reply.whenComplete((answer, failure) ->
-                step(failure == null ? () -> next.accept(answer) : () -> fail(Futures.unwrap(failure))));
+        context.retries.whenDone(reply, (answer, failure) ->
+                step(failure == null ? () -> next.accept(answer) : () -> fail(failure)));
     }
 
     /** Posts a task that may start or report a wait. A probe runs users' code then, so it needs a thread for that. */
@@ -129,17 +156,14 @@ public abstract class MultiStepCall<T> extends Mailbox {
     /** Has the call end soon after its wait, whatever the store does. */
     protected final void watchTheTime() {
         if (until != Scheduler.NEVER) {
-            limit = stepAt(until, () -> {
-                // Counted from now, so that a pause of this process is not blamed on the store.
-                endsBy = scheduler().now() + OVERRUN;
-                limit = stepAt(endsBy, this::overrun);
-            });
-            endsBy = until + OVERRUN;
+            timed = true;
+limit = stepAt(until, () -> overrun = RunningTimer.start(scheduler(), OVERRUN, () -> step(() -> giveUp(null))));
         }
     }
 
     protected final boolean hasTimeFor(long nanos) {
-        return scheduler().now() + nanos < endsBy;
+        long now = scheduler().now();
+return !timed || now + nanos < (overrun != null ? overrun.endsAt() : Math.max(until, now) + OVERRUN);
     }
 
     protected final Scheduler.Timer stepAt(long time, Runnable task) {
@@ -169,26 +193,28 @@ public abstract class MultiStepCall<T> extends Mailbox {
     /** Waits for one name. A lease is added to {@link #held}, and a failure ends the call. */
     protected final void ask(
             Acquirer acquirer, long patience, Consumer<HeldLease> onWon, Consumer<@Nullable Holder> onBusy) {
-        Waiter waiter = new Waiter(acquirer, claimant, LeaseOwner.Kind.ASYNC_HANDLE, patience);
-        acquirer.locks().enqueue(waiter);
-        waiters.add(waiter);
-        var unused = waiter.outcome.thenAccept(answer -> postNews(() -> {
-            waiter.report(answer, scheduler().now());
-            boolean wanted = waiters.remove(waiter);
-            if (answer instanceof Waiter.Won won) {
-                if (wanted) {
-                    held.add(won.lease());
-                    onWon.accept(won.lease());
-                } else {
-                    var unusedRelease = won.lease().startRelease();
-                }
-            } else if (wanted && answer instanceof Waiter.Busy busy) {
-                onBusy.accept(busy.holder());
-            } else if (wanted && answer instanceof Waiter.Failed failed) {
-                fail(failed.error());
-            }
-        }));
-    }
+        Waiter waiter = new Waiter(acquirer, claimant, LeaseOwner.Kind.ASYNC_HANDLE, patience, ended -> postNews(() -> answered(ended, onWon, onBusy)));
+waiters.add(waiter);
+waiter.start();
+}
+
+private void answered(Waiter waiter, Consumer<HeldLease> onWon, Consumer<@Nullable Holder> onBusy) {
+waiter.tellProbe();
+boolean wanted = waiters.remove(waiter);
+Waiter.Outcome answer = waiter.outcome();
+if (answer instanceof Waiter.Won won) {
+if (wanted) {
+held.add(won.lease());
+onWon.accept(won.lease());
+} else if (!held.contains(won.lease())) {
+var unused = won.lease().startRelease();
+}
+} else if (wanted && answer instanceof Waiter.Busy busy) {
+onBusy.accept(busy.holder());
+} else if (wanted && answer instanceof Waiter.Failed failed) {
+fail(failed.error());
+}
+}
 
     /** Withdraws every wait and releases every lease. The result completes when the store has had time to confirm. */
     protected final CompletableFuture<Void> letGo() {
@@ -202,7 +228,7 @@ public abstract class MultiStepCall<T> extends Mailbox {
     /** Lets go, and ends the call once that is confirmed, so that its caller's next step finds the names free. */
     protected final void letGoAndThen(Runnable ending) {
         lastWord = ending;
-        var unused = letGo().thenRun(() -> step(ending));
+        context.retries.whenDone(letGo(), () -> step(ending));
     }
 
     protected final void succeed(T result) {
@@ -220,20 +246,31 @@ public abstract class MultiStepCall<T> extends Mailbox {
     protected void ended() {
         if (limit != null) {
             limit.cancel();
-        }
+}
+if (overrun != null) {
+overrun.cancel();
+}
     }
 
-    private void withdraw() {
+    private void start() {
+if (context.pendingCalls.isFull()) {
+fail(context.pendingCalls.refusal(first.name()));
+} else if (!outcome.isDone()) {
+begin();
+}
+}
+
+private void withdraw() {
         if (!committed && !outcome.isDone()) {
             fail(new CancellationException());
         }
     }
 
-    private void overrun() {
+    private void giveUp(@Nullable Throwable cause) {
         if (lastWord != null) {
             lastWord.run();
         } else {
-            fail(Errors.storeFailure("take", first.name(), null));
+            fail(Errors.storeFailure("take", first.name(), cause));
         }
     }
 }

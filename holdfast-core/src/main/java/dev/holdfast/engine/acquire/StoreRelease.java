@@ -23,6 +23,7 @@ final class StoreRelease {
     private final long lapsesBy;
 
     private int failures;
+private boolean ended;
     private @Nullable CompletableFuture<Boolean> holder;
     private long holderDeadline;
     private Scheduler.@Nullable Timer holderTimer;
@@ -49,9 +50,15 @@ final class StoreRelease {
         holderTimer = lock.scheduler().at(limit, () -> intact.complete(true));
     }
 
-    private void answered(boolean wasHeld) {
+    /** Sends it although it may have been sent, so that a missing grant proves nothing. */
+void sendAgain() {
+failures++;
+send();
+}
+
+private void answered(boolean wasHeld) {
         lock.locks.releasesConfirmed.increment();
-        lock.releaseEnded();
+        end();
         tellHolder(wasHeld || failures > 0 || lock.scheduler().now() >= holderDeadline);
     }
 
@@ -65,13 +72,21 @@ final class StoreRelease {
                 tellHolder(true);
             }
         } else {
-            log.debug("Lock {} could not be released and is left to lapse", Text.quote(lock.name), failure);
-            lock.releaseEnded();
+            lock.context.callbacks.log(() -> log.debug("Lock {} could not be released and is left to lapse", Text.quote(lock.name), failure));
+            end();
             tellHolder(true);
         }
     }
 
-    private void tellHolder(boolean intact) {
+    private void end() {
+if (!ended) {
+ended = true;
+lock.releasesUnderWay--;
+}
+lock.advance();
+}
+
+private void tellHolder(boolean intact) {
         if (holder != null && holderTimer != null) {
             holderTimer.cancel();
             holder.complete(intact);

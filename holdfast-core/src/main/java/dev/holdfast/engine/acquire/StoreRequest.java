@@ -23,7 +23,10 @@ final class StoreRequest {
     private final LocalLock lock;
     private final WaiterQueue queue;
 
-    private boolean inFlight;
+    private final String id;
+private @Nullable Attempt last;
+private boolean inFlight;
+private boolean withdrawn;
     private boolean due = true;
     private boolean queued;
     /** The waiter on whose settings a request failed, and so may have been granted or may yet be. */
@@ -37,11 +40,12 @@ final class StoreRequest {
         this.lock = lock;
         this.queue = queue;
         this.serial = lock.key instanceof Long own ? own : lock.context.ids.nextSerial();
+this.id = lock.context.ids.idOf(serial);
     }
 
     /** Tells whether the request is of no use to the waiter that is now first, if there is one. */
     boolean isSpent(@Nullable Waiter first) {
-        return !inFlight && (first == null || (inDoubtFor != null && inDoubtFor != first));
+        return !inFlight && (first == null || withdrawn || (inDoubtFor != null && inDoubtFor != first));
     }
 
     void wake() {
@@ -51,26 +55,31 @@ final class StoreRequest {
 
     /** Asks the store, if there is a reason to. After a failure an overdue waiter, too, sits out the back-off. */
     void sendIfDue(Waiter first) {
-        if (inFlight || !(due || (queue.hasOverdue() && failures == 0))) {
+        // The place in the store bears the name of the waiter that it was asked for.
+boolean outdated = queued && last != null && last.waiter != first;
+if (inFlight || !(due || ((outdated || queue.hasOverdue()) && failures == 0))) {
             return;
         }
         cancelTimer();
-        inFlight = true;
-        due = false;
         int spareTokens = Turn.tokensWanted(first, queue.size(), queued);
         Request request = new Request(
                 lock.name,
-                lock.context.ids.idOf(serial),
-                LeaseSettings.millis(first.owner.settings.lease()),
+                id, LeaseSettings.millis(first.owner.settings.lease()),
                 first.owner.claimant,
                 first.owner.settings.share(),
                 queue.hasPatient(),
                 ticket,
                 spareTokens,
                 first.owner.settings.beside());
-        Attempt attempt = new Attempt(
+        if (request.queue()) {
+queue.takingPlace(first, serial);
+}
+Attempt attempt = new Attempt(
                 first, request, queue.requestSent(), lock.scheduler().now());
-        lock.await(
+        last = attempt;
+inFlight = true;
+due = false;
+lock.await(
                 lock.context.store.acquire(request),
                 answer -> answered(attempt, answer),
                 failure -> failed(attempt, failure));
@@ -78,15 +87,31 @@ final class StoreRequest {
 
     /** Takes back whatever the store may have under this id. */
     void withdraw() {
+withdrawn = true;
         cancelTimer();
         if (inDoubtFor != null) {
-            lock.giveBack(serial, lock.scheduler().now() + inDoubtFor.owner.settings.lease());
+            lock.giveBack(id, lock.scheduler().now() + inDoubtFor.owner.settings.lease());
         } else if (queued) {
-            lock.giveBack(serial, lock.scheduler().now() + WITHDRAWAL_LIMIT);
+            lock.giveBack(id, lock.scheduler().now() + WITHDRAWAL_LIMIT);
         }
     }
 
-    private void answered(Attempt attempt, Answer answer) {
+    /** Takes the last attempt to have failed, because an error has cut off its sending or its answer. */
+void abort(Throwable cause) {
+if (last != null) {
+fail(last, cause);
+}
+}
+
+@SuppressWarnings("ReferenceEquality")
+private boolean isAwaited(Attempt attempt) {
+return inFlight && attempt == last;
+}
+
+private void answered(Attempt attempt, Answer answer) {
+if (!isAwaited(attempt)) {
+return;
+}
         inFlight = false;
         if (answer instanceof Answer.Granted granted) {
             Grant grant = new Grant(lock, serial, attempt.waiter.owner.settings, attempt.sentAt, granted.validity());
@@ -94,14 +119,14 @@ final class StoreRequest {
                 queue.storeAnswered();
                 lock.granted(grant, granted, attempt.waiter);
             } else {
-                failed(attempt, new StoreUnavailableException("the grant arrived after its lease had run out"));
+                fail(attempt, new StoreUnavailableException("the grant arrived after its lease had run out"));
             }
         } else if (answer instanceof Answer.Refused refused) {
             queued = attempt.request.queue();
             failures = 0;
             ticket = refused.ticket();
             if (queued) {
-                queue.queued(attempt.waiter, serial);
+                queue.placeTaken(attempt.waiter);
             }
             queue.refused(attempt.number, refused.holder());
             // A waiter that came meanwhile needs a place, or nothing would wake it.
@@ -114,16 +139,23 @@ final class StoreRequest {
     }
 
     private void failed(Attempt attempt, Throwable failure) {
-        inFlight = false;
+if (isAwaited(attempt)) {
+fail(attempt, failure);
+lock.advance();
+}
+}
+
+private void fail(Attempt attempt, Throwable failure) {
+inFlight = false;
         if (!(failure instanceof NotSentException)) {
             inDoubtFor = attempt.waiter;
         }
         queue.storeFailed(attempt.sentAt, failure);
         retryIn(StoreQueries.backOff(failures++));
-        lock.advance();
     }
 
     private void retryIn(long delay) {
+cancelTimer();
         timer = lock.at(lock.scheduler().now() + delay, this::wake);
     }
 

@@ -32,8 +32,14 @@ public final class ThreadHolds {
 
     @Nullable
     public Hold get(String name) {
-        return byName.get(name);
-    }
+        Hold hold = byName.get(name);
+if (hold != null && (hold.lease.isReleased() || hold.lease.owner.abandoned)) {
+// An error of the JVM has cut a lock() or an unlock() short.
+remove(hold);
+return get(name);
+}
+return hold;
+}
 
     public ThreadHolds reads() {
         if (reads == null) {
@@ -59,8 +65,10 @@ public final class ThreadHolds {
     }
 
     public synchronized void add(HeldLease lease) {
-        Hold lost = byName.remove(lease.name());
-        byName.put(lease.name(), new Hold(lease, lost == null ? null : lost.flattened()));
+        Hold lost = get(lease.name());
+Hold hold = new Hold(lease, lost == null ? null : lost.flattened());
+byName.remove(lease.name());
+byName.put(lease.name(), hold);
         if (byName.size() >= sweepAt) {
             forgetAbandoned();
         }

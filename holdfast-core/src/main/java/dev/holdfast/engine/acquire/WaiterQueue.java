@@ -5,6 +5,7 @@ import dev.holdfast.engine.support.ClientContext;
 import dev.holdfast.engine.support.Errors;
 import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.NotSentException;
+import dev.holdfast.util.RunningTimer;
 import dev.holdfast.util.Scheduler;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -53,35 +54,53 @@ final class WaiterQueue {
         if (heldLocally || !waiters.isEmpty()) {
             reportIfLong(waiter);
         }
-        waiters.add(waiter);
-        if (waiter.until == waiter.since) {
-            runOut(waiter);
-        } else if (waiter.until != Scheduler.NEVER) {
-            waiter.timer = lock.at(waiter.until, () -> {
-                runOut(waiter);
-                lock.advance();
-            });
-        }
-    }
+        if (waiters.add(waiter)) {
+lock.context.pendingCalls.add();
+watchTheTime(waiter);
+}
+}
 
-    void remove(Waiter waiter) {
-        waiters.remove(waiter);
-        overdue.remove(waiter);
-        waiter.cancelTimer();
-        if (waiter.reported) {
-            lock.locks.longWaits.remove(waiter);
-        }
-    }
+/** Takes out a waiter whose wait has ended, and tells its caller. It goes last, so that {@link #recover} finds it. */
+void remove(Waiter waiter) {
+overdue.remove(waiter);
+waiter.cancelTimer();
+if (waiter.reported) {
+lock.locks.longWaits.changed(waiter);
+}
+waiter.announce();
+if (waiters.remove(waiter)) {
+lock.context.pendingCalls.remove();
+}
+}
 
-    /** Notes that the store's queue shows this waiter, under the request that has this serial. */
-    void queued(Waiter waiter, long request) {
-        waiter.request = request;
-        if (waiter.holds != null && waiters.contains(waiter)) {
-            reportIfLong(waiter);
-        }
-    }
+/** Finishes with the waiters that have ended, and gives the others the timers that they may lack. */
+void recover() {
+for (Waiter waiter : List.copyOf(waiters)) {
+if (waiter.hasEnded()) {
+remove(waiter);
+} else if (waiter.timer == null) {
+watchTheTime(waiter);
+}
+}
+}
 
-    /** Notes that a request is being sent, and returns its number. */
+/** Notes that the store's queue is about to show this waiter, under the request that has this serial. */
+void takingPlace(Waiter waiter, long request) {
+if (waiter.request != request) {
+waiter.request = request;
+if (waiter.reported) {
+lock.locks.longWaits.changed(waiter);
+}
+}
+}
+
+void placeTaken(Waiter waiter) {
+if (waiter.holds != null && waiters.contains(waiter)) {
+reportIfLong(waiter);
+}
+}
+
+/** Notes that a request is being sent, and returns its number. */
     long requestSent() {
         return ++requestsSent;
     }
@@ -138,24 +157,35 @@ final class WaiterQueue {
         }
     }
 
-    private void runOut(Waiter waiter) {
-        if (waiters.contains(waiter)) {
-            waiter.overdueAfter = requestsSent;
-            overdue.add(waiter);
-            // Counted from now, so that a pause of this process is not blamed on the store.
-            waiter.timer = lock.at(lock.scheduler().now() + ClientContext.ANSWER_WAIT, () -> {
-                failUnreachable(waiter);
-                lock.advance();
-            });
-        }
-    }
+    private void watchTheTime(Waiter waiter) {
+if (waiter.until == waiter.since) {
+runOut(waiter);
+} else if (waiter.until != Scheduler.NEVER) {
+waiter.timer = lock.at(waiter.until, () -> {
+runOut(waiter);
+lock.advance();
+});
+}
+}
+
+private void runOut(Waiter waiter) {
+if (waiters.contains(waiter)) {
+waiter.overdueAfter = requestsSent;
+overdue.add(waiter);
+waiter.cancelTimer();
+waiter.timer = RunningTimer.start(lock.scheduler(), ClientContext.ANSWER_WAIT, () -> lock.post(() -> {
+failUnreachable(waiter);
+lock.advance();
+}));
+}
+}
 
     private void failUnreachable(Waiter waiter) {
         end(waiter, new Waiter.Failed(Errors.storeFailure("take", lock.name, lastFailure)));
     }
 
     private void end(Waiter waiter, Waiter.Outcome outcome) {
-        remove(waiter);
-        waiter.outcome.complete(outcome);
+        waiter.decide(outcome);
+remove(waiter);
     }
 }

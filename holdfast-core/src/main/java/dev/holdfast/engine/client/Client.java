@@ -25,6 +25,7 @@ import dev.holdfast.engine.recipes.ElectionView;
 import dev.holdfast.engine.recipes.JobView;
 import dev.holdfast.engine.support.ClientContext;
 import dev.holdfast.engine.support.Polling;
+import dev.holdfast.engine.support.RequestIds;
 import dev.holdfast.engine.support.StoreLink;
 import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.internal.Probe;
@@ -201,7 +202,9 @@ public final class Client implements Holdfast, EngineAccess {
     @Override
     public synchronized void reconnect() {
         if (context.state == ClientContext.State.STOPPED) {
-            connector.connectLazily();
+            // Two processes may be restored from a snapshot of the stopped client.
+context.ids = new RequestIds();
+connector.connectLazily();
             context.state = ClientContext.State.OPEN;
         }
     }

@@ -35,6 +35,7 @@ public final class ClientBuilder implements Holdfast.Builder {
     private String clientName = "holdfast";
     private boolean breakDeadlocks;
     private boolean connectLazily;
+private int maxPendingCalls = 500_000;
     private @Nullable StoreProvider provider;
 
     @Override
@@ -85,7 +86,13 @@ public final class ClientBuilder implements Holdfast.Builder {
         return this;
     }
 
-    /** Opens the URI with this provider, and not with the one on the class path that has its scheme. */
+    @Override
+public ClientBuilder maxPendingCalls(int maxPendingCalls) {
+this.maxPendingCalls = Limits.count("The limit on pending calls", maxPendingCalls, Integer.MAX_VALUE);
+return this;
+}
+
+/** Opens the URI with this provider, and not with the one on the class path that has its scheme. */
     public ClientBuilder provider(StoreProvider provider) {
         this.provider = provider;
         return this;
@@ -128,9 +135,10 @@ public final class ClientBuilder implements Holdfast.Builder {
             ClientClock clock,
             String address,
             BiFunction<String, Store.Listener, Store> opener) {
-        Claimant.Origin origin = new Claimant.Origin(
+        EngineClasses.initialise();
+Claimant.Origin origin = new Claimant.Origin(
                 clientName, HostName.VALUE, ProcessHandle.current().pid());
-        ClientContext context = new ClientContext(clock, origin, outageLimit.toNanos());
+        ClientContext context = new ClientContext(clock, origin, outageLimit.toNanos(), maxPendingCalls);
         WaitReporter longWaits = new WaitReporter(context, breakDeadlocks);
         LocalLocks locks = new LocalLocks(context, longWaits);
         StoreConnector connector = new StoreConnector(context.store, () -> opener.apply(context.ids.clientId, locks));

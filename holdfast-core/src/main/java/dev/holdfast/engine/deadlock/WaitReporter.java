@@ -12,9 +12,9 @@ import dev.holdfast.util.Scheduler;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +29,11 @@ public final class WaitReporter extends Mailbox implements LocalLocks.LongWaits 
     private static final long LONG_WAIT = 1000 * Scheduler.MILLI;
     private static final long PERIOD = 500 * Scheduler.MILLI;
     private static final int MAX_WAITS = 200;
+
+/** A notice of up to this many waits is corrected at once. A longer one costs too much to send for each change. */
+private static final int FEW_WAITS = 10;
+
+private static final long CORRECTION_GAP = 50 * Scheduler.MILLI;
     private static final Comparator<Waiter> HOLDERS_THEN_OLDEST = Comparator.<Waiter, Boolean>comparing(
                     waiter -> waiter.holds == null)
             .thenComparingLong(w -> w.since);
@@ -36,7 +41,7 @@ public final class WaitReporter extends Mailbox implements LocalLocks.LongWaits 
     private final ClientContext context;
     private final boolean breaksDeadlocks;
     private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
-    private final AtomicBoolean ticking = new AtomicBoolean();
+    private volatile boolean ticking;
 
     /** Whether the store may have a notice of ours. */
     private volatile boolean showing;
@@ -45,12 +50,17 @@ public final class WaitReporter extends Mailbox implements LocalLocks.LongWaits 
     private final SuspectedCycles suspects = new SuspectedCycles();
     private List<Waiter> shown = List.of();
     private boolean due;
+/** Whether some of the shown waits have changed. */
+private boolean stale;
+
+private long correctAt;
     private boolean posting;
     private boolean searching;
     private long posted;
 
     public WaitReporter(ClientContext context, boolean breaksDeadlocks) {
-        this.context = context;
+        super(context.retries);
+this.context = context;
         this.breaksDeadlocks = breaksDeadlocks;
     }
 
@@ -63,73 +73,111 @@ public final class WaitReporter extends Mailbox implements LocalLocks.LongWaits 
     public void add(Waiter waiter) {
         if (!context.store.lacks(NoticeStore.class)) {
             waiters.add(waiter);
-            keepTicking();
-        }
+if (!ticking) {
+post(this::keepTicking);
+}
+}
     }
 
     @Override
-    public void remove(Waiter waiter) {
-        waiters.remove(waiter);
-        if (waiter.number != 0) {
-            post(() -> {
-                due |= !shown.isEmpty() && shown.stream().noneMatch(waiters::contains);
-                showIfDue();
-            });
-        }
-    }
+    public void changed(Waiter waiter) {
+if (waiter.hasEnded()) {
+waiters.remove(waiter);
+}
+if (waiter.number != 0) {
+post(this::correct);
+}
+}
+
+@Override
+protected void recover(Throwable cause) {
+posting = false;
+searching = false;
+keepTicking();
+}
+
+private void correct() {
+if (!stale && !shown.isEmpty()) {
+stale = true;
+if (scheduler().now() < correctAt) {
+at(correctAt, this::showIfDue);
+}
+showIfDue();
+}
+}
 
     public boolean isShowing() {
         return showing;
     }
 
     private void showIfDue() {
-        if (due && !posting) {
-            due = false;
-            show();
-        }
+        if (!posting && (due || (stale && scheduler().now() >= correctAt))) {
+if (due) {
+shown = longestWaits();
+}
+due = false;
+stale = false;
+show();
+}
     }
 
     private void keepTicking() {
-        if (!ticking.get() && !ticking.getAndSet(true)) {
-            at(scheduler().now() + PERIOD, this::tick);
-        }
+        if (!ticking) {
+at(scheduler().now() + PERIOD, this::tick);
+ticking = true;
+}
     }
 
     private void tick() {
         due = true;
-        ticking.set(false);
+        ticking = false;
         if (!waiters.isEmpty() || showing) {
             keepTicking();
         }
         showIfDue();
     }
 
-    private void show() {
-        long longSince = scheduler().now() - LONG_WAIT;
-        shown = waiters.stream()
-                .filter(waiter -> waiter.since <= longSince && (waiter.holds != null || waiter.request == 0))
-                .sorted(HOLDERS_THEN_OLDEST)
-                .limit(MAX_WAITS)
-                .toList();
+    /** It does not sort them all, because there may be very many, and renewals share this thread. */
+private List<Waiter> longestWaits() {
+long longSince = scheduler().now() - LONG_WAIT;
+PriorityQueue<Waiter> chosen = new PriorityQueue<>(HOLDERS_THEN_OLDEST.reversed());
+for (Waiter waiter : waiters) {
+if (waiter.since <= longSince && isUntold(waiter) && (chosen.size() < MAX_WAITS || HOLDERS_THEN_OLDEST.compare(waiter, chosen.element()) < 0)) {
+chosen.add(waiter);
+if (chosen.size() > MAX_WAITS) {
+chosen.remove();
+}
+}
+}
+return chosen.stream().sorted(HOLDERS_THEN_OLDEST).toList();
+}
+
+private static boolean isUntold(Waiter waiter) {
+return !waiter.hasEnded() && (waiter.holds != null || waiter.request == 0);
+}
+
+private void show() {
         List<WaitNotice.Wait> waits = new ArrayList<>();
         for (Waiter waiter : shown) {
             // Described first: a thread that still waits afterwards has not changed its holds.
             WaitNotice.Wait described = describe(waiter);
-            if (!waiter.hasEnded()) {
+            if (isUntold(waiter)) {
                 waits.add(described);
             }
         }
         if (waits.isEmpty() && !showing) {
             return;
         }
-        posting = true;
+        correctAt = waits.size() > FEW_WAITS ? scheduler().now() + CORRECTION_GAP : 0;
+long number = posted + 1;
+posting = true;
         showing = true;
         String text =
                 waits.isEmpty() ? "" : new WaitNotice(context.ids.clientId, posted, breaksDeadlocks, waits).encode();
         await(
                 context.store.post(text),
                 done -> {
-                    posted++;
+                    posted = Math.max(posted, number);
                     postEnded(waits);
                 },
                 failure -> {

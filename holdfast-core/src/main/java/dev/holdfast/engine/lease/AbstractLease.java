@@ -6,6 +6,7 @@ import dev.holdfast.LeaseLostException;
 import dev.holdfast.engine.support.ClientContext;
 import dev.holdfast.util.Futures;
 import dev.holdfast.util.Limits;
+import dev.holdfast.util.Retries;
 import dev.holdfast.util.Scheduler;
 import dev.holdfast.util.Text;
 import java.time.Duration;
@@ -15,29 +16,42 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** How every lease ends: once, by release or by loss, on whichever thread comes first. */
-public abstract class AbstractLease implements Lease {
+/**
+ * How every lease ends: once, by release or by loss, on whichever thread comes first. If that thread runs out of heap or
+ * stack on the way, {@link #retry()} finishes its work.
+ */
+public abstract class AbstractLease extends Retries.Step implements Lease {
+    final ClientContext context;
+
     // Written under this object's monitor, which is never held while blocking.
     private volatile boolean released;
     private volatile @Nullable LeaseLoss loss;
-    private @Nullable List<Consumer<LeaseLoss>> listeners;
+    private @Nullable List<Relay> listeners;
 
     /** Guarded by the loss's monitor. */
     private boolean interrupted;
 
-    public abstract ClientContext context();
+    AbstractLease(ClientContext context) {
+        this.context = context;
+    }
 
     /** Returns the names, as a message gives them. */
     abstract String quotedNames();
 
+    /** Returns the lease of the first name, whose watchdog looks after the whole. */
+    abstract HeldLease firstPart();
+
     /** Returns the thread that a loss interrupts, if there is one. */
     abstract @Nullable Thread threadToInterrupt();
 
-    /** Gives up a lease that was valid until now. The result tells whether the store still had it. */
+    /** Gives up a lease that was valid until now. The result tells whether the store still had it. Safe to repeat. */
     abstract CompletableFuture<Boolean> letGo();
 
+    /** Has the loss {@linkplain #announce announced}, and then gives up the lease. Safe to repeat. */
+    abstract void endByLoss(LeaseLoss news);
+
     /** Asks the store, once, to keep the lease for at least {@code length} nanoseconds. */
-    public abstract CompletableFuture<?> startExtension(long length);
+    abstract CompletableFuture<?> startExtension(long length);
 
     @Override
     public final void checkValid() {
@@ -49,41 +63,28 @@ public abstract class AbstractLease implements Lease {
 
     @Override
     public final void onLost(Consumer<LeaseLoss> listener) {
-        Limits.present("The listener", listener);
-        LeaseLoss known;
-        synchronized (this) {
-            known = loss;
-            if (known == null) {
-                if (listeners == null) {
-                    listeners = new ArrayList<>(1);
-                }
-                listeners.add(listener);
-                return;
-            }
-        }
-        var unused = tell(listener, known);
+        addRelay(new LossListener(context.callbacks, Limits.present("The listener", listener)));
     }
 
     @Override
     public final void extend(Duration time) {
         long length = Limits.extension(time).toNanos();
         checkValid();
-        context().queries.ask("extend", name(), attempt -> startExtension(length));
+        context.queries.ask("extend", name(), attempt -> startExtension(length));
         checkValid();
     }
 
     @Override
     public CompletableFuture<Void> closeAsync() {
         CompletableFuture<Void> closed = new CompletableFuture<>();
-        var unused = startRelease()
-                .thenAccept(intact -> context().callbacks.run(() -> {
-                    try {
-                        finishRelease(intact);
-                        closed.complete(null);
-                    } catch (LeaseLostException e) {
-                        closed.completeExceptionally(e);
-                    }
-                }));
+        context.retries.whenDone(startRelease(), (intact, never) -> context.callbacks.run(() -> {
+            try {
+                finishRelease(intact);
+                closed.complete(null);
+            } catch (LeaseLostException e) {
+                closed.completeExceptionally(e);
+            }
+        }));
         return closed;
     }
 
@@ -91,34 +92,6 @@ public abstract class AbstractLease implements Lease {
     public final String toString() {
         String state = isValid() ? "valid" : loss != null ? "lost" : "released";
         return "Lease[" + quotedNames() + ", token " + token() + ", " + state + "]";
-    }
-
-    public final boolean hasEnded() {
-        return released || loss != null;
-    }
-
-    /** An owner that has seen the loss may skip its release, so its interrupt must not come after that. */
-    final void interruptIfOwner() {
-        LeaseLoss known = loss;
-        if (known != null && threadToInterrupt() == Thread.currentThread()) {
-            interrupt(Thread.currentThread(), known);
-        }
-    }
-
-    final @Nullable LeaseLoss loss() {
-        return loss;
-    }
-
-    public final void throwIfLost() {
-        LeaseLoss known = loss;
-        if (known != null) {
-            throw new LeaseLostException(known);
-        }
-    }
-
-    final IllegalArgumentException notOn(String name) {
-        return new IllegalArgumentException("This lease is not on lock " + Text.quote(Limits.present("The name", name))
-                + ", but on " + quotedNames() + ".");
     }
 
     /** Ends the lease at once. The result, always true for a second call, tells whether it lasted to its release. */
@@ -131,13 +104,70 @@ public abstract class AbstractLease implements Lease {
             released = true;
             known = loss;
         }
-        if (known != null && threadToInterrupt() != null) {
-            // Waits out an interrupt that is under way, so that it cannot hit the thread's next work.
-            synchronized (known) {
-                return CompletableFuture.completedFuture(again);
+        try {
+            if (known != null && threadToInterrupt() != null) {
+                // Waits out an interrupt that is under way, so that it cannot hit the thread's next work.
+                synchronized (known) {
+                    return CompletableFuture.completedFuture(again);
+                }
             }
+            return again || known != null ? CompletableFuture.completedFuture(again) : letGo();
+        } catch (VirtualMachineError e) {
+            synchronized (context.retries) {
+                if (nextRetry == null) {
+                    nextRetry = context.retries.first;
+                    context.retries.first = this;
+                }
+            }
+            throw e;
         }
-        return again || known != null ? CompletableFuture.completedFuture(again) : letGo();
+    }
+
+    /** Has the timer thread release a lease that an error of the JVM has kept from reaching its holder. */
+    public final void abandon(Throwable why) {
+        context.retries.add(this, why);
+    }
+
+    public final boolean isReleased() {
+        return released;
+    }
+
+    public final @Nullable LeaseLoss loss() {
+        return loss;
+    }
+
+    public final void throwIfLost() {
+        LeaseLoss known = loss;
+        if (known != null) {
+            throw new LeaseLostException(known);
+        }
+    }
+
+    @Override
+    protected final void retry() {
+        LeaseLoss known = loss;
+        if (known != null) {
+            endByLoss(known);
+        } else {
+            var unused = released ? letGo() : startRelease();
+        }
+    }
+
+    final boolean hasEnded() {
+        return released || loss != null;
+    }
+
+    /** An owner that has seen the loss may skip its release, so its interrupt must not come after that. */
+    final void interruptIfOwner() {
+        LeaseLoss known = loss;
+        if (known != null && threadToInterrupt() == Thread.currentThread()) {
+            interrupt(Thread.currentThread(), known);
+        }
+    }
+
+    final IllegalArgumentException notOn(String name) {
+        return new IllegalArgumentException("This lease is not on lock " + Text.quote(Limits.present("The name", name))
+                + ", but on " + quotedNames() + ".");
     }
 
     /** Takes the result of {@link #startRelease()}, and throws what the caller of {@code close()} should get. */
@@ -147,69 +177,81 @@ public abstract class AbstractLease implements Lease {
         }
     }
 
-    /** Records a loss, and tells whether it is the first. If it is, the caller must {@link #announce} it. */
-    final synchronized boolean note(LeaseLoss news) {
-        if (loss != null) {
-            return false;
+    /** Records a loss and acts on it, unless one is known, or the lease is released and that should settle it. */
+    final void recordLoss(LeaseLoss news, boolean evenIfReleased) {
+        synchronized (this) {
+            if (loss != null || (released && !evenIfReleased)) {
+                return;
+            }
+            loss = news;
         }
-        loss = news;
-        return true;
+        try {
+            endByLoss(news);
+        } catch (VirtualMachineError e) {
+            synchronized (context.retries) {
+                if (nextRetry == null) {
+                    nextRetry = context.retries.first;
+                    context.retries.first = this;
+                }
+            }
+        }
+    }
+
+    final void addRelay(Relay listener) {
+        LeaseLoss known;
+        synchronized (this) {
+            known = loss;
+            if (known == null) {
+                if (listeners == null) {
+                    listeners = new ArrayList<>(1);
+                }
+                listeners.add(listener);
+                return;
+            }
+        }
+        var unused = listener.pass(known);
     }
 
     /**
-     * Tells the holder of a loss, without blocking. The result completes when the lock may go to others: the holder
+     * Tells the holder of a loss, without blocking, and runs {@code next} when the lock may go to others: the holder
      * hears first, but a listener that hangs must not keep it for long.
      */
-    final CompletableFuture<Void> announce(LeaseLoss news) {
-        List<Consumer<LeaseLoss>> toTell = new ArrayList<>();
+    final void announce(LeaseLoss news, Runnable next) {
+        List<Relay> toTell = new ArrayList<>();
         Thread owner = threadToInterrupt();
         if (owner == Thread.currentThread()) {
             interrupt(owner, news);
         } else if (owner != null) {
             // Not on this thread: interrupting one that is in a file channel waits for its I/O.
-            toTell.add(same -> interrupt(owner, news));
+            toTell.add(new LossListener(context.callbacks, same -> interrupt(owner, news)));
         }
         synchronized (this) {
             if (listeners != null) {
                 toTell.addAll(listeners);
-                listeners = null;
             }
         }
-        CompletableFuture<Void> told = Futures.all(toTell.stream().map(listener -> tell(listener, news)));
+        CompletableFuture<Void> told = Futures.all(toTell.stream().map(listener -> listener.pass(news)));
         if (!told.isDone()) {
-            Scheduler scheduler = context().scheduler;
-            Scheduler.Timer limit =
-                    scheduler.at(scheduler.now() + ClientContext.LISTENER_WAIT, () -> told.complete(null));
-            var unused = told.thenRun(limit::cancel);
+            Scheduler scheduler = context.scheduler;
+            Scheduler.Timer limit = scheduler.at(scheduler.now() + ClientContext.LISTENER_WAIT, () -> told.complete(null));
+            context.retries.whenDone(told, limit::cancel);
         }
-        return told;
-    }
-
-    private CompletableFuture<?> tell(Consumer<LeaseLoss> listener, LeaseLoss news) {
-        return listener instanceof Relay relay
-                ? relay.pass(news)
-                : context().callbacks.tell(listener, news);
+        context.retries.whenDone(told, next);
     }
 
     /** It locks the loss and not the lease, because it may block, and the engine's threads lock the lease. */
     private void interrupt(Thread owner, LeaseLoss news) {
         synchronized (news) {
             if (!released && !interrupted) {
-                interrupted = true;
                 owner.interrupt();
+                interrupted = true;
             }
         }
     }
 
-    /** A listener that only passes the news on, and so needs no thread of its own. */
-    interface Relay extends Consumer<LeaseLoss> {
-
-        /** Must not block. The result completes when the lock may go to others. */
+    /** Passes the news of a loss on. */
+    interface Relay {
+        /** Must not block, and must be safe to repeat. The result completes when the lock may go to others. */
         CompletableFuture<?> pass(LeaseLoss news);
-
-        @Override
-        default void accept(LeaseLoss news) {
-            var unused = pass(news);
-        }
     }
 }

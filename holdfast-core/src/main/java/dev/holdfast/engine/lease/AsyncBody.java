@@ -1,62 +1,89 @@
 package dev.holdfast.engine.lease;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.holdfast.Lease;
+import dev.holdfast.LeaseLostException;
 import dev.holdfast.util.Futures;
+import dev.holdfast.util.Retries;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Try-with-resources for a body that returns a stage: acquire, run, release, and only then report. */
+/** Try-with-resources for a body that returns a stage: run, release, and only then report. */
 public final class AsyncBody<T extends @Nullable Object> {
+    private final Retries retries;
     private final Function<? super Lease, ? extends CompletionStage<T>> body;
-    private final CompletableFuture<T> result = new CompletableFuture<>();
+    private final CompletableFuture<T> result;
 
-    public AsyncBody(Function<? super Lease, ? extends CompletionStage<T>> body) {
+    // What has happened so far, so that a step can be repeated.
+    private boolean started;
+    private @Nullable CompletionStage<T> stage;
+    private @Nullable Throwable thrown;
+    private @Nullable CompletableFuture<Void> release;
+    private @Nullable Throwable releaseError;
+
+    public AsyncBody(Retries retries, Function<? super Lease, ? extends CompletionStage<T>> body, CompletableFuture<T> result) {
+        this.retries = retries;
         this.body = body;
+        this.result = result;
     }
 
-    public CompletableFuture<T> start(CompletableFuture<Lease> acquisition) {
-        var unusedWithdrawal = result.whenComplete((value, failure) -> acquisition.cancel(false));
-        var unusedRun = acquisition.whenComplete((lease, failure) -> {
-            if (failure == null) {
-                run(lease);
-            } else {
+    /** Runs the body once the lease is there. Completing the result before that withdraws the acquisition. */
+    public void runAfter(CompletableFuture<Lease> acquisition) {
+        retries.whenDone(result, () -> acquisition.cancel(false));
+        retries.whenDone(acquisition, (lease, failure) -> {
+            if (failure != null) {
                 result.completeExceptionally(failure);
+            } else if (result.isDone() && !started) {
+                finish(lease, null, null);
+            } else {
+                run(acquisition.join());
             }
         });
-        return result;
     }
 
-    private void run(Lease lease) {
-        if (result.isDone()) {
-            finish(lease, null, null);
-            return;
+    /** Runs the body, and releases the lease when its stage has completed. It is safe to repeat. */
+    public void run(Lease lease) {
+        if (!started) {
+            started = true;
+            try {
+                stage = body.apply(lease);
+            } catch (Throwable e) {
+                // Other JVM languages throw checked exceptions undeclared.
+                thrown = e;
+            }
         }
-        try {
-            requireNonNull(body.apply(lease), "The body returned null instead of a stage")
-                    .whenComplete((value, failure) -> finish(lease, value, failure));
-        } catch (Throwable e) {
-            // Other JVM languages throw checked exceptions undeclared.
-            finish(lease, null, e);
+        if (stage != null) {
+            retries.whenDone(stage, (value, failure) -> finish(lease, value, failure));
+        } else {
+            finish(lease, null, thrown != null ? thrown : new NullPointerException("The body returned null instead of a stage"));
         }
     }
 
     private void finish(Lease lease, @Nullable T value, @Nullable Throwable bodyFailure) {
-        var unused = lease.closeAsync().whenComplete((nothing, loss) -> {
-            if (bodyFailure != null) {
-                Throwable primary = Futures.unwrap(bodyFailure);
-                if (loss != null) {
-                    primary.addSuppressed(loss);
-                }
-                result.completeExceptionally(primary);
-            } else if (loss != null) {
-                result.completeExceptionally(loss);
-            } else {
-                result.complete(value);
+        if (release == null) {
+            try {
+                release = lease.closeAsync();
+            } catch (VirtualMachineError e) {
+                // A second close would not tell of a loss, so the caller must not be told that all went well.
+                releaseError = e;
+                throw e;
             }
-        });
+        }
+        retries.whenDone(release, (nothing, loss) -> report(value, bodyFailure, loss != null ? loss : releaseError));
+    }
+
+    private void report(@Nullable T value, @Nullable Throwable bodyFailure, @Nullable Throwable releaseFailure) {
+        if (bodyFailure != null) {
+            Throwable primary = Futures.unwrap(bodyFailure);
+            if (releaseFailure instanceof LeaseLostException) {
+                primary.addSuppressed(releaseFailure);
+            }
+            result.completeExceptionally(primary);
+        } else if (releaseFailure != null) {
+            result.completeExceptionally(releaseFailure);
+        } else {
+            result.complete(value);
+        }
     }
 }

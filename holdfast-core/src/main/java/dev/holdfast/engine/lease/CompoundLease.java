@@ -4,14 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.LeaseLoss.Reason;
-import dev.holdfast.engine.support.ClientContext;
 import dev.holdfast.util.Futures;
 import dev.holdfast.util.Scheduler;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,25 +26,25 @@ public final class CompoundLease extends AbstractLease {
     private final @Nullable Thread owner;
     private final Epilogue epilogue;
     private final CompletableFuture<Void> told = new CompletableFuture<>();
-    private final AtomicBoolean releasing = new AtomicBoolean();
+    private volatile boolean releasing;
 
     private CompoundLease(List<HeldLease> parts, long maxHold, @Nullable Thread owner, Epilogue epilogue) {
-        this.parts = List.copyOf(parts);
+        super(parts.get(0).context);
+this.parts = List.copyOf(parts);
         this.owner = owner;
         this.epilogue = epilogue;
         first = parts.get(0);
         maxHoldEnds =
-                maxHold == Scheduler.NEVER ? maxHold : first.context().scheduler.now() + maxHold;
+                maxHold == Scheduler.NEVER ? maxHold : first.context.scheduler.now() + maxHold;
     }
 
     /** Joins leases into one, whose loss interrupts {@code owner}. {@code maxHold} counts from now. */
     public static CompoundLease of(List<HeldLease> parts, long maxHold, @Nullable Thread owner, Epilogue epilogue) {
         CompoundLease whole = new CompoundLease(parts, maxHold, owner, epilogue);
-        Relay relay = whole::partLost;
-        parts.forEach(part -> part.onLost(relay));
+        parts.forEach(part -> part.addRelay(whole::partLost));
         if (maxHold != Scheduler.NEVER) {
-            Scheduler.Timer timer = whole.context().scheduler.at(whole.maxHoldEnds, whole::isValid);
-            var unused = whole.ended.thenRun(timer::cancel);
+            Scheduler.Timer timer = whole.context.scheduler.at(whole.maxHoldEnds, whole::isValid);
+            whole.context.retries.whenDone(whole.ended, timer::cancel);
         }
         return whole;
     }
@@ -77,10 +75,15 @@ public final class CompoundLease extends AbstractLease {
 
     @Override
     public boolean isValid() {
-        if (hasEnded()) {
-            return false;
-        }
-        if (context().scheduler.now() >= maxHoldEnds) {
+boolean valid = !hasEnded() && partsAreValid();
+if (!valid) {
+interruptIfOwner();
+}
+return valid;
+}
+
+private boolean partsAreValid() {
+        if (context.scheduler.now() >= maxHoldEnds) {
             first.lose(Reason.MAX_HOLD_REACHED);
         }
         for (HeldLease part : parts) {
@@ -95,7 +98,7 @@ public final class CompoundLease extends AbstractLease {
     @Override
     public Duration remaining() {
         Duration allowed =
-                Duration.ofNanos(Math.max(0, maxHoldEnds - context().scheduler.now()));
+                Duration.ofNanos(Math.max(0, maxHoldEnds - context.scheduler.now()));
         Duration left = parts.stream()
                 .map(HeldLease::remaining)
                 .min(Comparator.naturalOrder())
@@ -112,9 +115,9 @@ public final class CompoundLease extends AbstractLease {
     }
 
     @Override
-    public ClientContext context() {
-        return first.context();
-    }
+    public HeldLease firstPart() {
+return first;
+}
 
     @Override
     String quotedNames() {
@@ -134,24 +137,44 @@ public final class CompoundLease extends AbstractLease {
 
     @Override
     CompletableFuture<Boolean> letGo() {
-        return epilogue.start().thenCompose(done -> releaseParts()).thenApply(nothing -> loss() == null);
-    }
+        CompletableFuture<Boolean> intact = new CompletableFuture<>();
+context.retries.whenDone(ended, () -> intact.complete(loss() == null));
+context.retries.whenDone(epilogue.start(), this::releaseParts);
+return intact;
+}
 
-    private CompletableFuture<Void> releaseParts() {
-        if (!releasing.getAndSet(true)) {
-            var unused = Futures.all(parts.stream().map(this::release)).thenRun(() -> ended.complete(null));
-        }
-        return ended;
-    }
+/** Every part, lost or not, stays in the store until the holder has heard. */
+@Override
+void endByLoss(LeaseLoss news) {
+announce(news, () -> {
+told.complete(null);
+releaseParts();
+});
+}
 
-    private CompletableFuture<Void> release(HeldLease part) {
-        return part.startRelease().thenAccept(intact -> {
-            if (!intact) {
-                part.foundGone();
-                shareLossOf(part);
-            }
-        });
-    }
+private void releaseParts() {
+synchronized (this) {
+if (releasing) {
+return;
+}
+releasing = true;
+}
+try {
+List<CompletableFuture<Boolean>> intact = parts.stream().map(HeldLease::startRelease).toList();
+context.retries.whenDone(Futures.all(intact.stream()), () -> {
+for (int i = 0; i < parts.size(); i++) {
+if (!intact.get(i).join()) {
+parts.get(i).foundGone();
+shareLossOf(parts.get(i));
+}
+}
+ended.complete(null);
+});
+} catch (VirtualMachineError e) {
+releasing = false;
+throw e;
+}
+}
 
     /** The part's own news may still be on its way. */
     private void shareLossOf(HeldLease part) {
@@ -161,19 +184,16 @@ public final class CompoundLease extends AbstractLease {
         }
     }
 
-    /** Every part, lost or not, stays in the store until the result completes, so the holder hears first. */
     private CompletableFuture<Void> partLost(LeaseLoss news) {
-        if (note(news)) {
-            var unused = announce(news).thenRun(() -> told.complete(null)).thenCompose(nothing -> releaseParts());
-        }
-        return told;
-    }
+recordLoss(news, true);
+return told;
+}
 
     /** What happens after the holder has let go of a valid lease, while its names are still held. */
     public interface Epilogue {
         Epilogue NONE = () -> CompletableFuture.completedFuture(true);
 
-        /** Must not block, and its result must not fail. */
+        /** Must not block, and must be safe to repeat. */
         CompletableFuture<?> start();
 
         /** Waits, as long as the caller of {@code close()} should, for the release that follows. */

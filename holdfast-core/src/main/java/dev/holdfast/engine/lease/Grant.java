@@ -3,11 +3,13 @@ package dev.holdfast.engine.lease;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.LeaseLoss.Reason;
+import dev.holdfast.engine.support.RequestIds;
 import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.Validity;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Grant {
     final GrantHost host;
-    public final long serial;
+    private final RequestIds ids;
+private final long serial;
     public final LeaseSettings settings;
     public final Watchdog watchdog;
     private @Nullable HeldLease lease;
@@ -24,13 +27,14 @@ public final class Grant {
     /** Takes the store's answer to a request that left at {@code sentAt}. */
     public Grant(GrantHost host, long serial, LeaseSettings settings, long sentAt, Validity validity) {
         this.host = host;
-        this.serial = serial;
+        this.ids = host.context.ids;
+this.serial = serial;
         this.settings = settings;
         watchdog = new Watchdog(this, sentAt, validity);
     }
 
     public String id() {
-        return host.context.ids.idOf(serial);
+        return ids.idOf(serial);
     }
 
     /** Returns until when its lease is valid if nothing renews it. Any thread may ask. */
@@ -51,16 +55,25 @@ public final class Grant {
         return settings.allowsHandOff() && next.settings.allowsHandOff() && settings.lease() == next.settings.lease();
     }
 
-    /**
-     * Makes this the grant's lease, and has the watchdog keep it alive.
-     *
-     * @param recorded whether the store's record already names this lease, as the grant's last
-     */
-    public void start(HeldLease next, boolean recorded) {
-        lease = next;
-        next.owner.watch.leaseBegan();
-        watchdog.leaseStarted(recorded);
-    }
+    public boolean hasLease() {
+return lease != null;
+}
+
+/**
+ * Makes this the grant's lease if {@code taker} accepts it, and has the watchdog keep it alive.
+ *
+ * @param recorded whether the store's record already names this lease, as the grant's last
+ */
+public boolean offer(HeldLease next, Predicate<HeldLease> taker, boolean recorded) {
+if (!taker.test(next)) {
+return false;
+}
+// Before any call, which might fail and leave a lease that the grant does not know.
+lease = next;
+next.owner.watch.leaseBegan();
+watchdog.leaseStarted(recorded);
+return true;
+}
 
     public Holder describe() {
         HeldLease held = lease();

@@ -11,6 +11,7 @@ public abstract class GrantHost extends Mailbox {
     public final String name;
 
     protected GrantHost(ClientContext context, String name) {
+super(context.retries);
         this.context = context;
         this.name = name;
     }
@@ -23,8 +24,8 @@ public abstract class GrantHost extends Mailbox {
     /** Passes the lock on, now that its holder has let go, and completes {@code intact} when the holder may go on. */
     protected abstract void released(HeldLease lease, CompletableFuture<Boolean> intact);
 
-    /** Returns a grant to the store, now that its holder has been told of the loss. */
-    protected abstract void lost(Grant grant);
+    /** Returns a lease's grant to the store, now that its holder has been told of the loss. */
+    protected abstract void lost(HeldLease lease);
 
     /** Keeps the present grant from being handed to another caller. */
     protected abstract void endTurn();

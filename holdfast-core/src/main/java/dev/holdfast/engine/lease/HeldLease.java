@@ -1,6 +1,7 @@
 package dev.holdfast.engine.lease;
 
 import dev.holdfast.Lease;
+import dev.holdfast.LeaseLoss;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.engine.Loss;
 import dev.holdfast.engine.support.ClientContext;
@@ -24,8 +25,15 @@ public final class HeldLease extends AbstractLease {
     public final long since;
     private final long token;
 
+/** Present while the application has a handle on this lease, or on the one that it is the first part of. */
+volatile LeaseHandle.@Nullable Tracker tracker;
+
+private boolean endReported;
+private boolean lossLogged;
+
     public HeldLease(Grant grant, LeaseOwner owner, long token, long since) {
-        this.grant = grant;
+        super(grant.host.context);
+this.grant = grant;
         this.owner = owner;
         this.token = token;
         this.since = since;
@@ -78,7 +86,7 @@ public final class HeldLease extends AbstractLease {
     @Override
     public void close() {
         refuseIfThreadOwned();
-        release();
+awaitRelease(startRelease());
     }
 
     @Override
@@ -88,9 +96,9 @@ public final class HeldLease extends AbstractLease {
     }
 
     @Override
-    public ClientContext context() {
-        return grant.host.context;
-    }
+    public HeldLease firstPart() {
+return this;
+}
 
     @Override
     String quotedNames() {
@@ -126,12 +134,21 @@ public final class HeldLease extends AbstractLease {
         }
     }
 
-    /** Releases the lease and waits briefly for the store, whatever the interrupt status. */
-    public void release() {
-        CompletableFuture<Boolean> intact = startRelease();
-        context().spinner.awaitBriefly(intact);
-        finishRelease(intact.join());
-    }
+    @Override
+void endByLoss(LeaseLoss news) {
+reportEnd(news.reason());
+announce(news, () -> grant.host.post(() -> grant.host.lost(this)));
+if (!lossLogged) {
+lossLogged = true;
+log(news);
+}
+}
+
+/** Waits briefly for the result of {@link #startRelease()}, whatever the interrupt status. */
+public void awaitRelease(CompletableFuture<Boolean> intact) {
+context.spinner.awaitBriefly(intact::isDone);
+finishRelease(intact.join());
+}
 
     public void lose(Reason reason) {
         lose(reason, "");
@@ -139,26 +156,16 @@ public final class HeldLease extends AbstractLease {
 
     /** Ends the lease against its holder's will, unless it has ended. */
     public void lose(Reason reason, String explanation) {
-        Loss lost = new Loss(name(), token, reason, explanation);
-        synchronized (this) {
-            if (hasEnded() || !note(lost)) {
-                return;
-            }
-        }
-        reportEnd(reason);
-        var unused = announce(lost).thenRun(() -> grant.host.post(() -> grant.host.lost(grant)));
-        log(lost);
-    }
+        recordLoss(new Loss(name(), token, reason, explanation), false);
+}
 
     /** Notes that the release found no grant in the store, unless a loss is known that explains it. */
     void foundGone() {
-        Loss found = new Loss(name(), token, Reason.GONE_FROM_STORE);
-        if (note(found)) {
-            owner.watch.foundLost();
-            var unused = announce(found);
-            log(found);
-        }
-    }
+        if (loss() == null) {
+owner.watch.foundLost();
+recordLoss(new Loss(name(), token, Reason.GONE_FROM_STORE), true);
+}
+}
 
     public boolean isFixed() {
         return !owner.settings.renewed();
@@ -169,7 +176,7 @@ public final class HeldLease extends AbstractLease {
     }
 
     public boolean isWriteHandleOf(ClientContext client, String name) {
-        return !owner.isThread() && context() == client && name().equals(name) && share().equals(Share.EXCLUSIVE);
+        return !owner.isThread() && context == client && name().equals(name) && share().equals(Share.EXCLUSIVE);
     }
 
     /** Keeps the grant for this lease, so that a reader can join it. No other writer gets it from now on. */
@@ -177,11 +184,15 @@ public final class HeldLease extends AbstractLease {
         grant.host.post(grant.host::endTurn);
     }
 
-    /** Ends the lease if its thread has died. */
+    /** Ends the lease if its thread has died, or its handle was dropped before anyone took it. */
     void checkOwner() {
         if (owner.isThread() && owner.thread != null && !owner.thread.isAlive()) {
             lose(Reason.OWNER_THREAD_DIED);
-        }
+}
+LeaseHandle.Tracker handle = tracker;
+if (handle != null && handle.handleDropped()) {
+tracker = null;
+}
     }
 
     long maxHoldEnds() {
@@ -189,18 +200,18 @@ public final class HeldLease extends AbstractLease {
     }
 
     private void reportEnd(@Nullable Reason reason) {
-        if (owner.watch != Probe.Watch.NONE) {
+        if (owner.watch != Probe.Watch.NONE && !endReported) {
+endReported = true;
             owner.watch.leaseEnded(grant.now() - since, reason);
         }
     }
 
-    private void log(Loss lost) {
+    private void log(LeaseLoss lost) {
         // Release by owner id is how such a lease is meant to end.
         boolean expected = lost.reason() == Reason.REVOKED
                 && owner.settings.ownerId() != null
-                && lost.given().isEmpty();
-        // Not on this thread, where a slow appender would hold up every renewal.
-        context().callbacks.run(expected ? () -> log.info("{}", lost) : () -> log.warn("{}", lost));
+                && lost.explanation().isEmpty();
+        context.callbacks.log(expected ? () -> log.info("{}", lost) : () -> log.warn("{}", lost));
     }
 
     private void refuseIfThreadOwned() {

@@ -75,7 +75,15 @@ public final class Watchdog implements Runnable {
         setTimer();
     }
 
-    public void stop() {
+    /** Starts afresh with a renewal, because its timer or its last renewal may have been lost to an error. */
+public void restart() {
+if (!stopped) {
+cancelTimer();
+renewNow();
+}
+}
+
+public void stop() {
         stopped = true;
         cancelTimer();
     }
@@ -177,7 +185,9 @@ public final class Watchdog implements Runnable {
 
     private void retrySoon(Throwable failure) {
         if (!stopped) {
-            log.debug("A renewal failed and will be tried again", failure);
+            if (log.isDebugEnabled()) {
+grant.host.context.callbacks.log(() -> log.debug("A renewal failed and will be tried again", failure));
+}
             renewAt = Math.min(renewAt, grant.now() + StoreQueries.backOff(failures++));
             setTimer();
         }
@@ -191,7 +201,7 @@ public final class Watchdog implements Runnable {
         if (timerAt != nextCheck()) {
             cancelTimer();
             timerAt = nextCheck();
-            timer = grant.host.scheduler().set(timerAt, this);
+            timer = grant.host.scheduler().set(timerAt, this, true);
         }
     }
 

@@ -5,6 +5,8 @@ import dev.holdfast.Lease;
 import dev.holdfast.engine.acquire.Acquirer;
 import dev.holdfast.engine.acquire.Waiter;
 import dev.holdfast.engine.lease.AsyncBody;
+import dev.holdfast.engine.lease.LeaseFuture;
+import dev.holdfast.engine.lease.LeaseHandle;
 import dev.holdfast.engine.lease.LeaseOwner;
 import dev.holdfast.util.Limits;
 import dev.holdfast.util.Scheduler;
@@ -41,7 +43,7 @@ class LeasableView implements Leasable {
 
     @Override
     public Optional<Lease> tryAcquire() {
-        return leaseIfWon(acquirer.awaitUninterruptibly(LeaseOwner.Kind.HANDLE, 0));
+        return acquirer.awaitUninterruptibly(LeaseOwner.Kind.HANDLE, 0, LeasableView::leaseIfWon);
     }
 
     @Override
@@ -63,7 +65,12 @@ class LeasableView implements Leasable {
     public <T extends @Nullable Object> CompletableFuture<T> callAsync(
             Duration wait, Function<? super Lease, ? extends CompletionStage<T>> body) {
         Limits.present("The body", body);
-        return new AsyncBody<T>(body).start(acquireAsync(wait));
+        long nanos = Limits.waitNanos(wait);
+CompletableFuture<T> result = new CompletableFuture<>();
+LeaseFuture<Lease> acquisition = new LeaseFuture<>();
+new AsyncBody<>(acquirer.context().retries, body, result).runAfter(acquisition);
+start(nanos, acquisition);
+return result;
     }
 
     @Override
@@ -73,18 +80,24 @@ class LeasableView implements Leasable {
     }
 
     Lease await(long wait) throws InterruptedException {
-        return acquirer.leaseOf(acquirer.await(LeaseOwner.Kind.HANDLE, wait), wait);
+        return acquirer.await(LeaseOwner.Kind.HANDLE, wait, outcome -> LeaseHandle.taken(acquirer.leaseOf(outcome, wait)));
     }
 
     Optional<Lease> awaitUnlessBusy(long wait) throws InterruptedException {
-        return leaseIfWon(acquirer.await(LeaseOwner.Kind.HANDLE, wait));
+        return acquirer.await(LeaseOwner.Kind.HANDLE, wait, LeasableView::leaseIfWon);
     }
 
-    CompletableFuture<Lease> async(long wait) {
-        return acquirer.async(wait);
-    }
+    void start(long wait, LeaseFuture<Lease> result) {
+acquirer.async(wait, result);
+}
+
+private CompletableFuture<Lease> async(long wait) {
+LeaseFuture<Lease> result = new LeaseFuture<>();
+start(wait, result);
+return result;
+}
 
     private static Optional<Lease> leaseIfWon(Waiter.Outcome outcome) {
-        return outcome instanceof Waiter.Won won ? Optional.of(won.lease()) : Optional.empty();
+        return outcome instanceof Waiter.Won won ? Optional.of(LeaseHandle.taken(won.lease())) : Optional.empty();
     }
 }

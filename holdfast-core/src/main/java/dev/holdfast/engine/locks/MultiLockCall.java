@@ -106,8 +106,7 @@ final class MultiLockCall extends MultiStepCall<CompoundLease> {
                 fail(Errors.storeFailure("take", first.name(), null));
             }
         });
-        var unused = extendAll()
-                .whenComplete((nothing, failure) -> step(() -> {
+        context.retries.whenDone(extendAll(), () -> step(() -> {
                     if (round == asked) {
                         deliver();
                     }

@@ -6,10 +6,11 @@ import dev.holdfast.Lease;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.MultiLock;
 import dev.holdfast.engine.acquire.Acquirer;
+import dev.holdfast.engine.lease.LeaseFuture;
+import dev.holdfast.engine.lease.LeaseHandle;
 import dev.holdfast.util.Text;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 
 /** The view of several names as one lock. Each call is a {@link MultiLockCall}. */
 public final class MultiLockView extends LeasableView implements MultiLock {
@@ -28,11 +29,15 @@ public final class MultiLockView extends LeasableView implements MultiLock {
 
     @Override
     public Optional<Lease> tryAcquire() {
-        try {
-            return Optional.of(blocking(0).awaitUninterruptibly());
-        } catch (LockTimeoutException busy) {
-            return Optional.empty();
-        }
+        MultiLockCall call = blocking(0);
+try {
+return Optional.of(LeaseHandle.taken(call.awaitUninterruptibly()));
+} catch (LockTimeoutException busy) {
+return Optional.empty();
+} catch (VirtualMachineError e) {
+call.abandon(e);
+throw e;
+}
     }
 
     @Override
@@ -42,7 +47,13 @@ public final class MultiLockView extends LeasableView implements MultiLock {
 
     @Override
     Lease await(long wait) throws InterruptedException {
-        return blocking(wait).await();
+        MultiLockCall call = blocking(wait);
+try {
+return LeaseHandle.taken(call.await());
+} catch (VirtualMachineError e) {
+call.abandon(e);
+throw e;
+}
     }
 
     @Override
@@ -55,13 +66,9 @@ public final class MultiLockView extends LeasableView implements MultiLock {
     }
 
     @Override
-    CompletableFuture<Lease> async(long wait) {
-        return new MultiLockCall(parts, wait, null).async((lease, result) -> {
-            if (!result.complete(lease)) {
-                var unused = lease.startRelease();
-            }
-        });
-    }
+    void start(long wait, LeaseFuture<Lease> result) {
+new MultiLockCall(parts, wait, null).async(result, lease -> LeaseFuture.deliver(result, lease));
+}
 
     private MultiLockCall blocking(long wait) {
         return new MultiLockCall(parts, wait, Thread.currentThread());

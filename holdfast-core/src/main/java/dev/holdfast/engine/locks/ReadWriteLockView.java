@@ -6,9 +6,11 @@ import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.LeaseLostException;
+import dev.holdfast.LockMode;
 import dev.holdfast.engine.acquire.Acquirer;
 import dev.holdfast.engine.acquire.Waiter;
 import dev.holdfast.engine.lease.HeldLease;
+import dev.holdfast.engine.lease.LeaseHandle;
 import dev.holdfast.engine.lease.LeaseOwner;
 import dev.holdfast.spi.Share;
 import dev.holdfast.util.Limits;
@@ -16,7 +18,10 @@ import dev.holdfast.util.Text;
 
 /** The two sides of a name, each owned by a thread or by a handle. */
 public final class ReadWriteLockView implements DistributedReadWriteLock {
-    private final Acquirer writer;
+    /** Enough to see a writer beside the readers that it is turning into. */
+private static final int HOLDERS_SEEN = 1000;
+
+private final Acquirer writer;
     private final Acquirer reader;
 
     public ReadWriteLockView(Acquirer writer) {
@@ -51,12 +56,30 @@ public final class ReadWriteLockView implements DistributedReadWriteLock {
 
     @Override
     public Lease downgrade(Lease write) {
-        if (!(Limits.present("The lease", write) instanceof HeldLease held
+        if (!(LeaseHandle.unwrap(Limits.present("The lease", write)) instanceof HeldLease held
                 && held.isWriteHandleOf(writer.context(), name()))) {
             throw new IllegalArgumentException(write + " is not this client's handle on the write side of lock "
                     + Text.quote(name()) + ". A thread downgrades by taking the read lock before it unlocks.");
         }
-        if (!(reader.beside(held).awaitUninterruptibly(LeaseOwner.Kind.HANDLE, 0) instanceof Waiter.Won read)) {
+        return reader.beside(held).awaitUninterruptibly(LeaseOwner.Kind.HANDLE, 0, outcome -> exchange(held, outcome));
+}
+
+@Override
+public boolean isReadLocked() {
+return isHeldAs(LockMode.READ);
+}
+
+@Override
+public boolean isWriteLocked() {
+return isHeldAs(LockMode.EXCLUSIVE);
+}
+
+private boolean isHeldAs(LockMode mode) {
+return writer.context().inspect(name(), HOLDERS_SEEN, 0).holders().stream().anyMatch(holder -> holder.mode() == mode);
+}
+
+private static Lease exchange(HeldLease held, Waiter.Outcome outcome) {
+if (!(outcome instanceof Waiter.Won read)) {
             // The store refuses only if it no longer has the write grant.
             held.lose(LeaseLoss.Reason.GONE_FROM_STORE);
             held.checkValid();
@@ -64,8 +87,9 @@ public final class ReadWriteLockView implements DistributedReadWriteLock {
         }
         try {
             held.checkValid();
-            held.close();
-            return read.lease();
+            Lease handle = LeaseHandle.taken(read.lease());
+held.close();
+return handle;
         } catch (IllegalMonitorStateException lost) {
             try {
                 read.lease().close();

@@ -15,6 +15,7 @@ import dev.holdfast.util.Scheduler;
 import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +72,7 @@ public final class ThreadLock implements DistributedLock, EngineAccess.ForLock {
         long nanos = Limits.waitNanos(wait);
         acquirer.throwIfInterrupted();
         if (!reenter()) {
-            holds().add(acquirer.leaseOf(givenOtherSide(acquirer).await(kind(), nanos), nanos));
+            givenOtherSide(acquirer).await(kind(), nanos, outcome -> record(new Waiter.Won(acquirer.leaseOf(outcome, nanos))));
         }
     }
 
@@ -79,11 +80,16 @@ public final class ThreadLock implements DistributedLock, EngineAccess.ForLock {
     public void unlock() {
         ThreadHolds mine = holds();
         Hold hold = require(mine, "unlock");
-        if (--hold.count == 0) {
-            mine.remove(hold);
-            hold.lease.release();
-            mine.unlockEnded(acquirer.context().scheduler.now());
-        } else if (!hold.lease.isValid()) {
+        if (hold.count == 1) {
+// First, so that if the stack runs out, either the release goes ahead or the thread still has its hold.
+CompletableFuture<Boolean> intact = hold.lease.startRelease();
+mine.remove(hold);
+hold.lease.awaitRelease(intact);
+mine.unlockEnded(acquirer.context().scheduler.now());
+return;
+}
+hold.count--;
+if (!hold.lease.isValid()) {
             hold.knownLost = true;
             hold.lease.throwIfLost();
         }
@@ -134,11 +140,11 @@ public final class ThreadLock implements DistributedLock, EngineAccess.ForLock {
 
     private boolean take(Acquirer way, long wait) throws InterruptedException {
         way.throwIfInterrupted();
-        return reenter() || record(givenOtherSide(way).await(kind(), wait));
+        return reenter() || givenOtherSide(way).await(kind(), wait, this::record);
     }
 
     private boolean takeUninterruptibly(Acquirer way, long wait) {
-        return reenter() || record(givenOtherSide(way).awaitUninterruptibly(kind(), wait));
+        return reenter() || givenOtherSide(way).awaitUninterruptibly(kind(), wait, this::record);
     }
 
     private ThreadHolds holds() {

@@ -123,27 +123,30 @@ final class ElectionCandidate implements Election.Candidate {
     /** Takes a place at the back of the race. */
     void enter() {
         if (closed) {
-            return;
-        }
-        Waiter entered = new Waiter(acquirer, claimant, LeaseOwner.Kind.CANDIDATE, Scheduler.NEVER);
-        acquirer.locks().enqueue(entered);
-        waiter = entered;
-        if (closed) {
-            entered.withdraw();
-        }
-        var unused = entered.outcome.thenAccept(outcome -> context.callbacks.run(() -> {
-            entered.report(outcome, context.scheduler.now());
-            if (outcome instanceof Waiter.Won won) {
-                serve(won.lease());
-            } else if (outcome instanceof Waiter.Failed failed) {
-                failed(failed.error());
-            }
-        }));
-    }
+return;
+}
+Waiter entered = new Waiter(acquirer, claimant, LeaseOwner.Kind.CANDIDATE, Scheduler.NEVER, ended -> context.callbacks.run(() -> waitEnded(ended)));
+waiter = entered;
+if (closed) {
+entered.withdraw();
+}
+// Last, so that if anything here fails and is repeated, the candidate does not wait twice.
+entered.start();
+}
+
+private void waitEnded(Waiter ended) {
+ended.tellProbe();
+if (ended.outcome() instanceof Waiter.Won won) {
+serve(won.lease());
+} else if (ended.outcome() instanceof Waiter.Failed failed) {
+failed(failed.error());
+}
+}
 
     private void serve(HeldLease won) {
         failing = false;
-        LeaderTerm begun = new LeaderTerm(context, won, listener);
+        LeaderTerm earlier = term;
+LeaderTerm begun = earlier != null && earlier.lease.id().equals(won.id()) ? earlier : new LeaderTerm(context, won, listener);
         term = begun;
         if (closed) {
             var unused = begun.lease.startRelease();
@@ -158,7 +161,7 @@ final class ElectionCandidate implements Election.Candidate {
                 }
             });
         }
-        var unused = begun.ended().thenRun(accepted ? () -> context.callbacks.run(this::enter) : this::enterAfterPause);
+        context.retries.whenDone(begun.ended(), accepted ? () -> context.callbacks.run(this::enter) : this::enterAfterPause);
     }
 
     private void failed(RuntimeException error) {
@@ -178,9 +181,7 @@ final class ElectionCandidate implements Election.Candidate {
 
     /** Waits as a query that is never answered, because unlike a timer that also ends when the client closes. */
     private void enterAfterPause() {
-        var unused = context.queries
-                .start("take", acquirer.name(), PAUSE, attempt -> new CompletableFuture<Boolean>())
-                .whenComplete((never, end) -> context.callbacks.run(this::enter));
+        context.retries.whenDone(context.queries.start("take", acquirer.name(), PAUSE, attempt -> new CompletableFuture<Boolean>()), () -> context.callbacks.run(this::enter));
     }
 
     /** Only the store can tell whether another leads or nobody can be elected. */
@@ -188,13 +189,7 @@ final class ElectionCandidate implements Election.Candidate {
         if (result.isDone()) {
             return;
         }
-        var unused = context.queries
-                .start(
-                        "take",
-                        acquirer.name(),
-                        ClientContext.ANSWER_WAIT,
-                        attempt -> context.store.holder(acquirer.name()))
-                .whenComplete((holder, failure) -> {
+        context.retries.whenDone(context.queries.start("take", acquirer.name(), ClientContext.ANSWER_WAIT, attempt -> context.store.holder(acquirer.name())), (holder, failure) -> {
                     if (failure == null) {
                         result.complete(Optional.empty());
                     } else {

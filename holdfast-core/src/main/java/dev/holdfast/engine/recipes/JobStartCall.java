@@ -92,7 +92,7 @@ final class JobStartCall extends MultiStepCall<JobStartCall.Result> {
 
     private void startOrSkip(HeldLease lease, RunRecord last) {
         if (!last.isOver()) {
-            context.callbacks.run(() -> log.warn(
+            context.callbacks.log(() -> log.warn(
                     "The run of job {} for {} left no record of its end. It may have crashed, and is not repeated.",
                     Text.quote(first.name()),
                     Instant.ofEpochMilli(last.tick())));

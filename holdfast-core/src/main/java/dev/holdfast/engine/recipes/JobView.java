@@ -1,7 +1,5 @@
 package dev.holdfast.engine.recipes;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.holdfast.Job;
 import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
@@ -10,6 +8,7 @@ import dev.holdfast.engine.lease.AsyncBody;
 import dev.holdfast.engine.recipes.JobStartCall.Result;
 import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.util.Limits;
+import dev.holdfast.util.Retries;
 import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.time.Instant;
@@ -50,7 +49,13 @@ public final class JobView implements Job, EngineAccess.ForJob {
     @Override
     public <E extends Exception> Outcome run(Instant tick, Leasable.Action<E> task) throws E {
         Limits.present("The task", task);
-        return follow(callFor(tick, null, Thread.currentThread()).awaitUninterruptibly(), task);
+        JobStartCall call = callFor(tick, null, Thread.currentThread());
+try {
+return follow(call.awaitUninterruptibly(), task);
+} catch (VirtualMachineError e) {
+call.abandon(e);
+throw e;
+}
     }
 
     @Override
@@ -58,14 +63,20 @@ public final class JobView implements Job, EngineAccess.ForJob {
             throws E, InterruptedException {
         Limits.present("The task", task);
         Limits.present("The wait", wait);
-        return follow(callFor(tick, wait, Thread.currentThread()).await(), task);
+        JobStartCall call = callFor(tick, wait, Thread.currentThread());
+try {
+return follow(call.await(), task);
+} catch (VirtualMachineError e) {
+call.abandon(e);
+throw e;
+}
     }
 
     @Override
     public CompletableFuture<Outcome> runAsync(
             Instant tick, Function<? super Lease, ? extends CompletionStage<?>> task) {
         Limits.present("The task", task);
-        return callFor(tick, null, null).async((start, result) -> followAsync(start, task, result));
+        return followAsync(callFor(tick, null, null), task);
     }
 
     @Override
@@ -73,13 +84,18 @@ public final class JobView implements Job, EngineAccess.ForJob {
             Instant tick, Duration wait, Function<? super Lease, ? extends CompletionStage<?>> task) {
         Limits.present("The task", task);
         Limits.present("The wait", wait);
-        return callFor(tick, wait, null).async((start, result) -> followAsync(start, task, result));
+        return followAsync(callFor(tick, wait, null), task);
     }
 
     @Override
     public Optional<Lease> start(Instant tick) throws InterruptedException {
-        return Optional.ofNullable(
-                callFor(tick, null, Thread.currentThread()).await().lease());
+        JobStartCall call = callFor(tick, null, Thread.currentThread());
+try {
+return Optional.ofNullable(call.await().lease());
+} catch (VirtualMachineError e) {
+call.abandon(e);
+throw e;
+}
     }
 
     @Override
@@ -102,27 +118,30 @@ public final class JobView implements Job, EngineAccess.ForJob {
         return start.outcome();
     }
 
-    /** The tick is used up, so the task runs even if {@code result} has just been cancelled. */
-    private static void followAsync(
-            Result start,
-            Function<? super Lease, ? extends CompletionStage<?>> task,
-            CompletableFuture<Outcome> result) {
-        Lease won = start.lease();
-        if (won == null) {
-            result.complete(start.outcome());
-            return;
-        }
-        AsyncBody<Outcome> call = new AsyncBody<>(lease -> {
-            lease.checkValid();
-            return requireNonNull(task.apply(lease), "The task returned null instead of a stage")
-                    .thenApply(value -> Outcome.RAN);
-        });
-        var unused = call.start(CompletableFuture.completedFuture(won)).whenComplete((outcome, failure) -> {
-            if (failure == null) {
-                result.complete(outcome);
-            } else {
-                result.completeExceptionally(failure);
-            }
-        });
-    }
+    /** Once the tick is used up, the task runs even if the result has just been cancelled. */
+private CompletableFuture<Outcome> followAsync(JobStartCall call, Function<? super Lease, ? extends CompletionStage<?>> task) {
+CompletableFuture<Outcome> result = new CompletableFuture<>();
+Retries retries = acquirer.context().retries;
+CompletableFuture<@Nullable Object> ran = new CompletableFuture<>();
+AsyncBody<@Nullable Object> run = new AsyncBody<>(retries, lease -> runTask(task, lease), ran);
+retries.whenDone(ran, (value, failure) -> {
+boolean unused = failure == null ? result.complete(Outcome.RAN) : result.completeExceptionally(failure);
+});
+call.async(result, start -> {
+Lease won = start.lease();
+if (won == null) {
+result.complete(start.outcome());
+} else {
+run.run(won);
+}
+});
+return result;
+}
+
+/** Nothing follows the task's start here, because an error in that would release the lock under the running task. */
+@SuppressWarnings("unchecked") // Its value is never read.
+private static CompletionStage<@Nullable Object> runTask(Function<? super Lease, ? extends CompletionStage<?>> task, Lease lease) {
+lease.checkValid();
+return (CompletionStage<@Nullable Object>) task.apply(lease);
+}
 }

@@ -1,12 +1,12 @@
 package dev.holdfast.engine.support;
 
+import dev.holdfast.util.Retries;
 import dev.holdfast.util.Scheduler;
 import dev.holdfast.util.Threads;
 import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -25,7 +25,7 @@ final class CallbackPool {
     private final Scheduler scheduler;
     private final Threads factory;
     private final ThreadPoolExecutor pool;
-    private final AtomicBoolean watching = new AtomicBoolean();
+    private volatile boolean watching;
     private final AtomicLong finished = new AtomicLong();
 
     CallbackPool(String role, Scheduler scheduler) {
@@ -35,24 +35,10 @@ final class CallbackPool {
         pool.allowCoreThreadTimeOut(true);
     }
 
-    void execute(Runnable task) {
-        scheduler.workStarted();
-        Runnable counted = () -> {
-            try {
-                task.run();
-            } finally {
-                finished.incrementAndGet();
-                scheduler.workEnded();
-            }
-        };
-        try {
-            pool.execute(counted);
-            watchIfBehind();
-        } catch (RejectedExecutionException closed) {
-            // The client's I/O and timer threads have ended before this pool, so the caller is a user's thread.
-            counted.run();
-        }
-    }
+    /** Has a task run, until it no longer dies of an error of the JVM. If this throws, it will not be. */
+void execute(Runnable task) {
+new Task(task).retry();
+}
 
     /** Lets queued tasks run, and then ends the threads. */
     void shutDown() {
@@ -68,10 +54,21 @@ final class CallbackPool {
     }
 
     private void watchIfBehind() {
-        if (!watching.get() && !pool.getQueue().isEmpty() && !watching.getAndSet(true)) {
-            checkLater(0);
-        }
-    }
+if (!watching && !pool.getQueue().isEmpty() && startWatching()) {
+try {
+checkLater(0);
+} catch (VirtualMachineError e) {
+watching = false;
+throw e;
+}
+}
+}
+
+private synchronized boolean startWatching() {
+boolean first = !watching;
+watching = true;
+return first;
+}
 
     private void checkLater(int slowChecks) {
         long finishedBefore = finished.get();
@@ -82,12 +79,14 @@ final class CallbackPool {
         int threads = Math.max(pool.getCorePoolSize(), pool.getPoolSize());
         if (pool.getQueue().isEmpty()) {
             resize(THREADS);
-            watching.set(false);
+            watching = false;
             watchIfBehind();
         } else if (tasksDone > (long) FEW_TASKS * threads) {
             checkLater(0);
         } else {
-            if (slowChecks + 1 >= SLOW_CHECKS) {
+// The threads may have died for lack of memory.
+pool.prestartCoreThread();
+if (slowChecks + 1 >= SLOW_CHECKS) {
                 resize(Math.min(2 * threads, MAX_THREADS));
             }
             checkLater(slowChecks + 1);
@@ -98,6 +97,62 @@ final class CallbackPool {
         if (threads != pool.getCorePoolSize()) {
             pool.setMaximumPoolSize(MAX_THREADS);
             pool.setCorePoolSize(threads);
-        }
-    }
+}
+}
+
+/** It runs once, even if a submission that seemed to fail has gone through. */
+private final class Task extends Retries.Step implements Runnable {
+private final Runnable body;
+private final Retries retries = scheduler.retries();
+private boolean started;
+
+Task(Runnable body) {
+this.body = body;
+}
+
+@Override
+protected void retry() {
+boolean queued = false;
+try {
+scheduler.workStarted();
+try {
+pool.execute(this);
+queued = true;
+} catch (RejectedExecutionException closed) {
+// The client's I/O and timer threads have ended before this pool, so the caller is a user's thread.
+queued = true;
+run();
+}
+watchIfBehind();
+} catch (VirtualMachineError e) {
+retries.add(this, e);
+if (!queued) {
+scheduler.workEnded();
+}
+}
+}
+
+@Override
+public void run() {
+try {
+synchronized (this) {
+if (started) {
+return;
+}
+started = true;
+}
+try {
+body.run();
+} catch (VirtualMachineError e) {
+started = false;
+retries.add(this, e);
+}
+finished.incrementAndGet();
+} catch (VirtualMachineError uncounted) {
+retries.cause = uncounted;
+} finally {
+scheduler.workEnded();
+}
+}
+}
 }

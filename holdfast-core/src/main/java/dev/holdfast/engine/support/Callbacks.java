@@ -1,20 +1,16 @@
 package dev.holdfast.engine.support;
 
-import dev.holdfast.LeaseLoss;
 import dev.holdfast.util.Scheduler;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Runs users' code. Loss listeners have threads of their own, so that no other work can delay the news of a loss. So do
  * the steps that a probe watches, which must not wait behind callbacks that may be waiting for them.
+ *
+ * <p>A task that dies of an error of the JVM is run again, so it must catch what users' code throws. If a method here
+ * throws, its task will not run.
  */
 public final class Callbacks {
-    private static final Logger log = LoggerFactory.getLogger(Callbacks.class);
-
     private final CallbackPool completions;
     private final CallbackPool listeners;
     private final CallbackPool watched;
@@ -27,9 +23,14 @@ public final class Callbacks {
         pools = List.of(completions, listeners, watched);
     }
 
-    /** Runs a task that may block: one that completes a user's future, or that logs. */
+    /** Runs a task that may block, such as one that completes a user's future. */
     public void run(Runnable task) {
         completions.execute(task);
+    }
+
+    /** Runs a task that calls a loss listener. */
+    public void runListener(Runnable task) {
+        listeners.execute(task);
     }
 
     /** Runs a step of the engine that calls a probe. */
@@ -37,17 +38,15 @@ public final class Callbacks {
         watched.execute(step);
     }
 
-    /** Calls a listener, and completes when it has returned. */
-    public CompletableFuture<Void> tell(Consumer<LeaseLoss> listener, LeaseLoss loss) {
-        return CompletableFuture.runAsync(
-                () -> {
-                    try {
-                        listener.accept(loss);
-                    } catch (Throwable e) {
-                        log.error("A listener failed on this news: {}", loss, e);
-                    }
-                },
-                listeners::execute);
+    /** Writes to the log on another thread, because a slow appender would hold up every renewal. */
+    public void log(Runnable entry) {
+        run(() -> {
+            try {
+                entry.run();
+            } catch (VirtualMachineError e) {
+                // It may be the appender's own, which no repeat would cure.
+            }
+        });
     }
 
     public boolean ownsCurrentThread() {

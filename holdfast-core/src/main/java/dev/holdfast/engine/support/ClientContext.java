@@ -6,6 +6,7 @@ import dev.holdfast.internal.Probe;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.InspectableStore;
 import dev.holdfast.spi.Occupancy;
+import dev.holdfast.util.Retries;
 import dev.holdfast.util.Scheduler;
 import dev.holdfast.util.Text;
 import java.time.Instant;
@@ -20,24 +21,29 @@ public final class ClientContext {
     public static final long LISTENER_WAIT = 500 * Scheduler.MILLI;
 
     public final StoreLink store = new StoreLink();
-    public final RequestIds ids = new RequestIds();
+    
     public final Spinner spinner = new Spinner();
     public final ClientClock clock;
     public final Scheduler scheduler;
-    public final Callbacks callbacks;
+    public final Retries retries;
+public final PendingCalls pendingCalls;
+public final Callbacks callbacks;
     public final StoreQueries queries;
     public final long outageLimit;
-    public volatile @Nullable Probe probe;
+    public volatile RequestIds ids = new RequestIds();
+public volatile @Nullable Probe probe;
     public volatile State state = State.OPEN;
     private final Claimant.Origin origin;
 
-    public ClientContext(ClientClock clock, Claimant.Origin origin, long outageLimit) {
+    public ClientContext(ClientClock clock, Claimant.Origin origin, long outageLimit, int maxPendingCalls) {
         this.clock = clock;
         this.origin = origin;
         this.outageLimit = outageLimit;
         scheduler = clock.scheduler();
-        callbacks = new Callbacks(scheduler);
-        queries = new StoreQueries(scheduler);
+        retries = scheduler.retries();
+pendingCalls = new PendingCalls(maxPendingCalls);
+callbacks = new Callbacks(scheduler);
+        queries = new StoreQueries(scheduler, pendingCalls);
     }
 
     public Instant wallTimeOf(long time) {

@@ -23,7 +23,10 @@ public final class Errors {
         if (cause instanceof ConfigurationException) {
             return new ConfigurationException(start + ": " + cause.getMessage(), cause);
         }
-        String why = cause == null ? "it did not answer in time" : String.valueOf(cause.getMessage());
+        if (cause instanceof Error) {
+return new StoreUnavailableException(start + ", because of an error in this JVM: " + cause, cause);
+}
+String why = cause == null ? "it did not answer in time" : String.valueOf(cause.getMessage());
         return new StoreUnavailableException(start + ", because the store is unreachable: " + why, cause);
     }
 

@@ -1,7 +1,7 @@
 package dev.holdfast.engine.support;
 
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 
 /**
  * Lets one caller at a time stay awake for a store that is very near, where parking and waking are a quarter of a round
@@ -17,23 +17,31 @@ public final class Spinner {
     private int callsToSkip;
 
     /** Returns when the result is there, or is not worth staying awake for. */
-    @SuppressWarnings("ThreadPriorityCheck") // The I/O thread may need this very core.
-    public void awaitBriefly(Future<?> result) {
-        if (result.isDone()) {
+    public void awaitBriefly(BooleanSupplier done) {
+        if (done.getAsBoolean()) {
             return;
         }
         if (callsToSkip > 0) {
             callsToSkip--;
         } else if (taken.compareAndSet(false, true)) {
-            long start = System.nanoTime();
-            boolean inTime = true;
-            while (inTime && !result.isDone()) {
-                Thread.yield();
-                inTime = System.nanoTime() - start < LIMIT;
-            }
-            callsToSkip = inTime ? 0 : pause;
-            pause = inTime ? Math.max(pause / 2, 1) : Math.min(pause * 2, MAX_PAUSE);
-            taken.set(false);
-        }
+            try {
+spin(done);
+} finally {
+taken.set(false);
+}
+}
+}
+
+@SuppressWarnings("ThreadPriorityCheck") // The I/O thread may need this very core.
+private void spin(BooleanSupplier done) {
+long start = System.nanoTime();
+boolean inTime = true;
+while (inTime && !done.getAsBoolean()) {
+Thread.yield();
+inTime = System.nanoTime() - start < LIMIT;
+}
+callsToSkip = inTime ? 0 : pause;
+pause = inTime ? Math.max(pause / 2, 1) : Math.min(pause * 2, MAX_PAUSE);
+
     }
 }

@@ -124,6 +124,11 @@ public final class StoreLink implements RevocableStore, MarkStore, NoticeStore {
                     + present.getClass().getName() + " does not implement " + capability.getSimpleName()
                     + ", which this needs. Use a store that does."));
         }
-        return operation.apply(capability.cast(present));
+        try {
+return operation.apply(capability.cast(present));
+} catch (RuntimeException | LinkageError e) {
+// A store must not throw, but one that does has only failed this operation.
+return CompletableFuture.failedFuture(e);
+}
     }
 }

@@ -3,6 +3,7 @@ package dev.holdfast.engine.support;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.NotSentException;
 import dev.holdfast.util.Futures;
+import dev.holdfast.util.RunningTimer;
 import dev.holdfast.util.Scheduler;
 import dev.holdfast.util.Text;
 import java.util.Set;
@@ -19,10 +20,12 @@ public final class StoreQueries {
     private static final long LAST_BACK_OFF = 250 * Scheduler.MILLI;
 
     private final Scheduler scheduler;
+private final PendingCalls pendingCalls;
     private final Set<Query<?>> open = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
-    public StoreQueries(Scheduler scheduler) {
+    public StoreQueries(Scheduler scheduler, PendingCalls pendingCalls) {
+this.pendingCalls = pendingCalls;
         this.scheduler = scheduler;
     }
 
@@ -55,21 +58,27 @@ public final class StoreQueries {
 
     private <T> CompletableFuture<T> start(String action, long limit, IntFunction<CompletableFuture<T>> operation) {
         Query<T> query = new Query<>(operation);
-        open.add(query);
-        Scheduler.Timer timer = scheduler.at(scheduler.now() + limit, query::giveUp);
-        if (closed) {
-            query.giveUp();
-        }
-        query.attempt(0);
-        return query.result.handle((value, givenUp) -> {
-            timer.cancel();
-            open.remove(query);
-            if (givenUp != null) {
-                throw error(action, query.lastFailure);
-            }
-            return value;
-        });
-    }
+        CompletableFuture<T> result = new CompletableFuture<>();
+RunningTimer timer = RunningTimer.start(scheduler, limit, query::giveUp);
+scheduler.retries().whenDone(query.result, (value, givenUp) -> {
+timer.cancel();
+if (open.remove(query)) {
+pendingCalls.remove();
+}
+if (givenUp == null) {
+result.complete(value);
+} else {
+result.completeExceptionally(error(action, query.lastFailure));
+}
+});
+open.add(query);
+pendingCalls.add();
+if (closed) {
+query.giveUp();
+}
+query.attempt(0);
+return result;
+}
 
     private RuntimeException error(String action, @Nullable Throwable lastFailure) {
         if (closed) {
@@ -91,12 +100,12 @@ public final class StoreQueries {
             if (result.isDone()) {
                 return;
             }
-            var unused = operation.apply(earlier).whenComplete((value, failure) -> {
+            scheduler.retries().whenDone(operation.apply(earlier), (value, failure) -> {
                 if (failure == null) {
                     result.complete(value);
                     return;
                 }
-                lastFailure = Futures.unwrap(failure);
+                lastFailure = failure;
                 if (lastFailure instanceof ConfigurationException
                         || lastFailure instanceof NotSentException
                         || lastFailure instanceof IllegalArgumentException) {

@@ -40,9 +40,9 @@ record BlockingCallers(Simulation world, LeaseChecker checker, Consumer<Path> ta
             sentBeforeUnlock = node.sent.size();
             unlockedAt = world.clock.now();
             held.releasing();
-            lock.unlock();
+            unlock(lock);
         }
-        if (node.sent.size() == sentBeforeUnlock && checker.lastExclusiveToken(name) == token) {
+        if (!InjectedErrors.isOn() && node.sent.size() == sentBeforeUnlock && checker.lastExclusiveToken(name) == token) {
             world.sleep(ofMillis(1));
             checker.require(
                     node.sent.lastIndexOf("release") >= sentBeforeUnlock || checker.lastExclusiveToken(name) > token,
@@ -86,7 +86,7 @@ record BlockingCallers(Simulation world, LeaseChecker checker, Consumer<Path> ta
                 }
             } finally {
                 write.releasing();
-                lock.writeLock().unlock();
+                unlock(lock.writeLock());
             }
             if (read != null) {
                 taken.accept(Path.THREAD_DOWNGRADE);
@@ -95,7 +95,7 @@ record BlockingCallers(Simulation world, LeaseChecker checker, Consumer<Path> ta
         } finally {
             if (read != null) {
                 read.releasing();
-                lock.readLock().unlock();
+                unlock(lock.readLock());
             }
         }
     }
@@ -129,7 +129,11 @@ record BlockingCallers(Simulation world, LeaseChecker checker, Consumer<Path> ta
         }
     }
 
-    private Duration someWait() {
+    private static void unlock(DistributedLock lock) {
+InjectedErrors.insistOn(lock::unlock, lock::isHeldByCurrentThread);
+}
+
+private Duration someWait() {
         return ofMillis(random.nextInt(3000));
     }
 

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -184,7 +185,7 @@ class DeadlockTest {
                     .during(ofMillis(20))
                     .until(() -> !began
                             || waiting.isDone()
-                            || LockSupport.getBlocker(thread) instanceof CompletableFuture.AsynchronousCompletionTask);
+                            || LockSupport.getBlocker(thread) instanceof ForkJoinPool.ManagedBlocker);
         }
     }
 }

@@ -9,6 +9,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.DistributedReadWriteLock;
+import dev.holdfast.Election;
 import dev.holdfast.Job;
 import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
@@ -37,7 +38,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Three real clients use locks, multi-locks and jobs at random, and a fourth revokes their leases, while their requests
+ * Three real clients use locks, multi-locks, jobs and an election at random, and a fourth revokes their leases, while their requests
  * are delayed, lost and reordered. The seed fixes every choice, but not the order of threads that one event wakes.
  */
 final class RandomSchedule {
@@ -47,6 +48,7 @@ final class RandomSchedule {
     private static final String SEMAPHORE = "semaphore";
     private static final String LOOP = "loop";
     private static final String JOB = "job";
+private static final String ELECTION = "election";
     private static final List<String> NAMES = List.of(MUTEX, READ_WRITE, SEMAPHORE);
     private static final String OWNER = "owner";
     private static final int PERMITS = 3;
@@ -75,8 +77,9 @@ final class RandomSchedule {
         MULTI_LOCK_LOST,
         JOB_RAN,
         JOB_ALREADY_DONE,
-        JOB_RUNNING_ELSEWHERE
-    }
+        JOB_RUNNING_ELSEWHERE,
+ELECTED
+}
 
     final List<Node> nodes;
     final Set<Path> taken = ConcurrentHashMap.newKeySet();
@@ -86,6 +89,8 @@ final class RandomSchedule {
     private final LeaseChecker checker;
     private final JobCallers jobs;
     private final Node operator;
+private final List<TermChecker> candidates = new ArrayList<>();
+private volatile boolean finishing;
     private final List<CompletableFuture<?>> calls = new ArrayList<>();
     private final List<CompletableFuture<?>> cancellable = new ArrayList<>();
     private final List<Runnable> releases = new CopyOnWriteArrayList<>();
@@ -99,21 +104,27 @@ final class RandomSchedule {
                 .limit(3)
                 .toList();
         nodes.forEach(RandomSchedule::heal);
-        operator = world.addNode();
+        nodes.forEach(this::joinElection);
+operator = world.addNode();
         operator.trips = () -> new Trip(ofMillis(10), ofMillis(10));
     }
 
     /** Takes random steps, and checks the promises after each. */
     void run(int steps) {
         for (int step = 0; step < steps; step++) {
-            act(pick(nodes));
+            try {
+act(pick(nodes));
+} catch (InjectedErrors.Injected e) {
+// The call has failed, and must have left nothing behind.
+}
             advance(ofMillis(random.nextInt(10) == 0 ? random.nextInt(300) : random.nextInt(3)));
         }
     }
 
     /** Mends the links, and releases whatever is granted until every call has ended. */
     void finish() {
-        nodes.forEach(RandomSchedule::heal);
+nodes.forEach(RandomSchedule::heal);
+finishing = true;
         for (int step = 0; step < 5000 && !(calls.isEmpty() && releases.isEmpty()); step++) {
             while (!releases.isEmpty()) {
                 releases.remove(0).run();
@@ -122,7 +133,8 @@ final class RandomSchedule {
         }
         assertThat(calls).as("calls that never ended").isEmpty();
         advance(LEASE.multipliedBy(4));
-    }
+assertThat(candidates).as("leaders that were never deposed").noneMatch(TermChecker::isInOffice);
+}
 
     /** After {@link #finish()}, a tick that every client fires is run, and only once. */
     void assertNextTickRuns() {
@@ -220,12 +232,34 @@ final class RandomSchedule {
             taken.add(Path.GRANT);
             releases.add(() -> {
                 held.releasing();
-                calls.add(lease.closeAsync());
+                release(lease);
             });
         }));
     }
 
-    private void runJob(Job job, Instant tick, Duration wait) {
+    private void release(Lease lease) {
+InjectedErrors.insistOn(() -> calls.add(lease.closeAsync()), lease::isValid);
+}
+
+/** A candidate leaves only when it is elected in the end, which shows that it has stayed in the race. */
+private void joinElection(Node node) {
+CompletableFuture<Election.Candidate> candidate = new CompletableFuture<>();
+CompletableFuture<Void> left = new CompletableFuture<>();
+TermChecker terms = new TermChecker(checker, lease -> {
+taken.add(Path.ELECTED);
+if (finishing) {
+candidate.join().close();
+left.complete(null);
+} else {
+releases.add(() -> release(lease));
+}
+});
+candidates.add(terms);
+calls.add(left);
+candidate.complete(node.client.getElection(ELECTION).join(terms));
+}
+
+private void runJob(Job job, Instant tick, Duration wait) {
         CompletableFuture<Job.Outcome> call = jobs.run(job, tick, wait);
         cancellable.add(call);
         calls.add(call.thenAccept(outcome -> taken.add(Path.valueOf("JOB_" + outcome))));
@@ -267,7 +301,10 @@ final class RandomSchedule {
 
     private void advance(Duration time) {
         world.advance(time);
-        cancellable.removeIf(CompletableFuture::isDone);
+while (!world.clock.retries().isEmpty()) {
+world.advance(ofMillis(1));
+}
+cancellable.removeIf(CompletableFuture::isDone);
         calls.removeIf(RandomSchedule::hasEndedProperly);
         checker.check();
     }
@@ -289,7 +326,7 @@ final class RandomSchedule {
                 : failure instanceof LockTimeoutException
                         || failure instanceof StoreUnavailableException
                         || failure instanceof LeaseLostException
-                        || failure instanceof CancellationException;
+                        || failure instanceof InjectedErrors.Injected || failure instanceof CancellationException;
     }
 
     private BlockingCallers newCaller() {

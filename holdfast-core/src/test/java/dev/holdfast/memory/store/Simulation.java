@@ -14,6 +14,7 @@ import dev.holdfast.spi.Request;
 import dev.holdfast.spi.RevocableStore;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.Validity;
+import dev.holdfast.util.Retries;
 import dev.holdfast.util.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -85,7 +86,7 @@ final class Simulation implements AutoCloseable {
         nodes.forEach(node -> node.trips = () -> Trip.INSTANT);
         advance(LINK_TIMEOUT.multipliedBy(2));
         nodes.forEach(node -> node.client.close());
-        threads.interruptAll();
+        threads.close();
     }
 
     /** The fate of one operation: how long each way takes, or null where it is lost. */
@@ -121,9 +122,14 @@ final class Simulation implements AutoCloseable {
                 }
 
                 @Override
-                public long set(long time, Runnable task) {
-                    return clock.set(time, thenRest(task));
-                }
+                public long set(long time, Runnable task, boolean urgent) {
+return clock.set(time, thenRest(task), urgent);
+}
+
+@Override
+public Retries retries() {
+return clock.retries();
+}
 
                 @Override
                 public void cancel(long time, long number) {

@@ -10,6 +10,7 @@ import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.StoreProvider;
 import dev.holdfast.spi.StoreUri;
+import dev.holdfast.util.Retries;
 import dev.holdfast.util.Scheduler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -111,9 +112,14 @@ public final class BrokenStores implements StoreProvider, ClientClock.Provider {
         }
 
         @Override
-        public long set(long time, Runnable task) {
-            return real.set(realTime(time), task);
-        }
+        public long set(long time, Runnable task, boolean urgent) {
+return real.set(realTime(time), task, urgent);
+}
+
+@Override
+public Retries retries() {
+return real.retries();
+}
 
         @Override
         public void cancel(long time, long number) {
