@@ -4,10 +4,14 @@ import dev.holdfast.DistributedLock;
 import dev.holdfast.Job;
 import dev.holdfast.Lease;
 import dev.holdfast.LockTimeoutException;
+import dev.holdfast.MultiLock;
 import dev.holdfast.spi.Store;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The one way in which Holdfast's other modules reach into the engine. Every client implements it. */
 public interface EngineAccess {
@@ -33,6 +37,30 @@ public interface EngineAccess {
     interface ForLock {
         /** Like a timed {@code tryLock}, but a busy lock is a {@link LockTimeoutException}, which tells who holds it. */
         void lockWithin(Duration wait) throws InterruptedException;
+
+        /** Takes the lock once more if this thread has it, and tells whether it did. It throws if that hold was lost. */
+        boolean reenter();
+
+        /** Returns the multi-lock of this lock and the others, unless their clients differ or a name is repeated. */
+        Optional<ForMultiLock> togetherWith(List<ForLock> others);
+    }
+
+    /**
+     * A {@link MultiLock} in which each name has its own mode and options. Each also gets a lease of its own, in the order
+     * of the names, which lasts until it is released even if another is lost.
+     */
+    interface ForMultiLock {
+        /** Takes the names as this thread's locks. It must not hold them yet. */
+        List<Part> lock(Duration wait) throws InterruptedException;
+
+        /** Takes the names as handles. */
+        List<Part> acquire(Duration wait) throws InterruptedException;
+
+        /** Like {@link #acquire}, without blocking. Cancelling the future leaves nothing held. */
+        CompletableFuture<List<Part>> acquireAsync(Duration wait);
+
+        /** The lease on one name. A thread's ends by {@code unlock}, and a handle by closing it. */
+        record Part(Lease lease, @Nullable Runnable unlock) {}
     }
 
     /** What every {@link Job} of the engine offers besides. */

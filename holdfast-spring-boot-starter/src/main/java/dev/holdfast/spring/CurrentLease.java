@@ -39,9 +39,9 @@ public final class CurrentLease {
      */
     public static void runWith(Lease lease, Runnable action) {
         Limits.present("The action", action);
-        LeaseScope.showing(Limits.present("The lease", lease)).<@Nullable Void, RuntimeException>run(() -> {
+        LeaseScope.showing(Limits.present("The lease", lease)).run(() -> {
             action.run();
-            return null;
+            return lease;
         });
     }
 

@@ -41,19 +41,13 @@ class RunOnceAdviceTest {
     private final App app = new App().with("cron=0 0 12 * * *", "lock=old");
 
     private final AtomicInteger attempts = new AtomicInteger();
-    private final Runnable failOnce = () -> {
-        assertThat(app.isLocked("report")).isTrue();
-        if (attempts.incrementAndGet() == 1) {
-            throw new ArithmeticException("first");
-        }
-    };
 
     @Test
     void aRetryRunsTheJobAgainUnderItsLock() {
         Reports reports = start(Retries.class);
 
-        reports.blocking(failOnce);
-        reports.blocking(failOnce);
+        reports.blocking(this::failOnce);
+        reports.blocking(this::failOnce);
 
         assertThat(attempts).hasValue(2);
         assertThat(app.isLocked("report")).isFalse();
@@ -61,14 +55,14 @@ class RunOnceAdviceTest {
 
     @Test
     void soDoesThatOfAStage() {
-        start(Retries.class).stage(failOnce).join();
+        start(Retries.class).stage(this::failOnce).join();
 
         assertThat(attempts).hasValue(2);
     }
 
     @Test
     void soDoesThatOfAMono() {
-        start().mono(failOnce).retry(1).block(PATIENCE);
+        start().mono(this::failOnce).retry(1).block(PATIENCE);
 
         assertThat(attempts).hasValue(2);
     }
@@ -79,9 +73,9 @@ class RunOnceAdviceTest {
 
         reports.blocking(() -> {
             app.bean(Timer.class).now = NOON.plus(Duration.ofDays(1));
-            failOnce.run();
+            failOnce();
         });
-        reports.blocking(failOnce);
+        reports.blocking(this::failOnce);
 
         assertThat(attempts).hasValue(3);
     }
@@ -89,7 +83,7 @@ class RunOnceAdviceTest {
     @Test
     void aFailedMonoStillClaimsItsNextTick() {
         Reports reports = start();
-        Mono<Void> scheduled = reports.mono(failOnce);
+        Mono<Void> scheduled = reports.mono(this::failOnce);
         assertThatExceptionOfType(ArithmeticException.class).isThrownBy(() -> scheduled.block(PATIENCE));
 
         Instant next = NOON.plus(Duration.ofDays(1));
@@ -113,7 +107,7 @@ class RunOnceAdviceTest {
 
     @Test
     void aRetryThatFindsTheJobBusyFails() {
-        Mono<Void> run = start().mono(failOnce);
+        Mono<Void> run = start().mono(this::failOnce);
         assertThatExceptionOfType(ArithmeticException.class).isThrownBy(() -> run.block(PATIENCE));
 
         try (Lease other = app.takeElsewhere("report")) {
@@ -129,10 +123,10 @@ class RunOnceAdviceTest {
     @Test
     void aNewCallForAFailedTickSaysWhyItDoesNotRun() {
         Reports reports = start();
-        Throwable first = catchThrowable(() -> reports.blocking(failOnce));
+        Throwable first = catchThrowable(() -> reports.blocking(this::failOnce));
 
         assertThatIllegalStateException()
-                .isThrownBy(() -> reports.blocking(failOnce))
+                .isThrownBy(() -> reports.blocking(this::failOnce))
                 .withMessageContaining("@Retryable")
                 .withCause(first);
         assertThat(attempts).hasValue(1);
@@ -184,6 +178,13 @@ class RunOnceAdviceTest {
         remade.blocking(attempts::incrementAndGet);
 
         assertThat(attempts).hasValue(2);
+    }
+
+    private void failOnce() {
+        assertThat(app.isLocked("report")).isTrue();
+        if (attempts.incrementAndGet() == 1) {
+            throw new ArithmeticException("first");
+        }
     }
 
     private Reports start(Class<?>... more) {

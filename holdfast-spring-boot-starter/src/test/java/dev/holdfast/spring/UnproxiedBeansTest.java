@@ -94,6 +94,13 @@ class UnproxiedBeansTest {
         }
     }
 
+    record Decorator(Seller shop) implements Seller {
+        @Override
+        public String sell() {
+            return shop.sell();
+        }
+    }
+
     static class Partner {}
 
     static class Heir extends Parent {}
@@ -107,7 +114,7 @@ class UnproxiedBeansTest {
 
     /** Puts something else in the shop's place, before the proxy is made or after it. */
     static class Replacing implements BeanPostProcessor {
-        UnaryOperator<Seller> replace = shop -> shop::sell;
+        UnaryOperator<Seller> replace = Decorator::new;
 
         @Override
         public Object postProcessAfterInitialization(Object bean, String name) {

@@ -7,9 +7,11 @@ import dev.holdfast.DistributedLock;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Job;
 import dev.holdfast.Lease;
+import dev.holdfast.LockMode;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.spring.autoconfigure.HoldfastAnnotationAutoConfiguration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.AutoClose;
@@ -32,6 +34,20 @@ class WrappedClientTest {
             try (Lease other = app.takeElsewhere("stock")) {
                 assertThatExceptionOfType(LockTimeoutException.class).isThrownBy(() -> shop.sell(() -> {}));
             }
+        });
+    }
+
+    @Test
+    void severalLocksKeepTheirModes() {
+        withShop(shop -> {
+            try (Lease reader =
+                    app.other.getReadWriteLock("prices").readSide().tryAcquire().orElseThrow()) {
+                shop.order(() -> assertThat(app.holdfast.getLock("stock").isHeldByCurrentThread())
+                        .isTrue());
+                shop.orderLater(() -> assertThat(app.isLocked("stock")).isTrue())
+                        .join();
+            }
+            assertThat(app.isLocked("stock") || app.isLocked("prices")).isFalse();
         });
     }
 
@@ -68,6 +84,18 @@ class WrappedClientTest {
         @WithLock(name = "stock", waitFor = "0s")
         public void sell(Runnable work) {
             work.run();
+        }
+
+        @WithLock(name = "stock")
+        @WithLock(name = "prices", mode = LockMode.READ)
+        public void order(Runnable work) {
+            work.run();
+        }
+
+        @WithLock(name = "stock")
+        @WithLock(name = "prices", mode = LockMode.READ)
+        public CompletableFuture<Void> orderLater(Runnable work) {
+            return CompletableFuture.runAsync(work);
         }
 
         @RunOnce(name = "report")

@@ -2,7 +2,6 @@ package dev.holdfast.engine.locks;
 
 import dev.holdfast.engine.acquire.Acquirer;
 import dev.holdfast.engine.acquire.MultiStepCall;
-import dev.holdfast.engine.lease.CompoundLease;
 import dev.holdfast.engine.lease.HeldLease;
 import dev.holdfast.engine.lease.LeaseSettings;
 import dev.holdfast.engine.support.Errors;
@@ -12,10 +11,11 @@ import dev.holdfast.util.Scheduler;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a multi-lock. It waits for one name at a time, in sorted order, which is what rules out deadlock. */
-final class MultiLockCall extends MultiStepCall<CompoundLease> {
+final class MultiLockCall<T> extends MultiStepCall<T> {
     /**
      * How long after its wait a call keeps to the order, so that two calls that do not wait cannot refuse each other.
      * Then it tries all the rest at once, which cannot deadlock either and takes one round trip.
@@ -24,19 +24,19 @@ final class MultiLockCall extends MultiStepCall<CompoundLease> {
 
     private final List<Acquirer> parts;
     private final LeaseSettings settings;
-    private final @Nullable Thread owner;
+    private final Function<List<HeldLease>, T> result;
 
     /** Counts the fresh starts, so that a late answer to an earlier one is ignored. */
     private int round;
 
     private Scheduler.@Nullable Timer upkeep;
 
-    /** Creates one whose lease, if its terms say so, interrupts {@code caller} on a loss. */
-    MultiLockCall(List<Acquirer> parts, long wait, @Nullable Thread caller) {
+    /** The parts are all renewed, or all fixed for one time. Their leases get their maximum hold from {@code result}. */
+    MultiLockCall(List<Acquirer> parts, long wait, Function<List<HeldLease>, T> result) {
         super(parts.get(0), wait);
         this.parts = parts;
+        this.result = result;
         settings = first.settings();
-        owner = settings.interruptOnLoss() ? caller : null;
     }
 
     @Override
@@ -61,7 +61,7 @@ final class MultiLockCall extends MultiStepCall<CompoundLease> {
         int end = scheduler().now() - ORDERLY > until ? parts.size() : next + 1;
         for (Acquirer part : parts.subList(next, end)) {
             // The maximum hold time is the whole lease's, and has not begun.
-            ask(part.on(settings.withoutMaxHold()), timeLeft(), this::won, holder -> busy(part, holder));
+            ask(part.on(part.settings().withoutMaxHold()), timeLeft(), this::won, holder -> busy(part, holder));
         }
     }
 
@@ -127,7 +127,7 @@ final class MultiLockCall extends MultiStepCall<CompoundLease> {
         boolean intact = held.stream().allMatch(HeldLease::isValid);
         if (intact) {
             held.sort(Comparator.comparing(HeldLease::name));
-            succeed(CompoundLease.of(held, settings.maxHold(), owner, CompoundLease.Epilogue.NONE));
+            succeed(result.apply(List.copyOf(held)));
         }
         return intact;
     }

@@ -11,6 +11,8 @@ import dev.holdfast.engine.lease.LeaseHandle;
 import dev.holdfast.util.Text;
 import java.util.List;
 import java.util.Optional;
+import dev.holdfast.engine.lease.CompoundLease;
+import org.jspecify.annotations.Nullable;
 
 /** The view of several names as one lock. Each call is a {@link MultiLockCall}. */
 public final class MultiLockView extends LeasableView implements MultiLock {
@@ -29,7 +31,7 @@ public final class MultiLockView extends LeasableView implements MultiLock {
 
     @Override
     public Optional<Lease> tryAcquire() {
-        MultiLockCall call = blocking(0);
+        MultiLockCall<CompoundLease> call = blocking(0);
 try {
 return Optional.of(LeaseHandle.taken(call.awaitUninterruptibly()));
 } catch (LockTimeoutException busy) {
@@ -47,7 +49,7 @@ throw e;
 
     @Override
     Lease await(long wait) throws InterruptedException {
-        MultiLockCall call = blocking(wait);
+        MultiLockCall<CompoundLease> call = blocking(wait);
 try {
 return LeaseHandle.taken(call.await());
 } catch (VirtualMachineError e) {
@@ -67,10 +69,16 @@ throw e;
 
     @Override
     void start(long wait, LeaseFuture<Lease> result) {
-new MultiLockCall(parts, wait, null).async(result, lease -> LeaseFuture.deliver(result, lease));
+call(wait, null).async(result, lease -> LeaseFuture.deliver(result, lease));
 }
 
-    private MultiLockCall blocking(long wait) {
-        return new MultiLockCall(parts, wait, Thread.currentThread());
+    private MultiLockCall<CompoundLease> blocking(long wait) {
+        return call(wait, acquirer.settings().interruptOnLoss() ? Thread.currentThread() : null);
+    }
+
+    private MultiLockCall<CompoundLease> call(long wait, @Nullable Thread toInterrupt) {
+        long maxHold = acquirer.settings().maxHold();
+        return new MultiLockCall<>(
+                parts, wait, held -> CompoundLease.of(held, maxHold, toInterrupt, CompoundLease.Epilogue.NONE));
     }
 }

@@ -14,17 +14,19 @@ import dev.holdfast.util.Limits;
 import dev.holdfast.util.Scheduler;
 import dev.holdfast.util.Text;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The view of a name in which a thread owns the lock, or its read side. Hold counts live here and never reach the store.
  */
 public final class ThreadLock implements DistributedLock, EngineAccess.ForLock {
-    private final Acquirer acquirer;
+    final Acquirer acquirer;
     private final boolean reading;
 
     public ThreadLock(Acquirer acquirer) {
@@ -74,6 +76,21 @@ public final class ThreadLock implements DistributedLock, EngineAccess.ForLock {
         if (!reenter()) {
             givenOtherSide(acquirer).await(kind(), nanos, outcome -> record(new Waiter.Won(acquirer.leaseOf(outcome, nanos))));
         }
+    }
+
+    @Override
+    public boolean reenter() {
+        Hold hold = liveHold(holds());
+        if (hold != null) {
+            hold.count = Math.incrementExact(hold.count);
+        }
+        return hold != null;
+    }
+
+    @Override
+    public Optional<EngineAccess.ForMultiLock> togetherWith(List<EngineAccess.ForLock> others) {
+        return MixedMultiLock.of(Stream.concat(Stream.of(this), others.stream().map(ThreadLock.class::cast))
+                .toList());
     }
 
     @Override
@@ -147,13 +164,13 @@ if (!hold.lease.isValid()) {
         return reenter() || givenOtherSide(way).awaitUninterruptibly(kind(), wait, this::record);
     }
 
-    private ThreadHolds holds() {
+    ThreadHolds holds() {
         ThreadHolds exclusive = acquirer.locks().holds();
         return reading ? exclusive.reads() : exclusive;
     }
 
     /** Lets a writer read, and refuses a reader that would wait for itself to write. */
-    private Acquirer givenOtherSide(Acquirer way) {
+    Acquirer givenOtherSide(Acquirer way) {
         ThreadHolds exclusive = acquirer.locks().holds();
         if (reading) {
             Hold write = liveHold(exclusive);
@@ -172,14 +189,6 @@ if (!hold.lease.isValid()) {
         return holds().isLooping(name(), acquirer.context().clock)
                 ? LeaseOwner.Kind.LOOPING_THREAD
                 : LeaseOwner.Kind.THREAD;
-    }
-
-    private boolean reenter() {
-        Hold hold = liveHold(holds());
-        if (hold != null) {
-            hold.count = Math.incrementExact(hold.count);
-        }
-        return hold != null;
     }
 
     /** Returns the hold that the thread relies on, if any, or throws if that has been lost. */

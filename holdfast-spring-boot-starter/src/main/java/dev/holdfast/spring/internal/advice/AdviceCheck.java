@@ -1,6 +1,7 @@
 package dev.holdfast.spring.internal.advice;
 
 import dev.holdfast.ConfigurationException;
+import dev.holdfast.spring.WithLock;
 import dev.holdfast.spring.internal.plan.AnnotatedMethod;
 import dev.holdfast.spring.internal.plan.AnnotationIndex;
 import dev.holdfast.util.Text;
@@ -9,8 +10,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.target.AbstractBeanFactoryBasedTargetSource;
 import org.springframework.beans.factory.BeanFactory;
@@ -40,6 +42,7 @@ public final class AdviceCheck
                 ApplicationListener<ContextRefreshedEvent> {
     public static final String BEAN_NAME = "holdfastAdviceCheck";
 
+    private static final Logger log = LoggerFactory.getLogger(WithLock.class);
     private static final String CURE = "Spring did not put its proxy around it. That happens to a bean that a"
             + " post-processor needs (inject it there with @Lazy), to a ready-made singleton (define it with @Bean), to an"
             + " aspect or other advice (move the method to another bean), to an object that was wrapped first (make it a"
@@ -48,7 +51,7 @@ public final class AdviceCheck
 
     private final ConfigurableListableBeanFactory beans;
     private final String cure;
-    private final Consumer<String> objection;
+    private final boolean onlyWarn;
     /** The class that has the annotations, by the bean's name. A factory bean's own name starts with "&". */
     private final Map<String, Class<?>> annotated = new ConcurrentHashMap<>();
 
@@ -58,17 +61,13 @@ public final class AdviceCheck
     private final BeanPostProcessor judgeAtOnce = afterInitialization((bean, name) -> judge(keyOf(bean, name), bean));
 
     public AdviceCheck(ConfigurableListableBeanFactory beans) {
-        this(beans, CURE, AdviceCheck::refuse);
+        this(beans, CURE, false);
     }
 
-    AdviceCheck(ConfigurableListableBeanFactory beans, String cure, Consumer<String> objection) {
+    AdviceCheck(ConfigurableListableBeanFactory beans, String cure, boolean onlyWarn) {
         this.beans = beans;
         this.cure = cure;
-        this.objection = objection;
-    }
-
-    static void refuse(String message) {
-        throw new ConfigurationException(message);
+        this.onlyWarn = onlyWarn;
     }
 
     @Override
@@ -153,10 +152,17 @@ public final class AdviceCheck
                     && PlanInterceptor.on(bean, kind) == null
                     && !kind.in(type).isEmpty()) {
                 Method method = kind.in(type).keySet().iterator().next();
-                objection.accept(new AnnotatedMethod(ClassUtils.getUserClass(type), method) + " of bean "
-                        + Text.quote(key) + " would run without its lock. " + cure);
+                object(new AnnotatedMethod(ClassUtils.getUserClass(type), method) + " of bean " + Text.quote(key)
+                        + " would run without its lock. " + cure);
             }
         }
+    }
+
+    private void object(String message) {
+        if (!onlyWarn) {
+            throw new ConfigurationException(message);
+        }
+        log.warn("{}", message);
     }
 
     private static String keyOf(Object bean, String name) {

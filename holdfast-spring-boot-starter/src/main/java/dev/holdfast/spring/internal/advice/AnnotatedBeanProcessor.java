@@ -28,8 +28,10 @@ public final class AnnotatedBeanProcessor implements SmartInstantiationAwareBean
     private final BeanPostProcessor backToBareBean = new BeanPostProcessor() {
         @Override
         public Object postProcessAfterInitialization(Object bean, String name) {
-            boolean early = earlyProxies.remove(name) == bean;
-            return early ? Objects.requireNonNull(AopProxyUtils.getSingletonTarget(bean)) : bean;
+            if (earlyProxies.get(name) != bean) {
+                return bean;
+            }
+            return Objects.requireNonNull(AopProxyUtils.getSingletonTarget(earlyProxies.remove(name)));
         }
     };
 

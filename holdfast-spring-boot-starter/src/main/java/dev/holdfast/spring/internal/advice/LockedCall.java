@@ -82,7 +82,7 @@ record LockedCall(MethodPlan plan, Holdfast holdfast, MethodInvocation invocatio
         try {
             ThreadTransactions.watch();
             leases.ask(requests(), LeaseScope.current(), ThreadTransactions.kept());
-            leases.takeForThread();
+            leases.take(true);
             return true;
         } catch (InterruptedException e) {
             throw interrupted(e);

@@ -1,8 +1,5 @@
 package dev.holdfast.spring.internal.advice;
 
-import dev.holdfast.spring.WithLock;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionEvaluationReport;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ApplicationListener;
@@ -14,8 +11,6 @@ import org.springframework.context.event.ContextRefreshedEvent;
  * runs an initializer whatever is left out.
  */
 final class MissingAdviceInitializer implements ApplicationContextInitializer<ConfigurableApplicationContext> {
-    private static final Logger log = LoggerFactory.getLogger(WithLock.class);
-
     private static final String AUTO_CONFIGURATION =
             "dev.holdfast.spring.autoconfigure.HoldfastAnnotationAutoConfiguration";
     private static final String CURE = "Holdfast's auto-configuration is missing. In a test slice, add"
@@ -29,8 +24,8 @@ final class MissingAdviceInitializer implements ApplicationContextInitializer<Co
             }
             AdviceCheck check =
                     ConditionEvaluationReport.get(beans).getExclusions().contains(AUTO_CONFIGURATION)
-                            ? new AdviceCheck(beans, "The application excludes " + AUTO_CONFIGURATION + ".", log::warn)
-                            : new AdviceCheck(beans, CURE, AdviceCheck::refuse);
+                            ? new AdviceCheck(beans, "The application excludes " + AUTO_CONFIGURATION + ".", true)
+                            : new AdviceCheck(beans, CURE, false);
             check.postProcessBeanFactory(beans);
             context.addApplicationListener(new ApplicationListener<ContextRefreshedEvent>() {
                 @Override

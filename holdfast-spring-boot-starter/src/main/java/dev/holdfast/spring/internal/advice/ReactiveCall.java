@@ -8,6 +8,7 @@ import dev.holdfast.spring.internal.lease.SharedLease;
 import dev.holdfast.spring.internal.transaction.ReactiveTransaction;
 import dev.holdfast.spring.internal.transaction.ReactiveTransactions;
 import dev.holdfast.spring.internal.transaction.ThreadTransactions;
+import dev.holdfast.util.Futures;
 import java.lang.reflect.Method;
 import java.util.List;
 import org.aopalliance.intercept.MethodInvocation;
@@ -109,7 +110,7 @@ final class ReactiveCall {
         leases.ask(call.requests(), outer, transaction.holds());
         return Mono.create(sink -> {
             var unused = leases.takeAsync().whenComplete((nothing, failure) -> {
-                Throwable error = failure == null ? null : leases.unlessSkipped(failure);
+                Throwable error = failure == null ? null : leases.unlessSkipped(Futures.unwrap(failure));
                 if (error == null) {
                     sink.success(failure == null);
                 } else if (!leases.isReleased()) {

@@ -4,6 +4,7 @@ import dev.holdfast.spring.internal.lease.CallLeases;
 import dev.holdfast.spring.internal.lease.LeaseScope;
 import dev.holdfast.spring.internal.lease.SharedLease;
 import dev.holdfast.spring.internal.transaction.ThreadTransactions;
+import dev.holdfast.util.Futures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -31,7 +32,7 @@ final class StageCall {
             if (failure == null) {
                 run();
             } else {
-                finish(call.plan().nothing(), leases.unlessSkipped(failure));
+                finish(call.plan().nothing(), leases.unlessSkipped(Futures.unwrap(failure)));
             }
         });
         return result;
@@ -45,7 +46,7 @@ final class StageCall {
             if (!stay) {
                 return leases.takeAsync();
             }
-            leases.take();
+            leases.take(false);
             return CompletableFuture.completedFuture(null);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

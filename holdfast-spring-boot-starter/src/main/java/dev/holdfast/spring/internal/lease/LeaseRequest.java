@@ -82,7 +82,7 @@ public interface LeaseRequest {
                     : holdfast.getMutex(name, options);
         }
 
-        private DistributedLock ofThread() {
+        DistributedLock ofThread() {
             return mode == LockMode.READ
                     ? holdfast.getReadWriteLock(name, options).readLock()
                     : holdfast.getLock(name, options);

@@ -1,6 +1,5 @@
 package dev.holdfast.spring.internal.lease;
 
-import dev.holdfast.DistributedLock;
 import dev.holdfast.Lease;
 import dev.holdfast.LockMode;
 import dev.holdfast.util.Text;
@@ -15,14 +14,14 @@ public final class SharedLease {
     final LeaseRequest request;
 
     private final Lease lease;
-    private final @Nullable DistributedLock ofThread;
+    private final @Nullable Runnable unlock;
     private final AtomicInteger users = new AtomicInteger(1);
 
-    /** With {@code ofThread}, it is used only by the thread that has just taken that lock. */
-    SharedLease(LeaseRequest request, Lease lease, @Nullable DistributedLock ofThread) {
+    /** With {@code unlock}, it is used only by the thread that has just taken that lock. */
+    SharedLease(LeaseRequest request, Lease lease, @Nullable Runnable unlock) {
         this.request = request;
         this.lease = lease;
-        this.ofThread = ofThread;
+        this.unlock = unlock;
     }
 
     /** Lets go of all, last first, and completes when all are released. */
@@ -45,7 +44,7 @@ public final class SharedLease {
     }
 
     public boolean isOwnedByThread() {
-        return ofThread != null;
+        return unlock != null;
     }
 
     /** Joins the users if this is the lock that is wanted. A thread's lock sees to its own re-entry. */
@@ -84,8 +83,8 @@ public final class SharedLease {
         try {
             if (users.decrementAndGet() > 0) {
                 check();
-            } else if (ofThread != null) {
-                ofThread.unlock();
+            } else if (unlock != null) {
+                unlock.run();
             } else if (here) {
                 lease.close();
             } else {

@@ -62,7 +62,7 @@ public record LockPlanner(AttributeReader attributes, ConfigurableBeanFactory be
         return waits.isEmpty() ? (skips ? Duration.ZERO : DEFAULT_WAIT) : waits.get(0);
     }
 
-    /** Every call takes its locks in the order of their names, as a multi-lock does, so no two can deadlock. */
+    /** Gives one request for each name, in the order of the names. A write includes a read. */
     private List<LeaseRequest> requests(List<Rule> rules, Holdfast holdfast, @Nullable Object[] arguments) {
         Map<String, LeaseRequest.Lock> requests = new TreeMap<>();
         for (Rule rule : rules) {

@@ -13,13 +13,13 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
-/** One or more leases seen as one, with its own way to end. It goes by the name of the first. */
-final class JointLease implements Lease {
+/** What a method sees of the leases that it has taken or re-entered, with its own way to end. It has no state. */
+final class LeaseView implements Lease {
     private final List<Lease> leases;
     private final UnaryOperator<String> storedName;
     private final Supplier<CompletableFuture<Void>> end;
 
-    JointLease(List<Lease> leases, UnaryOperator<String> storedName, Supplier<CompletableFuture<Void>> end) {
+    LeaseView(List<Lease> leases, UnaryOperator<String> storedName, Supplier<CompletableFuture<Void>> end) {
         this.leases = leases;
         this.storedName = storedName;
         this.end = end;
