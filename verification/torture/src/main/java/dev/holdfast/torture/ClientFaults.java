@@ -4,6 +4,7 @@ import static dev.holdfast.torture.history.FaultImpact.NONE;
 import static dev.holdfast.torture.history.FaultImpact.OUTAGE;
 
 import dev.holdfast.testkit.FaultProxy;
+import dev.holdfast.torture.client.MemoryPressure;
 import dev.holdfast.torture.deployment.Deployment;
 import dev.holdfast.torture.deployment.Fault;
 import dev.holdfast.torture.deployment.FaultContext;
@@ -37,6 +38,7 @@ final class ClientFaults {
                     context.last();
                     client.jvm().thaw();
                 }),
+                new Fault("fill heap", OUTAGE, this::fillHeap),
                 onEveryLink("partition client", OUTAGE, FaultProxy::blackHole),
                 onEveryLink("refuse connections", OUTAGE, FaultProxy::refuse),
                 onEveryLink("hold requests", OUTAGE, FaultProxy::holdRequests),
@@ -57,6 +59,11 @@ final class ClientFaults {
             proxies.forEach(damage);
             lastAndHeal(context);
         });
+    }
+
+    private void fillHeap(FaultContext context) throws InterruptedException {
+        client.jvm().send(MemoryPressure.ORDER + " " + context.lengthMillis() + " " + context.between(0, 1_000_000));
+        client.jvm().awaitLine(MemoryPressure.ANSWER);
     }
 
     private void delay(FaultContext context, int millis) throws InterruptedException {

@@ -1,12 +1,14 @@
 package dev.holdfast.torture.client;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.holdfast.Holdfast;
 import dev.holdfast.torture.history.Journal;
 import dev.holdfast.torture.history.TargetLock;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** What the workers of one client share. */
@@ -20,19 +22,20 @@ final class ClientContext {
     /** Once set, each worker ends after its next lease. */
     volatile boolean finishing;
 
-    private final Path directory;
-    private final Map<TargetLock, FencedCounter> counters = new ConcurrentHashMap<>();
+    private final Map<TargetLock, FencedCounter> counters = new EnumMap<>(TargetLock.class);
 
     ClientContext(Holdfast holdfast, Journal journal, Path directory, int client, Duration lease) {
         this.holdfast = holdfast;
         this.journal = journal;
-        this.directory = directory;
         this.client = client;
         this.lease = lease;
         progress = new ProgressBoard(directory);
+        for (TargetLock target : TargetLock.values()) {
+            counters.put(target, new FencedCounter(directory.resolve(target + ".shared")));
+        }
     }
 
     FencedCounter counter(TargetLock target) {
-        return counters.computeIfAbsent(target, key -> new FencedCounter(directory.resolve(key + ".shared")));
+        return requireNonNull(counters.get(target));
     }
 }

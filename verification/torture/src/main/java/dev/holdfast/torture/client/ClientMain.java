@@ -1,7 +1,10 @@
 package dev.holdfast.torture.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.common.base.Joiner;
+import com.google.common.base.Splitter;
 import com.google.common.collect.Sets;
 import dev.holdfast.Holdfast;
 import dev.holdfast.StoreUnavailableException;
@@ -22,10 +25,11 @@ import java.util.Set;
 
 /**
  * A client JVM. It prints {@code ready} once it works; after a line of input, {@code finished} once every worker has had
- * one more lease; and after another, {@code closed}.
+ * one more lease; and after another, {@code closed}. Before those two, it takes any orders for {@link MemoryPressure}.
  */
 public final class ClientMain {
     private static final int THREAD_CHECKS = 200;
+    private static final Duration FINISH_BEFORE_DUMP = Duration.ofSeconds(40);
 
     private ClientMain() {}
 
@@ -59,11 +63,9 @@ public final class ClientMain {
         workers.forEach(Thread::start);
         System.out.println("ready");
 
-        orders.readLine();
+        obeyUntilNextStage(orders);
         context.finishing = true;
-        for (Thread worker : workers) {
-            worker.join();
-        }
+        awaitEnd(workers);
         System.out.println("finished");
 
         orders.readLine();
@@ -71,6 +73,32 @@ public final class ClientMain {
         journal.add(Event.RESIDUE, threadsLeft(before));
         System.out.println("closed");
         orders.readLine();
+    }
+
+    private static void obeyUntilNextStage(BufferedReader orders) throws IOException, InterruptedException {
+        for (String order = orders.readLine();
+                order != null && order.startsWith(MemoryPressure.ORDER);
+                order = orders.readLine()) {
+            List<String> words = Splitter.on(' ').splitToList(order);
+            MemoryPressure.apply(Long.parseLong(words.get(1)), Long.parseLong(words.get(2)));
+            System.out.println(MemoryPressure.ANSWER);
+        }
+    }
+
+    /** Logs where the threads stand if a worker takes long, because the conductor is about to call it stuck. */
+    private static void awaitEnd(List<Thread> workers) throws InterruptedException {
+        long end = System.nanoTime() + FINISH_BEFORE_DUMP.toNanos();
+        for (Thread worker : workers) {
+            NANOSECONDS.timedJoin(worker, end - System.nanoTime());
+        }
+        if (workers.stream().anyMatch(Thread::isAlive)) {
+            Thread.getAllStackTraces()
+                    .forEach((thread, stack) -> System.err.println(
+                            thread + "\n\tat " + Joiner.on("\n\tat ").join(stack)));
+        }
+        for (Thread worker : workers) {
+            worker.join();
+        }
     }
 
     /** A client that is restarted may come up in the middle of another fault. */

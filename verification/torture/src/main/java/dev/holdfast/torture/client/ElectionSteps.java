@@ -5,39 +5,42 @@ import static dev.holdfast.torture.history.TimeSpan.MILLI;
 import dev.holdfast.Election;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
+import dev.holdfast.torture.history.OutOfMemory;
 import dev.holdfast.torture.history.TargetLock;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** A candidate that leads for a while and resigns. Being deposed counts as its loss listener. */
 final class ElectionSteps implements Election.Listener {
     private static final List<TargetLock> TARGETS = List.of(TargetLock.ELECTION);
 
     private final Worker worker;
-    private final BlockingQueue<ObservedLease> terms = new LinkedBlockingQueue<>();
-    private final AtomicReference<Optional<ObservedLease>> term = new AtomicReference<>(Optional.empty());
-    private volatile long call;
-    private volatile boolean leaving;
+    private final Thread thread = Thread.currentThread();
+    /** The term that the worker has yet to serve. One that it misses has ended by a loss, which is on record. */
+    private final AtomicReference<@Nullable ObservedLease> unserved = new AtomicReference<>();
+    /** The present term, or the call for the next. */
+    private volatile ObservedLease term;
 
     ElectionSteps(Worker worker) {
         this.worker = worker;
+        term = worker.ask(TARGETS, 1, Worker.NO_LIMIT);
     }
 
     void run() throws InterruptedException {
-        call = worker.ask(TARGETS, Worker.NO_LIMIT);
         try (Election.Candidate candidate =
                 worker.holdfast.getElection(TargetLock.ELECTION.lockName()).join(this)) {
-            while (!leaving) {
-                ObservedLease observed = terms.take();
+            while (!worker.isDone()) {
+                ObservedLease observed = unserved.getAndSet(null);
+                if (observed == null) {
+                    LockSupport.park();
+                    continue;
+                }
                 observed.work(300 * MILLI + worker.anyLength(4));
-                boolean valid = worker.end(observed);
-                leaving = worker.isDone();
-                if (valid && !leaving) {
-                    candidate.resign();
+                if (worker.end(observed) && !worker.isDone()) {
+                    resign(candidate, observed.lease());
                 }
             }
         }
@@ -45,23 +48,49 @@ final class ElectionSteps implements Election.Listener {
 
     @Override
     public void elected(Lease lease) {
-        ObservedLease observed = new ObservedLease(worker.context, call, TARGETS, lease, 1, OptionalLong.empty());
-        if (term.getAndSet(Optional.of(observed)).isPresent()) {
+        if (term.wasGranted()) {
             worker.misbehaved("elected twice with no deposal in between");
+            askAgain();
         }
-        terms.add(observed);
+        term.granted(lease, false);
+        unserved.set(term);
+        LockSupport.unpark(thread);
     }
 
     @Override
     public void deposed(Optional<LeaseLoss> loss) {
-        Optional<ObservedLease> ended = term.getAndSet(Optional.empty());
-        if (ended.isEmpty()) {
+        if (!term.wasGranted()) {
             worker.misbehaved("deposed without having been elected");
-        } else if (ended.get().lease().isValid() && loss.isPresent()) {
+        } else if (loss.isPresent() && term.lease().isValid()) {
             worker.misbehaved("deposed by a loss, but the lease is valid");
-        } else {
-            loss.ifPresent(ended.get()::tell);
+        } else if (loss.isPresent()) {
+            term.tell(loss.get());
         }
-        call = worker.ask(TARGETS, Worker.NO_LIMIT);
+        askAgain();
+    }
+
+    private void askAgain() {
+        while (true) {
+            try {
+                term = worker.ask(TARGETS, 1, Worker.NO_LIMIT);
+                return;
+            } catch (RuntimeException | Error e) {
+                OutOfMemory.pauseOrThrow(e);
+            }
+        }
+    }
+
+    /** A second try must not end the next term, whose end would not be on record. */
+    private static void resign(Election.Candidate candidate, Lease lease) {
+        while (true) {
+            try {
+                if (lease.isValid()) {
+                    candidate.resign();
+                }
+                return;
+            } catch (RuntimeException | Error e) {
+                OutOfMemory.pauseOrThrow(e);
+            }
+        }
     }
 }

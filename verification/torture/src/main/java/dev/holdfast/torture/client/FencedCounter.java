@@ -1,13 +1,14 @@
 package dev.holdfast.torture.client;
 
 import java.nio.file.Path;
-import java.util.OptionalLong;
 
 /**
  * The resource that a lock protects: a number and the highest token seen, as in the SQL recipe of the safety page. A
  * change writes both to a new cell of a ring, and then swings one pointer.
  */
 final class FencedCounter {
+    static final long REFUSED = -1;
+
     private static final int CELLS = 16_384;
     private static final int CURRENT = 0;
     private static final int ALLOCATED = 1;
@@ -18,15 +19,15 @@ final class FencedCounter {
         longs = new SharedLongs(file, 2 + 2 * CELLS);
     }
 
-    /** Stamps the counter with a token and reads it. Empty means that a higher token has been there. */
-    OptionalLong read(long token) {
+    /** Stamps the counter with a token and reads it. {@link #REFUSED} means that a higher token has been there. */
+    long read(long token) {
         while (true) {
             long cell = longs.get(CURRENT);
             long value = longs.get(indexOf(cell) + 1);
             if (longs.get(indexOf(cell)) > token) {
-                return OptionalLong.empty();
+                return REFUSED;
             } else if (replace(cell, token, value)) {
-                return OptionalLong.of(value);
+                return value;
             }
         }
     }

@@ -1,20 +1,31 @@
 package dev.holdfast.torture.client;
 
 import static dev.holdfast.torture.history.TimeSpan.MILLI;
+import static dev.holdfast.torture.history.TimeSpan.SECOND;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
+import dev.holdfast.LeaseLostException;
+import dev.holdfast.LockTimeoutException;
+import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.torture.history.Event;
+import dev.holdfast.torture.history.LineWriter;
+import dev.holdfast.torture.history.OutOfMemory;
 import dev.holdfast.torture.history.TargetLock;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
-import java.util.OptionalLong;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** One lease in a worker's hands. Each time is read before the question, so that a "valid" proves no more than it can. */
+/**
+ * One call for a lease, and the record of that lease in a worker's hands. Each time is read before the question, so that
+ * a "valid" proves no more than it can.
+ *
+ * <p>It takes its memory before the call. After that no method fails on a full heap, so no lease goes unrecorded or
+ * unreleased through the torture's own fault.
+ */
 final class ObservedLease {
     private static final long LOOK_EVERY = 40 * MILLI;
     // Looking at an expired lease announces its loss. Around the deadline the worker looks away, so Holdfast has to.
@@ -23,77 +34,193 @@ final class ObservedLease {
 
     private final ClientContext context;
     private final long call;
-    private final List<TargetLock> targets;
-    private final Lease lease;
+    private final TargetLock[] targets;
     private final int weight;
-    private final CountDownLatch told = new CountDownLatch(1);
+    private final long[] tokens;
+    private final long[] counts;
+    private final LineWriter journal;
+    private final LineWriter listenersJournal;
+    private final Consumer<LeaseLoss> listener = this::tell;
+
+    private @Nullable Lease lease;
+    private @Nullable Lock lock;
+    private @Nullable ObservedLease write;
+    private boolean told;
     private long seen;
     private long deadline = Long.MIN_VALUE;
 
-    /** {@code since} is given if the share has been held, without a break, from before this lease. */
-    ObservedLease(
-            ClientContext context, long call, List<TargetLock> targets, Lease lease, int weight, OptionalLong since) {
+    /** A way to get a lease. Null means busy. */
+    interface Attempt {
+        @Nullable
+        Lease make() throws InterruptedException;
+    }
+
+    /** Records that a call begins. */
+    ObservedLease(ClientContext context, String worker, List<TargetLock> targets, int weight, long wait) {
         this.context = context;
-        this.call = call;
-        this.targets = targets;
-        this.lease = lease;
+        this.targets = targets.toArray(TargetLock[]::new);
         this.weight = weight;
+        tokens = new long[targets.size()];
+        counts = new long[targets.size()];
+        journal = context.journal.newWriter();
+        listenersJournal = context.journal.newWriter();
+        call = context.calls.incrementAndGet();
+        line(Event.ASKED).text(worker).number(wait).text(targets).timedNow().write();
+    }
+
+    /** Has the lease released by unlocking. */
+    ObservedLease ownedByThread(Lock lock) {
+        this.lock = lock;
+        return this;
+    }
+
+    /** Counts the lease from the end of this write lease, so that a writer in between shows as an overlap. */
+    ObservedLease downgradedFrom(ObservedLease write) {
+        this.write = write;
+        return this;
+    }
+
+    /** Makes the call, and records what comes of it. */
+    ObservedLease take(Attempt attempt) throws InterruptedException {
+        Lease won;
+        try {
+            won = attempt.make();
+            if (won == null) {
+                refused("busy");
+                return this;
+            }
+        } catch (LockTimeoutException | StoreUnavailableException | LeaseLostException e) {
+            refused(e);
+            return this;
+        } catch (RuntimeException | Error e) {
+            refused(e);
+            OutOfMemory.pauseOrThrow(e);
+            return this;
+        }
+        granted(won, true);
+        return this;
+    }
+
+    void refused(Object why) {
+        line(Event.REFUSED).text(why).write();
+    }
+
+    /** Starts to watch a lease. If it does not listen for the loss, its caller must {@link #tell} it. */
+    void granted(Lease won, boolean listens) {
         long now = System.nanoTime();
-        for (TargetLock target : targets) {
-            context.journal.add(now, Event.GRANTED, call, target, weight, token(target), lease.id(), since.orElse(now));
+        lease = won;
+        String id;
+        while (true) {
+            try {
+                id = won.id();
+                for (int i = 0; i < targets.length; i++) {
+                    tokens[i] = targets.length == 1 ? won.token() : won.token(targets[i].lockName());
+                }
+                // Before the first look: only a lease that was seen valid is owed its notice in time.
+                if (listens) {
+                    won.onLost(listener);
+                }
+                break;
+            } catch (RuntimeException | Error e) {
+                OutOfMemory.pauseOrThrow(e);
+            }
+        }
+        for (int i = 0; i < targets.length; i++) {
+            line(now, Event.GRANTED)
+                    .constant(targets[i])
+                    .number(weight)
+                    .number(tokens[i])
+                    .text(id)
+                    .number(write == null ? now : write.seen)
+                    .write();
         }
         look();
     }
 
+    boolean wasGranted() {
+        return lease != null;
+    }
+
+    /** Records that a job's task has begun. */
+    void ran(long tick) {
+        line(Event.RAN).number(tick).write();
+    }
+
     /** The loss listener. */
-    void tell(LeaseLoss loss) {
-        context.journal.add(Event.TOLD, call, loss.reason());
-        told.countDown();
+    synchronized void tell(LeaseLoss loss) {
+        listenersJournal
+                .start(System.nanoTime(), Event.TOLD)
+                .number(call)
+                .constant(loss.reason())
+                .write();
+        told = true;
+        notifyAll();
     }
 
     /** Reads the counters, lets time pass, and writes them without asking whether it still may, as a paused process does. */
     void work(long length) throws InterruptedException {
-        Map<TargetLock, Long> read = new EnumMap<>(TargetLock.class);
-        for (TargetLock target : targets) {
-            if (weight == target.capacity()) {
-                context.counter(target)
-                        .read(token(target))
-                        .ifPresentOrElse(
-                                value -> read.put(target, value),
-                                () -> context.journal.add(Event.FENCED, call, target));
+        for (int i = 0; i < targets.length; i++) {
+            counts[i] = FencedCounter.REFUSED;
+            if (weight == targets[i].capacity()) {
+                counts[i] = context.counter(targets[i]).read(tokens[i]);
+                if (counts[i] == FencedCounter.REFUSED) {
+                    line(Event.FENCED).constant(targets[i]).write();
+                }
             }
         }
         watch(System.nanoTime() + length);
-        read.forEach((target, value) -> {
-            if (context.counter(target).write(token(target), value + 1)) {
-                context.journal.add(Event.WROTE, call, target, value + 1);
-            } else {
-                context.journal.add(Event.FENCED, call, target);
+        for (int i = 0; i < targets.length; i++) {
+            if (counts[i] == FencedCounter.REFUSED) {
+                continue;
             }
-        });
+            if (context.counter(targets[i]).write(tokens[i], counts[i] + 1)) {
+                line(Event.WROTE).constant(targets[i]).number(counts[i] + 1).write();
+            } else {
+                line(Event.FENCED).constant(targets[i]).write();
+            }
+        }
     }
 
     /** Records the end, and tells whether the lease is valid. It comes before the release, which a kill may follow. */
     boolean end() throws InterruptedException {
         if (look()) {
-            context.journal.add(seen, Event.RELEASING, call);
+            line(seen, Event.RELEASING).write();
             return true;
         }
-        context.journal.add(Event.INVALID, call, seen);
+        line(Event.INVALID).number(seen).write();
         // Twice, because a freeze may use up the first wait.
-        if (!told.await(15, SECONDS) && !told.await(5, SECONDS)) {
-            context.journal.add(Event.UNTOLD, call);
+        if (!awaitTold(15 * SECOND) && !awaitTold(5 * SECOND)) {
+            line(Event.UNTOLD).write();
         }
         return false;
     }
 
-    /** Returns when the lease was last seen valid. */
-    long seen() {
-        return seen;
+    /** Tries again if memory runs out, since the release may not have begun. */
+    void release() {
+        for (boolean again = false; ; again = true) {
+            try {
+                if (lock == null) {
+                    lease().close();
+                } else {
+                    lock.unlock();
+                }
+                return;
+            } catch (LeaseLostException recorded) {
+                // The listener has been told too, and the checker judges that.
+                return;
+            } catch (IllegalMonitorStateException unlocked) {
+                if (again) {
+                    return;
+                }
+                throw unlocked;
+            } catch (RuntimeException | Error e) {
+                OutOfMemory.pauseOrThrow(e);
+            }
+        }
     }
 
     Lease lease() {
-        return lease;
+        return requireNonNull(lease);
     }
 
     private void watch(long until) throws InterruptedException {
@@ -102,28 +229,53 @@ final class ObservedLease {
             if (next > deadline - AWAY_BEFORE) {
                 next = Math.max(next, deadline + AWAY_AFTER);
             }
-            if (told.await(next - now, NANOSECONDS) || !look()) {
+            if (awaitTold(next - now) || !look()) {
                 return;
             }
         }
     }
 
-    private boolean look() {
-        long now = System.nanoTime();
-        long remaining = lease.remaining().toNanos();
-        if (remaining == 0 && !lease.isValid()) {
-            return false;
+    /** On the monitor, because waiting on a latch takes memory. */
+    private synchronized boolean awaitTold(long nanos) throws InterruptedException {
+        long end = System.nanoTime() + nanos;
+        for (long left = nanos; !told && left > 0; left = end - System.nanoTime()) {
+            NANOSECONDS.timedWait(this, left);
         }
+        return told;
+    }
+
+    private boolean look() {
+        while (true) {
+            try {
+                long now = System.nanoTime();
+                long remaining = lease().remaining().toNanos();
+                if (remaining == 0 && !lease().isValid()) {
+                    return false;
+                }
+                sawValid(now, remaining);
+                return true;
+            } catch (RuntimeException | Error e) {
+                OutOfMemory.pauseOrThrow(e);
+            }
+        }
+    }
+
+    private void sawValid(long now, long remaining) {
         seen = now;
         if (now + remaining - LOOK_EVERY > deadline) {
             deadline = now + remaining;
-            context.journal.add(now, Event.VALID, call, deadline);
-            targets.forEach(target -> context.progress.record(context.client, target, now));
+            line(now, Event.VALID).number(deadline).write();
+            for (TargetLock target : targets) {
+                context.progress.record(context.client, target, now);
+            }
         }
-        return true;
     }
 
-    private long token(TargetLock target) {
-        return targets.size() == 1 ? lease.token() : lease.token(target.lockName());
+    private LineWriter line(Event event) {
+        return line(System.nanoTime(), event);
+    }
+
+    private LineWriter line(long time, Event event) {
+        return journal.start(time, event).number(call);
     }
 }

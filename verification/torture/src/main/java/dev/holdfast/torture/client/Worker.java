@@ -6,19 +6,17 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.holdfast.DistributedLock;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Leasable;
-import dev.holdfast.Lease;
-import dev.holdfast.LeaseLostException;
-import dev.holdfast.LockTimeoutException;
-import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.torture.history.Event;
+import dev.holdfast.torture.history.OutOfMemory;
 import dev.holdfast.torture.history.TargetLock;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Random;
 
-/** One thread of a client, and the steps from which workloads are made. */
+/**
+ * One thread of a client, and the steps from which workloads are made. A step may run out of memory only while it holds
+ * nothing: between {@code take} and {@code use} it must not allocate.
+ */
 final class Worker {
     static final long NO_LIMIT = -1;
 
@@ -28,12 +26,8 @@ final class Worker {
     final Holdfast holdfast;
     final Random random;
     final String name;
-    private boolean done;
 
-    /** A way to get a lease. Empty means busy. */
-    interface Attempt {
-        Optional<Lease> make() throws InterruptedException;
-    }
+    private boolean done;
 
     Worker(ClientContext context, String name, long seed) {
         this.context = context;
@@ -48,10 +42,11 @@ final class Worker {
             while (!done) {
                 try {
                     workload.step(this);
-                } catch (RuntimeException e) {
-                    e.printStackTrace();
-                    misbehaved(e.toString());
-                    pause(1000, 1000);
+                } catch (RuntimeException | Error e) {
+                    if (!OutOfMemory.caused(e)) {
+                        misbehaved(e);
+                        pause(1000, 1000);
+                    }
                 }
             }
         } catch (InterruptedException e) {
@@ -63,83 +58,50 @@ final class Worker {
         return done;
     }
 
-    void misbehaved(String how) {
-        context.journal.add(Event.MISBEHAVED, name + ": " + how);
-    }
-
-    /** Records that a call begins, and returns its number. */
-    long ask(List<TargetLock> targets, long wait) {
-        long call = context.calls.incrementAndGet();
-        context.journal.add(Event.ASKED, call, name, wait, targets);
-        return call;
-    }
-
-    void refused(long call, String why) {
-        context.journal.add(Event.REFUSED, call, why);
-    }
-
-    /** Starts to watch a lease, and listens for its loss. */
-    ObservedLease granted(long call, List<TargetLock> targets, Lease lease, int weight, OptionalLong since) {
-        ObservedLease observed = new ObservedLease(context, call, targets, lease, weight, since);
-        lease.onLost(observed::tell);
-        return observed;
-    }
-
-    Optional<ObservedLease> take(List<TargetLock> targets, int weight, long wait, Attempt attempt)
-            throws InterruptedException {
-        long call = ask(targets, wait);
-        try {
-            Optional<Lease> lease = attempt.make();
-            if (lease.isEmpty()) {
-                refused(call, "busy");
+    /** Takes a text, or a failure. */
+    void misbehaved(Object how) {
+        while (true) {
+            try {
+                if (how instanceof Throwable failure) {
+                    failure.printStackTrace();
+                }
+                context.journal.add(Event.MISBEHAVED, name + ": " + how);
+                return;
+            } catch (RuntimeException | Error e) {
+                OutOfMemory.pauseOrThrow(e);
             }
-            return lease.map(held -> granted(call, targets, held, weight, OptionalLong.empty()));
-        } catch (LockTimeoutException | StoreUnavailableException | LeaseLostException e) {
-            refused(call, e.getMessage() == null ? e.toString() : e.getMessage());
-            return Optional.empty();
         }
     }
 
-    Optional<ObservedLease> take(DistributedLock lock, TargetLock target, int weight, long wait)
-            throws InterruptedException {
-        return take(
-                List.of(target),
-                weight,
-                wait,
-                () -> lock.tryLock(wait, NANOSECONDS) ? Optional.of(lock.currentLease()) : Optional.empty());
+    /** Records that a call begins. */
+    ObservedLease ask(List<TargetLock> targets, int weight, long wait) {
+        return new ObservedLease(context, name, targets, weight, wait);
     }
 
-    Optional<ObservedLease> take(Leasable handle, List<TargetLock> targets, int weight, long wait)
-            throws InterruptedException {
-        return take(targets, weight, wait, () -> handle.tryAcquire(Duration.ofNanos(wait)));
+    ObservedLease take(DistributedLock lock, TargetLock target, int weight, long wait) throws InterruptedException {
+        ObservedLease.Attempt attempt = () -> lock.tryLock(wait, NANOSECONDS) ? lock.currentLease() : null;
+        return ask(List.of(target), weight, wait).ownedByThread(lock).take(attempt);
+    }
+
+    ObservedLease take(Leasable handle, List<TargetLock> targets, int weight, long wait) throws InterruptedException {
+        ObservedLease.Attempt attempt =
+                () -> handle.tryAcquire(Duration.ofNanos(wait)).orElse(null);
+        return ask(targets, weight, wait).take(attempt);
     }
 
     /** Works under a lease, if there is one, and then releases it. */
-    void use(Optional<ObservedLease> taken, long length, Runnable release) throws InterruptedException {
-        if (taken.isPresent()) {
-            taken.get().work(length);
-            end(taken.get());
-            release(release);
+    void use(ObservedLease observed, long length) throws InterruptedException {
+        if (observed.wasGranted()) {
+            observed.work(length);
+            end(observed);
+            observed.release();
         }
-    }
-
-    /** Works under a handle, if there is one, and then closes it. */
-    void use(Optional<ObservedLease> taken, long length) throws InterruptedException {
-        use(taken, length, () -> taken.orElseThrow().lease().close());
     }
 
     boolean end(ObservedLease observed) throws InterruptedException {
         boolean valid = observed.end();
         done |= valid && context.finishing;
         return valid;
-    }
-
-    void release(Runnable release) {
-        try {
-            release.run();
-        } catch (LeaseLostException recorded) {
-            // The listener has been told too, and the checker judges that.
-        }
     }
 
     long anyWait() {

@@ -12,17 +12,17 @@ import dev.holdfast.LockOptions;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.Mutex;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.torture.history.Event;
+import dev.holdfast.torture.history.OutOfMemory;
 import dev.holdfast.torture.history.TargetLock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
-import java.util.OptionalLong;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** One round of each simple workload. All are paced, so that several runs can share a small machine. */
 final class WorkloadSteps {
@@ -34,7 +34,7 @@ final class WorkloadSteps {
     static void lock(Worker worker) throws InterruptedException {
         worker.pause(100, 500);
         DistributedLock lock = worker.holdfast.getLock(TargetLock.LOCK.lockName());
-        worker.use(worker.take(lock, TargetLock.LOCK, 1, worker.anyWait()), worker.anyLength(40), lock::unlock);
+        worker.use(worker.take(lock, TargetLock.LOCK, 1, worker.anyWait()), worker.anyLength(40));
     }
 
     /** All threads of all clients come at the same moment and are quick, so the lock is passed on inside clients. */
@@ -47,7 +47,7 @@ final class WorkloadSteps {
             if (form < 3) {
                 DistributedLock lock = worker.holdfast.getLock(
                         target.lockName(), LockOptions.defaults().withFairness(form == 0));
-                worker.use(worker.take(lock, target, 1, 3000 * MILLI), length, lock::unlock);
+                worker.use(worker.take(lock, target, 1, 3000 * MILLI), length);
             } else {
                 Mutex mutex = worker.holdfast.getMutex(target.lockName());
                 worker.use(worker.take(mutex, List.of(target), 1, 3000 * MILLI), length);
@@ -66,8 +66,7 @@ final class WorkloadSteps {
     static void fair(Worker worker) throws InterruptedException {
         worker.pause(0, 200);
         DistributedLock lock = worker.holdfast.getFairLock(TargetLock.FAIR.lockName());
-        worker.use(
-                worker.take(lock, TargetLock.FAIR, 1, 8000 * MILLI), 200 * MILLI + worker.anyLength(40), lock::unlock);
+        worker.use(worker.take(lock, TargetLock.FAIR, 1, 8000 * MILLI), 200 * MILLI + worker.anyLength(40));
     }
 
     static void semaphore(Worker worker) throws InterruptedException {
@@ -96,51 +95,56 @@ final class WorkloadSteps {
         Thread.sleep(Math.max(0, due - System.currentTimeMillis()) + worker.random.nextInt(300));
         // Now and then a tick is fired again long after, perhaps with a failover in between.
         long tick = due - (worker.random.nextInt(4) == 0 ? worker.random.nextInt(30) * TICK_MILLIS : 0);
-        List<TargetLock> targets = List.of(TargetLock.JOB);
-        long call = worker.ask(targets, Worker.NO_LIMIT);
-        boolean[] ran = {false};
+        ObservedLease observed = worker.ask(List.of(TargetLock.JOB), 1, Worker.NO_LIMIT);
         try {
             Job.Outcome outcome = worker.holdfast
                     .getJob(TargetLock.JOB.lockName())
                     .run(Instant.ofEpochMilli(tick), lease -> {
-                        ran[0] = true;
-                        ObservedLease observed = worker.granted(call, targets, lease, 1, OptionalLong.empty());
-                        worker.context.journal.add(Event.RAN, call, tick);
+                        observed.ran(tick);
+                        observed.granted(lease, true);
                         observed.work(worker.anyLength(12));
                         worker.end(observed);
                     });
-            if (ran[0] != (outcome == Job.Outcome.RAN)) {
-                worker.misbehaved("the outcome was " + outcome + ", but the task " + (ran[0] ? "ran" : "did not run"));
-            } else if (!ran[0]) {
-                worker.refused(call, outcome.name());
+            boolean ran = observed.wasGranted();
+            if (ran != (outcome == Job.Outcome.RAN)) {
+                worker.misbehaved("the outcome was " + outcome + ", but the task " + (ran ? "ran" : "did not run"));
+            } else if (!ran) {
+                observed.refused(outcome);
             }
-        } catch (StoreUnavailableException | LockTimeoutException | LeaseLostException e) {
-            if (!ran[0]) {
-                worker.refused(call, e.toString());
+        } catch (StoreUnavailableException | LockTimeoutException | LeaseLostException | OutOfMemoryError e) {
+            if (!observed.wasGranted()) {
+                observed.refused(e);
             }
         }
     }
 
     /** Takes a handle with a timed call, or asynchronously and cancelled at a random moment. */
-    private static Optional<ObservedLease> anyHow(Worker worker, Leasable handle, List<TargetLock> targets, int weight)
+    private static ObservedLease anyHow(Worker worker, Leasable handle, List<TargetLock> targets, int weight)
             throws InterruptedException {
         if (worker.random.nextInt(3) > 0) {
             return worker.take(handle, targets, weight, worker.anyWait());
         }
         int patience = worker.random.nextInt(worker.random.nextBoolean() ? 3 : 2000);
-        return worker.take(targets, weight, Worker.NO_LIMIT, () -> cancelAfter(handle.acquireAsync(), patience));
+        return worker.ask(targets, weight, Worker.NO_LIMIT).take(() -> cancelAfter(handle.acquireAsync(), patience));
     }
 
-    private static Optional<Lease> cancelAfter(CompletableFuture<Lease> future, int millis)
+    /** However little memory there is, the future is either cancelled or read. */
+    private static @Nullable Lease cancelAfter(CompletableFuture<Lease> future, int millis)
             throws InterruptedException {
-        try {
+        while (true) {
             try {
-                return Optional.of(future.get(millis, MILLISECONDS));
-            } catch (TimeoutException e) {
-                return future.cancel(false) ? Optional.empty() : Optional.of(future.get());
+                try {
+                    return future.get(millis, MILLISECONDS);
+                } catch (TimeoutException e) {
+                    return future.cancel(false) ? null : future.get();
+                }
+            } catch (CancellationException byAnEarlierTry) {
+                return null;
+            } catch (ExecutionException e) {
+                throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+            } catch (OutOfMemoryError e) {
+                OutOfMemory.pauseOrThrow(e);
             }
-        } catch (ExecutionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
         }
     }
 }

@@ -35,10 +35,15 @@ public final class FaultContext {
         Thread.sleep(between(leastMillis, mostMillis));
     }
 
-    /** Lets the fault last from a quarter of a lease to one and three quarters, so that some leases outlive it. */
-    public void last() throws InterruptedException {
+    /** Chooses a time from a quarter of a lease to one and three quarters, so that some leases outlive it. */
+    public int lengthMillis() {
         int quarter = (int) lease.toMillis() / 4;
-        pause(quarter, 7 * quarter);
+        return between(quarter, 7 * quarter);
+    }
+
+    /** Lets the fault last for {@link #lengthMillis()}. */
+    public void last() throws InterruptedException {
+        Thread.sleep(lengthMillis());
     }
 
     /** Notes that the store may have lost confirmed writes to these names. */

@@ -1,14 +1,10 @@
 package dev.holdfast.torture.history;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.Collection;
 
 /** One process's record. Each line is one write, so a kill loses none, and a freeze holds up no other process. */
 public final class Journal implements AutoCloseable {
@@ -29,7 +25,7 @@ public final class Journal implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         // The conductor has too many threads to ask after each, and they do little but sleep.
-        stallMeter = new Thread(new StallMeter(this, client != CONDUCTOR), "torture-stalls");
+        stallMeter = new Thread(new StallMeter(newWriter(), client != CONDUCTOR), "torture-stalls");
         stallMeter.setDaemon(true);
         stallMeter.start();
     }
@@ -41,18 +37,16 @@ public final class Journal implements AutoCloseable {
 
     /** Records an event. A field that is a collection is joined with commas. */
     public void add(long time, Event event, Object... fields) {
-        StringBuilder line = new StringBuilder().append(time).append('\t').append(event);
+        LineWriter line = newWriter().start(time, event);
         for (Object field : fields) {
-            String text = field instanceof Collection<?> items
-                    ? items.stream().map(String::valueOf).collect(joining(","))
-                    : field.toString();
-            line.append('\t').append(text.replace('\t', ' ').replace('\n', ' ').replace('\r', ' '));
+            line.text(field);
         }
-        try {
-            out.write(line.append('\n').toString().getBytes(UTF_8));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        line.write();
+    }
+
+    /** Returns a way to record events that also works while the heap is full. */
+    public LineWriter newWriter() {
+        return new LineWriter(out);
     }
 
     @Override

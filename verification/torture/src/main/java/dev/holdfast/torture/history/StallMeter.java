@@ -20,11 +20,11 @@ public final class StallMeter implements Runnable {
     private static final long NOTABLE = 30 * TimeSpan.MILLI;
     private static final File THREADS = new File("/proc/self/task");
 
-    private final Journal journal;
+    private final LineWriter journal;
     private final boolean everyThread;
     private Map<String, Long> waited = Map.of();
 
-    StallMeter(Journal journal, boolean everyThread) {
+    StallMeter(LineWriter journal, boolean everyThread) {
         this.journal = journal;
         this.everyThread = everyThread;
     }
@@ -39,16 +39,28 @@ public final class StallMeter implements Runnable {
                 long now = System.nanoTime();
                 long stalled = now - before - TICK;
                 if (everyThread && now - scanned > LAG) {
-                    stalled = Math.max(stalled, Math.min(longestWaitForAProcessor(), now - scanned));
+                    stalled = Math.max(stalled, Math.min(longestWaitOrZero(), now - scanned));
                     scanned = now;
                 }
                 if (stalled > NOTABLE) {
-                    journal.add(now, Event.STALLED, now - stalled);
+                    journal.start(now, Event.STALLED).number(now - stalled).write();
                 }
                 before = now;
             }
         } catch (InterruptedException closed) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    /** The meter must outlive a full heap, in which the statistics cannot be read. */
+    private long longestWaitOrZero() {
+        try {
+            return longestWaitForAProcessor();
+        } catch (RuntimeException | Error e) {
+            if (!OutOfMemory.caused(e)) {
+                throw e;
+            }
+            return 0;
         }
     }
 
