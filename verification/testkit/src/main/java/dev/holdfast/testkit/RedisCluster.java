@@ -172,8 +172,11 @@ public final class RedisCluster extends RedisGroup {
                 "--cluster-enabled", "yes",
                 "--cluster-node-timeout", Long.toString(settings.downAfter.toMillis()),
                 "--cluster-require-full-coverage", "no",
-                "--cluster-replica-validity-factor", "0",
-                "--cluster-allow-replica-migration", "no");
+                "--cluster-replica-validity-factor", "0");
+        // Redis 6.0 has no such setting.
+        if (!node.info("redis_version").startsWith("6.0.")) {
+            node.configure("cluster-allow-replica-migration", "no");
+        }
         ids.put(node, String.valueOf(node.command("CLUSTER", "MYID")));
         node.command("CLUSTER", "SET-CONFIG-EPOCH", Integer.toString(epoch));
         if (settings.partitionable) {
