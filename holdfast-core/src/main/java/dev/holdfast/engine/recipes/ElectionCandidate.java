@@ -10,6 +10,8 @@ import dev.holdfast.engine.lease.LeaseOwner;
 import dev.holdfast.engine.support.ClientContext;
 import dev.holdfast.engine.support.Errors;
 import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.InspectableStore;
+import dev.holdfast.spi.Renewal;
 import dev.holdfast.util.Limits;
 import dev.holdfast.util.Scheduler;
 import dev.holdfast.util.Text;
@@ -189,13 +191,22 @@ LeaderTerm begun = earlier != null && earlier.lease.id().equals(won.id()) ? earl
         if (result.isDone()) {
             return;
         }
-        context.retries.whenDone(context.queries.start("take", acquirer.name(), ClientContext.ANSWER_WAIT, attempt -> context.store.holder(acquirer.name())), (holder, failure) -> {
+        context.retries.whenDone(context.queries.start("take", acquirer.name(), ClientContext.ANSWER_WAIT, attempt -> reachStore()), (reached, failure) -> {
                     if (failure == null) {
                         result.complete(Optional.empty());
                     } else {
                         result.completeExceptionally(failure);
                     }
                 });
+    }
+
+    /** Renewing a grant that was never made changes nothing, and every store can do it. */
+    private CompletableFuture<Boolean> reachStore() {
+        String name = acquirer.name();
+        CompletableFuture<?> reply = context.store.lacks(InspectableStore.class)
+                ? context.store.renew(new Renewal(name, context.ids.idOf(context.ids.nextSerial()), 1, null))
+                : context.store.holder(name);
+        return reply.thenApply(any -> true);
     }
 
     private void leave() {

@@ -15,8 +15,6 @@ import dev.holdfast.LockOptions;
 import dev.holdfast.contract.support.Caller;
 import dev.holdfast.contract.support.ContractBase;
 import dev.holdfast.contract.support.ElectionEvents;
-import dev.holdfast.contract.support.Waits;
-import dev.holdfast.spi.InspectableStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -32,12 +30,7 @@ public abstract class ElectionContract extends ContractBase {
         try (Candidate leader = a.getElection(name, SHORT).join(events.of("a"))) {
             Lease term = leader.awaitLeadership();
             try (Candidate other = b.getElection(name).join(events.of("b"))) {
-                // A timed wait that runs out asks the store who leads.
-                if (has(InspectableStore.class)) {
-                    assertThat(other.awaitLeadership(ofMillis(1200))).isEmpty();
-                } else {
-                    Waits.throughout(ofMillis(1200), term::checkValid);
-                }
+                assertThat(other.awaitLeadership(ofMillis(1200))).isEmpty();
                 assertThat(other.isLeader()).isFalse();
             }
 

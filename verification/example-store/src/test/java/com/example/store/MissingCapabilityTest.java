@@ -90,7 +90,7 @@ class MissingCapabilityTest {
         Candidate leader = a.getElection(NAME).join();
         long token = leader.awaitLeadership().token();
         try (Candidate follower = b.getElection(NAME).join()) {
-            assertNeeds("InspectableStore", () -> follower.awaitLeadership(ofMillis(50)));
+            assertThat(follower.awaitLeadership(ofMillis(50))).isEmpty();
             leader.close();
             assertThat(follower.awaitLeadership().token()).isGreaterThan(token);
         }
