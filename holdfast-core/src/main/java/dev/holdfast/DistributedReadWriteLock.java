@@ -41,17 +41,17 @@ public interface DistributedReadWriteLock extends ReadWriteLock {
      */
     Lease downgrade(Lease write);
 
-/**
- * Asks the store whether any reader holds the name. Unlike this, {@code readLock().isLocked()} is also true for a writer.
- *
- * @throws StoreUnavailableException if it does not answer
- */
-boolean isReadLocked();
+    /**
+     * Asks the store whether any reader holds the name. Unlike this, {@code readLock().isLocked()} is also true for a writer.
+     *
+     * @throws StoreUnavailableException if it does not answer
+     */
+    boolean isReadLocked();
 
-/**
- * Asks the store whether a writer holds the name, which includes the holder of a plain lock or a mutex.
- *
- * @throws StoreUnavailableException if it does not answer
- */
-boolean isWriteLocked();
+    /**
+     * Asks the store whether a writer holds the name, which includes the holder of a plain lock or a mutex.
+     *
+     * @throws StoreUnavailableException if it does not answer
+     */
+    boolean isWriteLocked();
 }

@@ -160,11 +160,11 @@ public interface Holdfast extends AutoCloseable {
          */
         Builder connectLazily(boolean connectLazily);
 
-/**
- * Sets how many calls may wait at once, for a lock or for the store: at least 1, and 500,000 by default. A further
- * one fails at once with {@link StoreUnavailableException}. Locks that are held do not count.
- */
-Builder maxPendingCalls(int maxPendingCalls);
+        /**
+         * Sets how many calls may wait at once, for a lock or for the store: at least 1, and 500,000 by default. A further
+         * one fails at once with {@link StoreUnavailableException}. Locks that are held do not count.
+         */
+        Builder maxPendingCalls(int maxPendingCalls);
 
         /**
          * Connects.

@@ -16,15 +16,22 @@ final class SickJvm {
     private SickJvm() {}
 
     public static void main(String[] arguments) throws Exception {
-        try (Holdfast holdfast = Holdfast.builder().uri("memory:").leaseTime(Duration.ofSeconds(1)).build()) {
+        try (Holdfast holdfast = Holdfast.builder()
+                .uri("memory:")
+                .leaseTime(Duration.ofSeconds(1))
+                .build()) {
             if (arguments[0].equals("heap")) {
                 fillTheHeap(holdfast);
             } else {
                 overflowTheStack(holdfast);
             }
-            Lease fresh = holdfast.getMutex("name").acquireAsync(Duration.ofSeconds(10)).get(20, TimeUnit.SECONDS);
+            Lease fresh = holdfast.getMutex("name")
+                    .acquireAsync(Duration.ofSeconds(10))
+                    .get(20, TimeUnit.SECONDS);
             CompletableFuture<LeaseLoss> loss = new CompletableFuture<>();
-            holdfast.getMutex("fixed", LockOptions.defaults().withFixedLease(Duration.ofMillis(1500))).acquire().onLost(loss::complete);
+            holdfast.getMutex("fixed", LockOptions.defaults().withFixedLease(Duration.ofMillis(1500)))
+                    .acquire()
+                    .onLost(loss::complete);
             System.out.println("told: " + loss.get(20, TimeUnit.SECONDS).reason());
             System.out.println("renewed: " + fresh.isValid());
         }
@@ -79,6 +86,7 @@ final class SickJvm {
         surfaced.get(40, TimeUnit.SECONDS);
     }
 
+    @SuppressWarnings({"InfiniteRecursion", "LockNotBeforeTry"}) // The overflow is the point.
     private static void dive(DistributedLock lock, int[] triesLeft) {
         try {
             dive(lock, triesLeft);

@@ -17,7 +17,12 @@ class SickJvmTest {
         Path output = directory.resolve("output");
         Process child = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx32m", "-XX:+UseSerialGC", "-cp", System.getProperty("java.class.path"), SickJvm.class.getName(), shortage)
+                        "-Xmx32m",
+                        "-XX:+UseSerialGC",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        SickJvm.class.getName(),
+                        shortage)
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())
                 .start();

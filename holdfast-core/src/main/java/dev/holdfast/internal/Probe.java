@@ -1,7 +1,6 @@
 package dev.holdfast.internal;
 
 import dev.holdfast.LeaseLoss;
-import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.LockMode;
 import org.jspecify.annotations.Nullable;
 

@@ -48,9 +48,7 @@ public abstract class Mailbox extends Retries.Step {
         resume.run();
     }
 
-    
-
-/** Has the task run. If this throws, it will not be. */
+    /** Has the task run. If this throws, it will not be. */
     public final void post(Runnable task) {
         work(task);
     }
@@ -62,7 +60,9 @@ public abstract class Mailbox extends Retries.Step {
 
     /** Posts the store's reply when it comes. */
     public final <T> void await(CompletableFuture<T> reply, Consumer<T> onAnswer, Consumer<Throwable> onFailure) {
-        retries.whenDone(reply, (answer, error) -> post(error == null ? () -> onAnswer.accept(answer) : () -> onFailure.accept(error)));
+        retries.whenDone(
+                reply,
+                (answer, error) -> post(error == null ? () -> onAnswer.accept(answer) : () -> onFailure.accept(error)));
     }
 
     @Override
@@ -133,10 +133,10 @@ public abstract class Mailbox extends Retries.Step {
         }
         try {
             scheduler.workEnded();
-if (nextRetry != null) {
-retries.wakeWorker();
-}
-} catch (VirtualMachineError e) {
+            if (nextRetry != null) {
+                retries.wakeWorker();
+            }
+        } catch (VirtualMachineError e) {
             retries.cause = e;
         }
     }

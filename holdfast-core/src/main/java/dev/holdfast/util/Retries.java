@@ -34,7 +34,7 @@ public final class Retries {
 
     volatile @Nullable Thread worker;
 
-private long loggedAt = -LOG_GAP;
+    private long loggedAt = -LOG_GAP;
 
     /** Queues a step, unless it is queued. */
     public void add(Step step, @Nullable Throwable why) {
@@ -43,19 +43,19 @@ private long loggedAt = -LOG_GAP;
             if (step.nextRetry == null) {
                 step.nextRetry = first;
                 first = step;
-}
-}
-try {
-wakeWorker();
-} catch (VirtualMachineError e) {
-cause = e;
-}
-}
+            }
+        }
+        try {
+            wakeWorker();
+        } catch (VirtualMachineError e) {
+            cause = e;
+        }
+    }
 
-/** Only saves time: the timer thread looks four times a second anyway. */
-void wakeWorker() {
-LockSupport.unpark(worker);
-}
+    /** Only saves time: the timer thread looks four times a second anyway. */
+    void wakeWorker() {
+        LockSupport.unpark(worker);
+    }
 
     /** Returns a step that runs this action, to be made before the work that it would undo or finish. */
     public static Step step(Runnable action) {
@@ -71,7 +71,8 @@ LockSupport.unpark(worker);
      * Runs an action with a stage's value or unwrapped failure. Unlike the stage's own methods, it does not let an error
      * of the JVM vanish. If it throws, the action will not run.
      */
-    public <T extends @Nullable Object> void whenDone(CompletionStage<T> stage, BiConsumer<T, @Nullable Throwable> action) {
+    public <T extends @Nullable Object> void whenDone(
+            CompletionStage<T> stage, BiConsumer<T, @Nullable Throwable> action) {
         new Continuation<>(stage, action).retry();
     }
 
@@ -112,10 +113,10 @@ LockSupport.unpark(worker);
             loggedAt = now;
             cause = null;
             try {
-log.error("A task of the lock engine failed, and its work is being repeated", latest);
-} catch (VirtualMachineError e) {
-cause = latest;
-}
+                log.error("A task of the lock engine failed, and its work is being repeated", latest);
+            } catch (VirtualMachineError e) {
+                cause = latest;
+            }
         }
     }
 
@@ -128,7 +129,8 @@ cause = latest;
         protected abstract void retry();
     }
 
-    private final class Continuation<T extends @Nullable Object> extends Step implements BiFunction<T, @Nullable Throwable, @Nullable Void> {
+    private final class Continuation<T extends @Nullable Object> extends Step
+            implements BiFunction<T, @Nullable Throwable, @Nullable Void> {
         private final CompletionStage<T> stage;
         private final BiConsumer<T, @Nullable Throwable> action;
 
@@ -142,7 +144,8 @@ cause = latest;
             CompletionStage<@Nullable Void> handled = stage.handle(this);
             try {
                 // The stack may have run out before apply() could catch anything.
-                if (handled.getClass() == CompletableFuture.class && handled.toCompletableFuture().isCompletedExceptionally()) {
+                if (handled.getClass() == CompletableFuture.class
+                        && handled.toCompletableFuture().isCompletedExceptionally()) {
                     add(this, cause);
                 }
             } catch (VirtualMachineError e) {

@@ -57,7 +57,9 @@ final class TimerQueue {
     /** Takes out the earliest timer, if it is due. Only one thread may call it at a time. */
     @Nullable
     Runnable takeDue(long now) {
-        for (var entry = batches.firstEntry(); entry != null && entry.getKey().time <= now; entry = batches.firstEntry()) {
+        for (var entry = batches.firstEntry();
+                entry != null && entry.getKey().time <= now;
+                entry = batches.firstEntry()) {
             TimerBatch first = entry.getKey();
             Runnable task = first.takeNext();
             if (task != null) {

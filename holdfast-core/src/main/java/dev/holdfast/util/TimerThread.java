@@ -36,7 +36,7 @@ public class TimerThread implements Scheduler, AutoCloseable {
     public final void start() {
         Thread started = new Threads("timer").newThread(this::runUntilClosed);
         thread = started;
-retries.worker = started;
+        retries.worker = started;
         started.start();
     }
 

@@ -17,11 +17,11 @@ class MailboxTest {
     private final TimerThread timers = new TimerThread();
 
     private final List<Integer> order = new CopyOnWriteArrayList<>();
-private final Mailbox mailbox = new Mailbox(timers.retries()) {
-@Override
-protected void recover(Throwable cause) {
-order.add(0);
-}
+    private final Mailbox mailbox = new Mailbox(timers.retries()) {
+        @Override
+        protected void recover(Throwable cause) {
+            order.add(0);
+        }
 
         @Override
         public Scheduler scheduler() {
@@ -31,31 +31,31 @@ order.add(0);
 
     @Test
     void aTaskThatThrowsIsRepeatedOnceAfterRecoveryAndTheOthersGoOn() {
-timers.start();
+        timers.start();
 
-mailbox.post(() -> {
-order.add(1);
-throw new IllegalStateException("expected");
-});
-mailbox.post(() -> order.add(2));
+        mailbox.post(() -> {
+            order.add(1);
+            throw new IllegalStateException("expected");
+        });
+        mailbox.post(() -> order.add(2));
 
-await().untilAsserted(() -> assertThat(order).containsExactly(1, 0, 1, 0, 2));
-}
+        await().untilAsserted(() -> assertThat(order).containsExactly(1, 0, 1, 0, 2));
+    }
 
-@Test
-void aTaskThatLacksMemoryIsRepeatedUntilItHasSome() {
-AtomicInteger attempts = new AtomicInteger();
-timers.start();
+    @Test
+    void aTaskThatLacksMemoryIsRepeatedUntilItHasSome() {
+        AtomicInteger attempts = new AtomicInteger();
+        timers.start();
 
-mailbox.post(() -> {
-if (attempts.incrementAndGet() < 4) {
-throw new OutOfMemoryError("expected");
-}
-order.add(1);
-});
+        mailbox.post(() -> {
+            if (attempts.incrementAndGet() < 4) {
+                throw new OutOfMemoryError("expected");
+            }
+            order.add(1);
+        });
 
-await().untilAsserted(() -> assertThat(order).containsExactly(0, 0, 0, 1));
-}
+        await().untilAsserted(() -> assertThat(order).containsExactly(0, 0, 0, 1));
+    }
 
     @Test
     void anEndlessStreamCapturesNeitherItsPosterNorTheTimerThread() {

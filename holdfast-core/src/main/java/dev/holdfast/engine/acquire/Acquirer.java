@@ -36,43 +36,49 @@ public record Acquirer(LocalLocks locks, String name, LeaseSettings settings) {
     }
 
     /**
- * Blocks, and returns what {@code receiver} makes of the outcome, which is {@code Won} or {@code Busy}. If the grant
- * and an interrupt cross, the caller gets both.
- */
-public <T> T await(LeaseOwner.Kind kind, long wait, Function<Outcome, T> receiver) throws InterruptedException {
-throwIfInterrupted();
-@Nullable T result = new Waiter(this, claimant(), kind, wait, null).<@Nullable T>await(true, outcome ->
-outcome instanceof Waiter.Won || !Thread.currentThread().isInterrupted() ? receiver.apply(settled(outcome)) : null);
-if (result == null) {
-var unused = Thread.interrupted();
-throw new InterruptedException("Interrupted while waiting for lock " + Text.quote(name));
-}
-return result;
-}
+     * Blocks, and returns what {@code receiver} makes of the outcome, which is {@code Won} or {@code Busy}. If the grant
+     * and an interrupt cross, the caller gets both.
+     */
+    public <T> T await(LeaseOwner.Kind kind, long wait, Function<Outcome, T> receiver) throws InterruptedException {
+        throwIfInterrupted();
+        @Nullable
+        T result = new Waiter(this, claimant(), kind, wait, null)
+                .<@Nullable T>await(
+                        true,
+                        outcome -> outcome instanceof Waiter.Won
+                                        || !Thread.currentThread().isInterrupted()
+                                ? receiver.apply(settled(outcome))
+                                : null);
+        if (result == null) {
+            var unused = Thread.interrupted();
+            throw new InterruptedException("Interrupted while waiting for lock " + Text.quote(name));
+        }
+        return result;
+    }
 
-/** Like {@link #await}, but keeps the interrupt status. */
-public <T> T awaitUninterruptibly(LeaseOwner.Kind kind, long wait, Function<Outcome, T> receiver) {
-return new Waiter(this, claimant(), kind, wait, null).await(false, outcome -> receiver.apply(settled(outcome)));
-}
+    /** Like {@link #await}, but keeps the interrupt status. */
+    public <T> T awaitUninterruptibly(LeaseOwner.Kind kind, long wait, Function<Outcome, T> receiver) {
+        return new Waiter(this, claimant(), kind, wait, null).await(false, outcome -> receiver.apply(settled(outcome)));
+    }
 
-/** Has {@code result} completed with a lease. Completing it in any other way withdraws the call. */
-public void async(long wait, LeaseFuture<Lease> result) {
-Waiter waiter = new Waiter(this, claimant(), LeaseOwner.Kind.ASYNC_HANDLE, wait, ended -> {
-if (ended.outcome() instanceof Waiter.Withdrawn) {
-ended.tellProbe();
-} else {
-context().callbacks.run(() -> deliver(ended, wait, result));
-}
-});
-context().retries.whenDone(result, () -> {
-waiter.withdraw();
-// At once, because the callback threads may all be busy.
-if (waiter.outcome() instanceof Waiter.Won won) {
-LeaseFuture.deliver(result, won.lease());
-}
-});
-waiter.start();
-}
+    /** Has {@code result} completed with a lease. Completing it in any other way withdraws the call. */
+    public void async(long wait, LeaseFuture<Lease> result) {
+        Waiter waiter = new Waiter(this, claimant(), LeaseOwner.Kind.ASYNC_HANDLE, wait, ended -> {
+            if (ended.outcome() instanceof Waiter.Withdrawn) {
+                ended.tellProbe();
+            } else {
+                context().callbacks.run(() -> deliver(ended, wait, result));
+            }
+        });
+        context().retries.whenDone(result, () -> {
+            waiter.withdraw();
+            // At once, because the callback threads may all be busy.
+            if (waiter.outcome() instanceof Waiter.Won won) {
+                LeaseFuture.deliver(result, won.lease());
+            }
+        });
+        waiter.start();
+    }
 
     /** Returns the lease of an outcome, or throws the time-out that it stands for. */
     public HeldLease leaseOf(Outcome outcome, long wait) {
@@ -101,13 +107,13 @@ waiter.start();
     }
 
     private void deliver(Waiter waiter, long wait, LeaseFuture<Lease> result) {
-waiter.tellProbe();
-try {
-LeaseFuture.deliver(result, leaseOf(settled(waiter.outcome()), wait));
-} catch (RuntimeException e) {
-result.completeExceptionally(e);
-}
-}
+        waiter.tellProbe();
+        try {
+            LeaseFuture.deliver(result, leaseOf(settled(waiter.outcome()), wait));
+        } catch (RuntimeException e) {
+            result.completeExceptionally(e);
+        }
+    }
 
     private static Outcome settled(Outcome outcome) {
         if (outcome instanceof Waiter.Failed failed) {

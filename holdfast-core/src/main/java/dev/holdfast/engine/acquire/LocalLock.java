@@ -39,9 +39,9 @@ final class LocalLock extends GrantHost {
     private boolean lingering;
 
     /** A release that has been counted, but may not have been sent. */
-private @Nullable StoreRelease unsent;
+    private @Nullable StoreRelease unsent;
 
-int releasesUnderWay;
+    int releasesUnderWay;
     private boolean retired;
 
     LocalLock(LocalLocks locks, String name, Object key) {
@@ -53,13 +53,13 @@ int releasesUnderWay;
     /** Step 1: queues a caller behind this client's others. */
     void acquire(Waiter waiter) {
         if (waiter.hasEnded()) {
-waiter.announce();
-} else if (context.refusesCalls()) {
-waiter.end(new Waiter.Failed(context.refusal(name)));
-} else if (retired) {
-locks.enqueue(waiter);
-return;
-} else if (!resumes(waiter)) {
+            waiter.announce();
+        } else if (context.refusesCalls()) {
+            waiter.end(new Waiter.Failed(context.refusal(name)));
+        } else if (retired) {
+            locks.enqueue(waiter);
+            return;
+        } else if (!resumes(waiter)) {
             if (waiter.owner.kind == LeaseOwner.Kind.CANDIDATE) {
                 isElection = true;
             }
@@ -99,26 +99,26 @@ return;
             if (startLease(won, next, answer.token(), next == asker && answer.spareTokens() == 0, now)) {
                 if (turn != null) {
                     turn.servedInOrder(next);
-}
-request = null;
-return;
-}
-}
-request = null;
-giveBack(won);
+                }
+                request = null;
+                return;
+            }
+        }
+        request = null;
+        giveBack(won);
     }
 
     /** Offers the waiter a lease, and tells whether it took it. */
     private boolean startLease(Grant held, Waiter waiter, long token, boolean recorded, long now) {
         HeldLease lease = new HeldLease(held, waiter.owner, token, now);
-boolean taken = held.offer(lease, offered -> waiter.decide(new Waiter.Won(offered)), recorded);
-if (queue != null) {
-queue.remove(waiter);
-} else {
-waiter.announce();
-}
-return taken;
-}
+        boolean taken = held.offer(lease, offered -> waiter.decide(new Waiter.Won(offered)), recorded);
+        if (queue != null) {
+            queue.remove(waiter);
+        } else {
+            waiter.announce();
+        }
+        return taken;
+    }
 
     /** Does what follows from a change: gives back an idle grant, asks the store, or retires with nothing left to do. */
     void advance() {
@@ -132,7 +132,7 @@ return taken;
             askStore(queue);
         }
         if (queue == null && grant == null && releasesUnderWay == 0) {
-retired = true;
+            retired = true;
             locks.remove(this);
         }
     }
@@ -149,9 +149,9 @@ retired = true;
 
     @Override
     protected void lost(HeldLease lease) {
-if (backs(lease)) {
-giveBack(lease.grant);
-}
+        if (backs(lease)) {
+            giveBack(lease.grant);
+        }
         advance();
     }
 
@@ -161,43 +161,43 @@ giveBack(lease.grant);
     }
 
     /** Keeps the lease and the waiters, and takes whatever was under way at the store to have failed. */
-@Override
-protected void recover(Throwable cause) {
-turn = null;
-lingering = false;
-if (unsent != null) {
-unsent.sendAgain();
-unsent = null;
-}
-if (grant != null && request != null) {
-// The grant was just being taken. If it has no lease yet, asking again under the same id gets it back.
-if (grant.hasLease()) {
-request = null;
-} else {
-grant = null;
-}
-}
-if (grant != null && grant.hasLease() && !grant.lease().isReleased()) {
-grant.watchdog.restart();
-} else if (grant != null) {
-giveBack(grant);
-}
-if (queue != null) {
-queue.recover();
-}
-if (request != null) {
-request.abort(cause);
-}
-advance();
-}
+    @Override
+    protected void recover(Throwable cause) {
+        turn = null;
+        lingering = false;
+        if (unsent != null) {
+            unsent.sendAgain();
+            unsent = null;
+        }
+        if (grant != null && request != null) {
+            // The grant was just being taken. If it has no lease yet, asking again under the same id gets it back.
+            if (grant.hasLease()) {
+                request = null;
+            } else {
+                grant = null;
+            }
+        }
+        if (grant != null && grant.hasLease() && !grant.lease().isReleased()) {
+            grant.watchdog.restart();
+        } else if (grant != null) {
+            giveBack(grant);
+        }
+        if (queue != null) {
+            queue.recover();
+        }
+        if (request != null) {
+            request.abort(cause);
+        }
+        advance();
+    }
 
-@Override
-protected void retry() {
-super.retry();
-post(this::advance);
-}
+    @Override
+    protected void retry() {
+        super.retry();
+        post(this::advance);
+    }
 
-void leave(Waiter waiter) {
+    void leave(Waiter waiter) {
         if (queue != null) {
             queue.remove(waiter);
         }
@@ -239,9 +239,9 @@ void leave(Waiter waiter) {
     }
 
     /** Takes whatever a request may have won out of the store. */
-void giveBack(String id, long lapsesBy) {
-send(count(id, lapsesBy));
-}
+    void giveBack(String id, long lapsesBy) {
+        send(count(id, lapsesBy));
+    }
 
     /** Tells whether this is the present turn, and it is not over. */
     boolean isIn(Turn some) {
@@ -250,30 +250,30 @@ send(count(id, lapsesBy));
 
     private StoreRelease giveBack(Grant ended) {
         ended.watchdog.stop();
-StoreRelease release = count(ended.id(), ended.lapsesBy());
-grant = null;
-turn = null;
-send(release);
-return release;
-}
+        StoreRelease release = count(ended.id(), ended.lapsesBy());
+        grant = null;
+        turn = null;
+        send(release);
+        return release;
+    }
 
-private StoreRelease count(String id, long lapsesBy) {
-StoreRelease release = new StoreRelease(this, id, lapsesBy);
-unsent = release;
-releasesUnderWay++;
-return release;
-}
+    private StoreRelease count(String id, long lapsesBy) {
+        StoreRelease release = new StoreRelease(this, id, lapsesBy);
+        unsent = release;
+        releasesUnderWay++;
+        return release;
+    }
 
-private void send(StoreRelease release) {
-release.send();
-unsent = null;
-}
+    private void send(StoreRelease release) {
+        release.send();
+        unsent = null;
+    }
 
-/** Tells whether this is the lease on the present grant. It is not if a task is being repeated. */
-@SuppressWarnings("ReferenceEquality")
-private boolean backs(HeldLease lease) {
-return grant == lease.grant && lease.grant.lease() == lease;
-}
+    /** Tells whether this is the lease on the present grant. It is not if a task is being repeated. */
+    @SuppressWarnings("ReferenceEquality")
+    private boolean backs(HeldLease lease) {
+        return grant == lease.grant && lease.grant.lease() == lease;
+    }
 
     /** Keeps a grant whose lease was released, for a looping thread or the next waiter. False means neither. */
     private boolean handOn(Grant released) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class LocalLocks implements Store.Listener {
     private static final int LOCKS_PER_STEP = 1000;
 
-public final ClientContext context;
+    public final ClientContext context;
     public final LongAdder releasesConfirmed = new LongAdder();
     public final LongWaits longWaits;
 
@@ -47,14 +47,14 @@ public final ClientContext context;
         Object key = waiter.owner.settings.needsOwnPlace() ? (Object) context.ids.nextSerial() : waiter.name;
         LocalLock lock = lockFor(waiter.name, key);
         waiter.lock = lock;
-try {
-lock.post(() -> lock.acquire(waiter));
-} catch (VirtualMachineError e) {
-// A new lock that nobody has joined would stay for ever.
-context.retries.add(lock, e);
-throw e;
-}
-}
+        try {
+            lock.post(() -> lock.acquire(waiter));
+        } catch (VirtualMachineError e) {
+            // A new lock that nobody has joined would stay for ever.
+            context.retries.add(lock, e);
+            throw e;
+        }
+    }
 
     @Override
     public void wake(String name, String id) {
@@ -99,28 +99,28 @@ throw e;
     }
 
     /** Not computeIfAbsent, which leaves its place in the map reserved for ever if the stack runs out. */
-private LocalLock lockFor(String name, Object key) {
-LocalLock known = locks.get(key);
-if (known != null) {
-return known;
-}
-LocalLock fresh = new LocalLock(this, name, key);
-LocalLock earlier = locks.putIfAbsent(key, fresh);
-return earlier != null ? earlier : fresh;
-}
+    private LocalLock lockFor(String name, Object key) {
+        LocalLock known = locks.get(key);
+        if (known != null) {
+            return known;
+        }
+        LocalLock fresh = new LocalLock(this, name, key);
+        LocalLock earlier = locks.putIfAbsent(key, fresh);
+        return earlier != null ? earlier : fresh;
+    }
 
-/** A few at a time, because the store's thread, which brings the news, also brings the answers to renewals. */
-private void postInSteps(Iterator<LocalLock> rest, Consumer<LocalLock> task) {
-for (int i = 0; i < LOCKS_PER_STEP && rest.hasNext(); i++) {
-LocalLock lock = rest.next();
-lock.post(() -> task.accept(lock));
-}
-if (rest.hasNext()) {
-context.scheduler.at(context.scheduler.now(), () -> postInSteps(rest, task));
-}
-}
+    /** A few at a time, because the store's thread, which brings the news, also brings the answers to renewals. */
+    private void postInSteps(Iterator<LocalLock> rest, Consumer<LocalLock> task) {
+        for (int i = 0; i < LOCKS_PER_STEP && rest.hasNext(); i++) {
+            LocalLock lock = rest.next();
+            lock.post(() -> task.accept(lock));
+        }
+        if (rest.hasNext()) {
+            context.scheduler.at(context.scheduler.now(), () -> postInSteps(rest, task));
+        }
+    }
 
-/** Posts to the lock that has the request or the grant with this id to itself, or else to that of the name. */
+    /** Posts to the lock that has the request or the grant with this id to itself, or else to that of the name. */
     private void postTo(String name, String id, Consumer<LocalLock> task) {
         LocalLock own = locks.get(context.ids.serialOf(id));
         LocalLock lock = own != null ? own : locks.get(name);
@@ -138,6 +138,6 @@ context.scheduler.at(context.scheduler.now(), () -> postInSteps(rest, task));
         void add(Waiter waiter);
 
         /** The waiter has left, or the store's queue is about to show it. */
-void changed(Waiter waiter);
+        void changed(Waiter waiter);
     }
 }

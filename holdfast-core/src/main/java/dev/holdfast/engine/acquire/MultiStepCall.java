@@ -42,8 +42,8 @@ public abstract class MultiStepCall<T> extends Mailbox {
     private final Set<Waiter> waiters = new HashSet<>();
 
     private final Retries.Step abandonment = Retries.step(() -> post(() -> fail(new CancellationException())));
-private Scheduler.@Nullable Timer limit;
-private @Nullable RunningTimer overrun;
+    private Scheduler.@Nullable Timer limit;
+    private @Nullable RunningTimer overrun;
     private @Nullable Runnable lastWord;
     private boolean timed;
     private boolean committed;
@@ -51,7 +51,7 @@ private @Nullable RunningTimer overrun;
     /** Must be called on the caller's thread, whose name the store records. */
     protected MultiStepCall(Acquirer first, long wait) {
         super(first.context().retries);
-this.first = first;
+        this.first = first;
         this.context = first.context();
         this.wait = wait;
         until = wait == Scheduler.NEVER ? wait : context.scheduler.now() + wait;
@@ -62,72 +62,74 @@ this.first = first;
     protected abstract void begin();
 
     /** Blocks for the result. If it and an interrupt cross, the caller gets both. */
-public final T await() throws InterruptedException {
-first.throwIfInterrupted();
-post(this::start);
-try {
-return outcome.get();
-} catch (ExecutionException e) {
-return Futures.resultOf(outcome);
-} catch (InterruptedException e) {
-post(this::withdraw);
-Thread.currentThread().interrupt();
-try {
-return Futures.resultOf(outcome);
-} catch (CancellationException withdrawn) {
-var unused = Thread.interrupted();
-throw e;
-}
-}
-}
+    public final T await() throws InterruptedException {
+        first.throwIfInterrupted();
+        post(this::start);
+        try {
+            return outcome.get();
+        } catch (ExecutionException e) {
+            return Futures.resultOf(outcome);
+        } catch (InterruptedException e) {
+            post(this::withdraw);
+            Thread.currentThread().interrupt();
+            try {
+                return Futures.resultOf(outcome);
+            } catch (CancellationException withdrawn) {
+                var unused = Thread.interrupted();
+                throw e;
+            }
+        }
+    }
 
-public final T awaitUninterruptibly() {
-post(this::start);
-return Futures.resultOf(outcome);
-}
+    public final T awaitUninterruptibly() {
+        post(this::start);
+        return Futures.resultOf(outcome);
+    }
 
-/** Gives up the call and all that it has won, because an error of the JVM has ended its caller's wait or work. */
-public final void abandon(VirtualMachineError why) {
-context.retries.add(abandonment, why);
-}
+    /** Gives up the call and all that it has won, because an error of the JVM has ended its caller's wait or work. */
+    public final void abandon(VirtualMachineError why) {
+        context.retries.add(abandonment, why);
+    }
 
-/**
- * Hands the result to {@code receiver}, which must be safe to repeat, on a callback thread, or fails {@code result}.
- * Completing that withdraws the call.
- */
-public final void async(CompletableFuture<?> result, Consumer<T> receiver) {
-context.retries.whenDone(result, () -> post(this::withdraw));
-context.retries.whenDone(outcome, (value, failure) -> context.callbacks.run(() -> {
-if (failure == null) {
-receiver.accept(value);
-} else {
-result.completeExceptionally(failure);
-}
-}));
-post(this::start);
-}
+    /**
+     * Hands the result to {@code receiver}, which must be safe to repeat, on a callback thread, or fails {@code result}.
+     * Completing that withdraws the call.
+     */
+    public final void async(CompletableFuture<?> result, Consumer<T> receiver) {
+        context.retries.whenDone(result, () -> post(this::withdraw));
+        context.retries.whenDone(
+                outcome,
+                (value, failure) -> context.callbacks.run(() -> {
+                    if (failure == null) {
+                        receiver.accept(value);
+                    } else {
+                        result.completeExceptionally(failure);
+                    }
+                }));
+        post(this::start);
+    }
 
-@Override
-public final Scheduler scheduler() {
-return context.scheduler;
-}
+    @Override
+    public final Scheduler scheduler() {
+        return context.scheduler;
+    }
 
-/** Ends the call as if its time had run out, since nobody knows how far its last step got. */
-@Override
-protected final void recover(Throwable cause) {
-if (!outcome.isDone()) {
-giveUp(cause);
-}
-}
+    /** Ends the call as if its time had run out, since nobody knows how far its last step got. */
+    @Override
+    protected final void recover(Throwable cause) {
+        if (!outcome.isDone()) {
+            giveUp(cause);
+        }
+    }
 
-@Override
-protected final void resumeOn(Runnable resume) {
-if (context.probe == null) {
-resume.run();
-} else {
-context.callbacks.runWatched(resume);
-}
-}
+    @Override
+    protected final void resumeOn(Runnable resume) {
+        if (context.probe == null) {
+            resume.run();
+        } else {
+            context.callbacks.runWatched(resume);
+        }
+    }
 
     /** Posts a task that is dropped if the call has ended. */
     protected final void step(Runnable task) {
@@ -140,8 +142,8 @@ context.callbacks.runWatched(resume);
 
     /** Takes the next step with the store's reply, or fails the call. */
     protected final <A> void then(CompletableFuture<A> reply, Consumer<A> next) {
-        context.retries.whenDone(reply, (answer, failure) ->
-                step(failure == null ? () -> next.accept(answer) : () -> fail(failure)));
+        context.retries.whenDone(
+                reply, (answer, failure) -> step(failure == null ? () -> next.accept(answer) : () -> fail(failure)));
     }
 
     /** Posts a task that may start or report a wait. A probe runs users' code then, so it needs a thread for that. */
@@ -157,13 +159,14 @@ context.callbacks.runWatched(resume);
     protected final void watchTheTime() {
         if (until != Scheduler.NEVER) {
             timed = true;
-limit = stepAt(until, () -> overrun = RunningTimer.start(scheduler(), OVERRUN, () -> step(() -> giveUp(null))));
+            limit = stepAt(
+                    until, () -> overrun = RunningTimer.start(scheduler(), OVERRUN, () -> step(() -> giveUp(null))));
         }
     }
 
     protected final boolean hasTimeFor(long nanos) {
         long now = scheduler().now();
-return !timed || now + nanos < (overrun != null ? overrun.endsAt() : Math.max(until, now) + OVERRUN);
+        return !timed || now + nanos < (overrun != null ? overrun.endsAt() : Math.max(until, now) + OVERRUN);
     }
 
     protected final Scheduler.Timer stepAt(long time, Runnable task) {
@@ -193,28 +196,33 @@ return !timed || now + nanos < (overrun != null ? overrun.endsAt() : Math.max(un
     /** Waits for one name. A lease is added to {@link #held}, and a failure ends the call. */
     protected final void ask(
             Acquirer acquirer, long patience, Consumer<HeldLease> onWon, Consumer<@Nullable Holder> onBusy) {
-        Waiter waiter = new Waiter(acquirer, claimant, LeaseOwner.Kind.ASYNC_HANDLE, patience, ended -> postNews(() -> answered(ended, onWon, onBusy)));
-waiters.add(waiter);
-waiter.start();
-}
+        Waiter waiter = new Waiter(
+                acquirer,
+                claimant,
+                LeaseOwner.Kind.ASYNC_HANDLE,
+                patience,
+                ended -> postNews(() -> answered(ended, onWon, onBusy)));
+        waiters.add(waiter);
+        waiter.start();
+    }
 
-private void answered(Waiter waiter, Consumer<HeldLease> onWon, Consumer<@Nullable Holder> onBusy) {
-waiter.tellProbe();
-boolean wanted = waiters.remove(waiter);
-Waiter.Outcome answer = waiter.outcome();
-if (answer instanceof Waiter.Won won) {
-if (wanted) {
-held.add(won.lease());
-onWon.accept(won.lease());
-} else if (!held.contains(won.lease())) {
-var unused = won.lease().startRelease();
-}
-} else if (wanted && answer instanceof Waiter.Busy busy) {
-onBusy.accept(busy.holder());
-} else if (wanted && answer instanceof Waiter.Failed failed) {
-fail(failed.error());
-}
-}
+    private void answered(Waiter waiter, Consumer<HeldLease> onWon, Consumer<@Nullable Holder> onBusy) {
+        waiter.tellProbe();
+        boolean wanted = waiters.remove(waiter);
+        Waiter.Outcome answer = waiter.outcome();
+        if (answer instanceof Waiter.Won won) {
+            if (wanted) {
+                held.add(won.lease());
+                onWon.accept(won.lease());
+            } else if (!held.contains(won.lease())) {
+                var unused = won.lease().startRelease();
+            }
+        } else if (wanted && answer instanceof Waiter.Busy busy) {
+            onBusy.accept(busy.holder());
+        } else if (wanted && answer instanceof Waiter.Failed failed) {
+            fail(failed.error());
+        }
+    }
 
     /** Withdraws every wait and releases every lease. The result completes when the store has had time to confirm. */
     protected final CompletableFuture<Void> letGo() {
@@ -246,21 +254,21 @@ fail(failed.error());
     protected void ended() {
         if (limit != null) {
             limit.cancel();
-}
-if (overrun != null) {
-overrun.cancel();
-}
+        }
+        if (overrun != null) {
+            overrun.cancel();
+        }
     }
 
     private void start() {
-if (context.pendingCalls.isFull()) {
-fail(context.pendingCalls.refusal(first.name()));
-} else if (!outcome.isDone()) {
-begin();
-}
-}
+        if (context.pendingCalls.isFull()) {
+            fail(context.pendingCalls.refusal(first.name()));
+        } else if (!outcome.isDone()) {
+            begin();
+        }
+    }
 
-private void withdraw() {
+    private void withdraw() {
         if (!committed && !outcome.isDone()) {
             fail(new CancellationException());
         }

@@ -23,7 +23,7 @@ final class StoreRelease {
     private final long lapsesBy;
 
     private int failures;
-private boolean ended;
+    private boolean ended;
     private @Nullable CompletableFuture<Boolean> holder;
     private long holderDeadline;
     private Scheduler.@Nullable Timer holderTimer;
@@ -51,12 +51,12 @@ private boolean ended;
     }
 
     /** Sends it although it may have been sent, so that a missing grant proves nothing. */
-void sendAgain() {
-failures++;
-send();
-}
+    void sendAgain() {
+        failures++;
+        send();
+    }
 
-private void answered(boolean wasHeld) {
+    private void answered(boolean wasHeld) {
         lock.locks.releasesConfirmed.increment();
         end();
         tellHolder(wasHeld || failures > 0 || lock.scheduler().now() >= holderDeadline);
@@ -72,21 +72,22 @@ private void answered(boolean wasHeld) {
                 tellHolder(true);
             }
         } else {
-            lock.context.callbacks.log(() -> log.debug("Lock {} could not be released and is left to lapse", Text.quote(lock.name), failure));
+            lock.context.callbacks.log(() ->
+                    log.debug("Lock {} could not be released and is left to lapse", Text.quote(lock.name), failure));
             end();
             tellHolder(true);
         }
     }
 
     private void end() {
-if (!ended) {
-ended = true;
-lock.releasesUnderWay--;
-}
-lock.advance();
-}
+        if (!ended) {
+            ended = true;
+            lock.releasesUnderWay--;
+        }
+        lock.advance();
+    }
 
-private void tellHolder(boolean intact) {
+    private void tellHolder(boolean intact) {
         if (holder != null && holderTimer != null) {
             holderTimer.cancel();
             holder.complete(intact);

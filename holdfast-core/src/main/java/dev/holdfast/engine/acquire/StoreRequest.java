@@ -24,9 +24,9 @@ final class StoreRequest {
     private final WaiterQueue queue;
 
     private final String id;
-private @Nullable Attempt last;
-private boolean inFlight;
-private boolean withdrawn;
+    private @Nullable Attempt last;
+    private boolean inFlight;
+    private boolean withdrawn;
     private boolean due = true;
     private boolean queued;
     /** The waiter on whose settings a request failed, and so may have been granted or may yet be. */
@@ -40,7 +40,7 @@ private boolean withdrawn;
         this.lock = lock;
         this.queue = queue;
         this.serial = lock.key instanceof Long own ? own : lock.context.ids.nextSerial();
-this.id = lock.context.ids.idOf(serial);
+        this.id = lock.context.ids.idOf(serial);
     }
 
     /** Tells whether the request is of no use to the waiter that is now first, if there is one. */
@@ -56,15 +56,16 @@ this.id = lock.context.ids.idOf(serial);
     /** Asks the store, if there is a reason to. After a failure an overdue waiter, too, sits out the back-off. */
     void sendIfDue(Waiter first) {
         // The place in the store bears the name of the waiter that it was asked for.
-boolean outdated = queued && last != null && last.waiter != first;
-if (inFlight || !(due || ((outdated || queue.hasOverdue()) && failures == 0))) {
+        boolean outdated = queued && last != null && last.waiter != first;
+        if (inFlight || !(due || ((outdated || queue.hasOverdue()) && failures == 0))) {
             return;
         }
         cancelTimer();
         int spareTokens = Turn.tokensWanted(first, queue.size(), queued);
         Request request = new Request(
                 lock.name,
-                id, LeaseSettings.millis(first.owner.settings.lease()),
+                id,
+                LeaseSettings.millis(first.owner.settings.lease()),
                 first.owner.claimant,
                 first.owner.settings.share(),
                 queue.hasPatient(),
@@ -72,14 +73,14 @@ if (inFlight || !(due || ((outdated || queue.hasOverdue()) && failures == 0))) {
                 spareTokens,
                 first.owner.settings.beside());
         if (request.queue()) {
-queue.takingPlace(first, serial);
-}
-Attempt attempt = new Attempt(
+            queue.takingPlace(first, serial);
+        }
+        Attempt attempt = new Attempt(
                 first, request, queue.requestSent(), lock.scheduler().now());
         last = attempt;
-inFlight = true;
-due = false;
-lock.await(
+        inFlight = true;
+        due = false;
+        lock.await(
                 lock.context.store.acquire(request),
                 answer -> answered(attempt, answer),
                 failure -> failed(attempt, failure));
@@ -87,7 +88,7 @@ lock.await(
 
     /** Takes back whatever the store may have under this id. */
     void withdraw() {
-withdrawn = true;
+        withdrawn = true;
         cancelTimer();
         if (inDoubtFor != null) {
             lock.giveBack(id, lock.scheduler().now() + inDoubtFor.owner.settings.lease());
@@ -97,21 +98,21 @@ withdrawn = true;
     }
 
     /** Takes the last attempt to have failed, because an error has cut off its sending or its answer. */
-void abort(Throwable cause) {
-if (last != null) {
-fail(last, cause);
-}
-}
+    void abort(Throwable cause) {
+        if (last != null) {
+            fail(last, cause);
+        }
+    }
 
-@SuppressWarnings("ReferenceEquality")
-private boolean isAwaited(Attempt attempt) {
-return inFlight && attempt == last;
-}
+    @SuppressWarnings("ReferenceEquality")
+    private boolean isAwaited(Attempt attempt) {
+        return inFlight && attempt == last;
+    }
 
-private void answered(Attempt attempt, Answer answer) {
-if (!isAwaited(attempt)) {
-return;
-}
+    private void answered(Attempt attempt, Answer answer) {
+        if (!isAwaited(attempt)) {
+            return;
+        }
         inFlight = false;
         if (answer instanceof Answer.Granted granted) {
             Grant grant = new Grant(lock, serial, attempt.waiter.owner.settings, attempt.sentAt, granted.validity());
@@ -139,14 +140,14 @@ return;
     }
 
     private void failed(Attempt attempt, Throwable failure) {
-if (isAwaited(attempt)) {
-fail(attempt, failure);
-lock.advance();
-}
-}
+        if (isAwaited(attempt)) {
+            fail(attempt, failure);
+            lock.advance();
+        }
+    }
 
-private void fail(Attempt attempt, Throwable failure) {
-inFlight = false;
+    private void fail(Attempt attempt, Throwable failure) {
+        inFlight = false;
         if (!(failure instanceof NotSentException)) {
             inDoubtFor = attempt.waiter;
         }
@@ -155,7 +156,7 @@ inFlight = false;
     }
 
     private void retryIn(long delay) {
-cancelTimer();
+        cancelTimer();
         timer = lock.at(lock.scheduler().now() + delay, this::wake);
     }
 

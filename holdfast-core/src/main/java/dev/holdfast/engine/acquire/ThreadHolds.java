@@ -33,13 +33,13 @@ public final class ThreadHolds {
     @Nullable
     public Hold get(String name) {
         Hold hold = byName.get(name);
-if (hold != null && (hold.lease.isReleased() || hold.lease.owner.abandoned)) {
-// An error of the JVM has cut a lock() or an unlock() short.
-remove(hold);
-return get(name);
-}
-return hold;
-}
+        if (hold != null && (hold.lease.isReleased() || hold.lease.owner.abandoned)) {
+            // An error of the JVM has cut a lock() or an unlock() short.
+            remove(hold);
+            return get(name);
+        }
+        return hold;
+    }
 
     public ThreadHolds reads() {
         if (reads == null) {
@@ -66,9 +66,9 @@ return hold;
 
     public synchronized void add(HeldLease lease) {
         Hold lost = get(lease.name());
-Hold hold = new Hold(lease, lost == null ? null : lost.flattened());
-byName.remove(lease.name());
-byName.put(lease.name(), hold);
+        Hold hold = new Hold(lease, lost == null ? null : lost.flattened());
+        byName.remove(lease.name());
+        byName.put(lease.name(), hold);
         if (byName.size() >= sweepAt) {
             forgetAbandoned();
         }

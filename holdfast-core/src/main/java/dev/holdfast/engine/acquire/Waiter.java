@@ -59,7 +59,12 @@ public final class Waiter extends Retries.Step implements ForkJoinPool.ManagedBl
      * @param listener absent if the caller blocks. It is called on any thread when the wait has ended, and again only if
      *     it throws.
      */
-    public Waiter(Acquirer acquirer, Claimant claimant, LeaseOwner.Kind kind, long wait, @Nullable Consumer<Waiter> listener) {
+    public Waiter(
+            Acquirer acquirer,
+            Claimant claimant,
+            LeaseOwner.Kind kind,
+            long wait,
+            @Nullable Consumer<Waiter> listener) {
         LeaseSettings settings = acquirer.settings();
         this.listener = listener;
         locks = acquirer.locks();
@@ -70,7 +75,9 @@ public final class Waiter extends Retries.Step implements ForkJoinPool.ManagedBl
         ThreadHolds held = listener == null && settings.beside() == null ? locks.holds.get() : null;
         holds = held == null || held.isEmpty() ? null : held;
         Probe probe = locks.context.probe;
-        Probe.Watch watch = probe == null ? Probe.Watch.NONE : probe.waitStarted(name, settings.share().mode());
+        Probe.Watch watch = probe == null
+                ? Probe.Watch.NONE
+                : probe.waitStarted(name, settings.share().mode());
         owner = new LeaseOwner(claimant, settings, kind, watch);
     }
 
@@ -150,8 +157,8 @@ public final class Waiter extends Retries.Step implements ForkJoinPool.ManagedBl
 
     @Override
     public boolean isReleasable() {
-return outcome != null;
-}
+        return outcome != null;
+    }
 
     @Override
     public boolean block() {

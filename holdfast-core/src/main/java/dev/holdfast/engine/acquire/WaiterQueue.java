@@ -55,52 +55,52 @@ final class WaiterQueue {
             reportIfLong(waiter);
         }
         if (waiters.add(waiter)) {
-lock.context.pendingCalls.add();
-watchTheTime(waiter);
-}
-}
+            lock.context.pendingCalls.add();
+            watchTheTime(waiter);
+        }
+    }
 
-/** Takes out a waiter whose wait has ended, and tells its caller. It goes last, so that {@link #recover} finds it. */
-void remove(Waiter waiter) {
-overdue.remove(waiter);
-waiter.cancelTimer();
-if (waiter.reported) {
-lock.locks.longWaits.changed(waiter);
-}
-waiter.announce();
-if (waiters.remove(waiter)) {
-lock.context.pendingCalls.remove();
-}
-}
+    /** Takes out a waiter whose wait has ended, and tells its caller. It goes last, so that {@link #recover} finds it. */
+    void remove(Waiter waiter) {
+        overdue.remove(waiter);
+        waiter.cancelTimer();
+        if (waiter.reported) {
+            lock.locks.longWaits.changed(waiter);
+        }
+        waiter.announce();
+        if (waiters.remove(waiter)) {
+            lock.context.pendingCalls.remove();
+        }
+    }
 
-/** Finishes with the waiters that have ended, and gives the others the timers that they may lack. */
-void recover() {
-for (Waiter waiter : List.copyOf(waiters)) {
-if (waiter.hasEnded()) {
-remove(waiter);
-} else if (waiter.timer == null) {
-watchTheTime(waiter);
-}
-}
-}
+    /** Finishes with the waiters that have ended, and gives the others the timers that they may lack. */
+    void recover() {
+        for (Waiter waiter : List.copyOf(waiters)) {
+            if (waiter.hasEnded()) {
+                remove(waiter);
+            } else if (waiter.timer == null) {
+                watchTheTime(waiter);
+            }
+        }
+    }
 
-/** Notes that the store's queue is about to show this waiter, under the request that has this serial. */
-void takingPlace(Waiter waiter, long request) {
-if (waiter.request != request) {
-waiter.request = request;
-if (waiter.reported) {
-lock.locks.longWaits.changed(waiter);
-}
-}
-}
+    /** Notes that the store's queue is about to show this waiter, under the request that has this serial. */
+    void takingPlace(Waiter waiter, long request) {
+        if (waiter.request != request) {
+            waiter.request = request;
+            if (waiter.reported) {
+                lock.locks.longWaits.changed(waiter);
+            }
+        }
+    }
 
-void placeTaken(Waiter waiter) {
-if (waiter.holds != null && waiters.contains(waiter)) {
-reportIfLong(waiter);
-}
-}
+    void placeTaken(Waiter waiter) {
+        if (waiter.holds != null && waiters.contains(waiter)) {
+            reportIfLong(waiter);
+        }
+    }
 
-/** Notes that a request is being sent, and returns its number. */
+    /** Notes that a request is being sent, and returns its number. */
     long requestSent() {
         return ++requestsSent;
     }
@@ -158,27 +158,30 @@ reportIfLong(waiter);
     }
 
     private void watchTheTime(Waiter waiter) {
-if (waiter.until == waiter.since) {
-runOut(waiter);
-} else if (waiter.until != Scheduler.NEVER) {
-waiter.timer = lock.at(waiter.until, () -> {
-runOut(waiter);
-lock.advance();
-});
-}
-}
+        if (waiter.until == waiter.since) {
+            runOut(waiter);
+        } else if (waiter.until != Scheduler.NEVER) {
+            waiter.timer = lock.at(waiter.until, () -> {
+                runOut(waiter);
+                lock.advance();
+            });
+        }
+    }
 
-private void runOut(Waiter waiter) {
-if (waiters.contains(waiter)) {
-waiter.overdueAfter = requestsSent;
-overdue.add(waiter);
-waiter.cancelTimer();
-waiter.timer = RunningTimer.start(lock.scheduler(), ClientContext.ANSWER_WAIT, () -> lock.post(() -> {
-failUnreachable(waiter);
-lock.advance();
-}));
-}
-}
+    private void runOut(Waiter waiter) {
+        if (waiters.contains(waiter)) {
+            waiter.overdueAfter = requestsSent;
+            overdue.add(waiter);
+            waiter.cancelTimer();
+            waiter.timer = RunningTimer.start(
+                    lock.scheduler(),
+                    ClientContext.ANSWER_WAIT,
+                    () -> lock.post(() -> {
+                        failUnreachable(waiter);
+                        lock.advance();
+                    }));
+        }
+    }
 
     private void failUnreachable(Waiter waiter) {
         end(waiter, new Waiter.Failed(Errors.storeFailure("take", lock.name, lastFailure)));
@@ -186,6 +189,6 @@ lock.advance();
 
     private void end(Waiter waiter, Waiter.Outcome outcome) {
         waiter.decide(outcome);
-remove(waiter);
+        remove(waiter);
     }
 }

@@ -203,8 +203,8 @@ public final class Client implements Holdfast, EngineAccess {
     public synchronized void reconnect() {
         if (context.state == ClientContext.State.STOPPED) {
             // Two processes may be restored from a snapshot of the stopped client.
-context.ids = new RequestIds();
-connector.connectLazily();
+            context.ids = new RequestIds();
+            connector.connectLazily();
             context.state = ClientContext.State.OPEN;
         }
     }

@@ -35,7 +35,7 @@ public final class ClientBuilder implements Holdfast.Builder {
     private String clientName = "holdfast";
     private boolean breakDeadlocks;
     private boolean connectLazily;
-private int maxPendingCalls = 500_000;
+    private int maxPendingCalls = 500_000;
     private @Nullable StoreProvider provider;
 
     @Override
@@ -87,12 +87,12 @@ private int maxPendingCalls = 500_000;
     }
 
     @Override
-public ClientBuilder maxPendingCalls(int maxPendingCalls) {
-this.maxPendingCalls = Limits.count("The limit on pending calls", maxPendingCalls, Integer.MAX_VALUE);
-return this;
-}
+    public ClientBuilder maxPendingCalls(int maxPendingCalls) {
+        this.maxPendingCalls = Limits.count("The limit on pending calls", maxPendingCalls, Integer.MAX_VALUE);
+        return this;
+    }
 
-/** Opens the URI with this provider, and not with the one on the class path that has its scheme. */
+    /** Opens the URI with this provider, and not with the one on the class path that has its scheme. */
     public ClientBuilder provider(StoreProvider provider) {
         this.provider = provider;
         return this;
@@ -136,7 +136,7 @@ return this;
             String address,
             BiFunction<String, Store.Listener, Store> opener) {
         EngineClasses.initialise();
-Claimant.Origin origin = new Claimant.Origin(
+        Claimant.Origin origin = new Claimant.Origin(
                 clientName, HostName.VALUE, ProcessHandle.current().pid());
         ClientContext context = new ClientContext(clock, origin, outageLimit.toNanos(), maxPendingCalls);
         WaitReporter longWaits = new WaitReporter(context, breakDeadlocks);

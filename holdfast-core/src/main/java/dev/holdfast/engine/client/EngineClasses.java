@@ -9,7 +9,47 @@ import java.util.List;
 final class EngineClasses {
     /** Those that have static state. A test keeps the list whole. */
     static final List<String> NAMES = List.of(
-"Job$Outcome", "LeaseLoss$Reason", "LockMode", "LockOptions", "engine.Loss$1", "engine.acquire.StoreRelease", "engine.acquire.Waiter", "engine.admin.Revocation", "engine.client.Client", "engine.client.HostName", "engine.client.StoreConnector", "engine.deadlock.WaitReporter", "engine.lease.CompoundLease$Epilogue", "engine.lease.HeldLease", "engine.lease.LeaseHandle", "engine.lease.LeaseOwner$Kind", "engine.lease.LossListener", "engine.lease.Watchdog", "engine.recipes.ElectionCandidate", "engine.recipes.JobStartCall", "engine.recipes.JobStartCall$Role", "engine.recipes.JobView", "engine.recipes.LeaderTerm", "engine.support.ClientContext$State", "internal.Probe$Result", "internal.Probe$Watch", "memory.store.LockEntry", "memory.store.MemoryServer", "memory.store.MemoryStore", "spi.Finding$Level", "spi.Share", "spi.Share$1", "spi.StoreUri", "spi.Validity", "util.Fields", "util.Limits", "util.Mailbox", "util.Retries", "util.Threads", "util.TimerBatch", "util.TimerThread");
+            "Job$Outcome",
+            "LeaseLoss$Reason",
+            "LockMode",
+            "LockOptions",
+            "engine.Loss$1",
+            "engine.acquire.StoreRelease",
+            "engine.acquire.Waiter",
+            "engine.admin.Revocation",
+            "engine.client.Client",
+            "engine.client.HostName",
+            "engine.client.StoreConnector",
+            "engine.deadlock.WaitReporter",
+            "engine.lease.CompoundLease$Epilogue",
+            "engine.lease.HeldLease",
+            "engine.lease.LeaseHandle",
+            "engine.lease.LeaseOwner$Kind",
+            "engine.lease.LossListener",
+            "engine.lease.Watchdog",
+            "engine.recipes.ElectionCandidate",
+            "engine.recipes.JobStartCall",
+            "engine.recipes.JobStartCall$Role",
+            "engine.recipes.JobView",
+            "engine.recipes.LeaderTerm",
+            "engine.support.ClientContext$State",
+            "internal.Probe$Result",
+            "internal.Probe$Watch",
+            "memory.store.LockEntry",
+            "memory.store.MemoryServer",
+            "memory.store.MemoryStore",
+            "spi.Finding$Level",
+            "spi.Share",
+            "spi.Share$1",
+            "spi.StoreUri",
+            "spi.Validity",
+            "util.Fields",
+            "util.Limits",
+            "util.Mailbox",
+            "util.Retries",
+            "util.Threads",
+            "util.TimerBatch",
+            "util.TimerThread");
 
     private EngineClasses() {}
 

@@ -30,10 +30,10 @@ public final class WaitReporter extends Mailbox implements LocalLocks.LongWaits 
     private static final long PERIOD = 500 * Scheduler.MILLI;
     private static final int MAX_WAITS = 200;
 
-/** A notice of up to this many waits is corrected at once. A longer one costs too much to send for each change. */
-private static final int FEW_WAITS = 10;
+    /** A notice of up to this many waits is corrected at once. A longer one costs too much to send for each change. */
+    private static final int FEW_WAITS = 10;
 
-private static final long CORRECTION_GAP = 50 * Scheduler.MILLI;
+    private static final long CORRECTION_GAP = 50 * Scheduler.MILLI;
     private static final Comparator<Waiter> HOLDERS_THEN_OLDEST = Comparator.<Waiter, Boolean>comparing(
                     waiter -> waiter.holds == null)
             .thenComparingLong(w -> w.since);
@@ -50,17 +50,17 @@ private static final long CORRECTION_GAP = 50 * Scheduler.MILLI;
     private final SuspectedCycles suspects = new SuspectedCycles();
     private List<Waiter> shown = List.of();
     private boolean due;
-/** Whether some of the shown waits have changed. */
-private boolean stale;
+    /** Whether some of the shown waits have changed. */
+    private boolean stale;
 
-private long correctAt;
+    private long correctAt;
     private boolean posting;
     private boolean searching;
     private long posted;
 
     public WaitReporter(ClientContext context, boolean breaksDeadlocks) {
         super(context.retries);
-this.context = context;
+        this.context = context;
         this.breaksDeadlocks = breaksDeadlocks;
     }
 
@@ -73,38 +73,38 @@ this.context = context;
     public void add(Waiter waiter) {
         if (!context.store.lacks(NoticeStore.class)) {
             waiters.add(waiter);
-if (!ticking) {
-post(this::keepTicking);
-}
-}
+            if (!ticking) {
+                post(this::keepTicking);
+            }
+        }
     }
 
     @Override
     public void changed(Waiter waiter) {
-if (waiter.hasEnded()) {
-waiters.remove(waiter);
-}
-if (waiter.number != 0) {
-post(this::correct);
-}
-}
+        if (waiter.hasEnded()) {
+            waiters.remove(waiter);
+        }
+        if (waiter.number != 0) {
+            post(this::correct);
+        }
+    }
 
-@Override
-protected void recover(Throwable cause) {
-posting = false;
-searching = false;
-keepTicking();
-}
+    @Override
+    protected void recover(Throwable cause) {
+        posting = false;
+        searching = false;
+        keepTicking();
+    }
 
-private void correct() {
-if (!stale && !shown.isEmpty()) {
-stale = true;
-if (scheduler().now() < correctAt) {
-at(correctAt, this::showIfDue);
-}
-showIfDue();
-}
-}
+    private void correct() {
+        if (!stale && !shown.isEmpty()) {
+            stale = true;
+            if (scheduler().now() < correctAt) {
+                at(correctAt, this::showIfDue);
+            }
+            showIfDue();
+        }
+    }
 
     public boolean isShowing() {
         return showing;
@@ -112,20 +112,20 @@ showIfDue();
 
     private void showIfDue() {
         if (!posting && (due || (stale && scheduler().now() >= correctAt))) {
-if (due) {
-shown = longestWaits();
-}
-due = false;
-stale = false;
-show();
-}
+            if (due) {
+                shown = longestWaits();
+            }
+            due = false;
+            stale = false;
+            show();
+        }
     }
 
     private void keepTicking() {
         if (!ticking) {
-at(scheduler().now() + PERIOD, this::tick);
-ticking = true;
-}
+            at(scheduler().now() + PERIOD, this::tick);
+            ticking = true;
+        }
     }
 
     private void tick() {
@@ -138,25 +138,27 @@ ticking = true;
     }
 
     /** It does not sort them all, because there may be very many, and renewals share this thread. */
-private List<Waiter> longestWaits() {
-long longSince = scheduler().now() - LONG_WAIT;
-PriorityQueue<Waiter> chosen = new PriorityQueue<>(HOLDERS_THEN_OLDEST.reversed());
-for (Waiter waiter : waiters) {
-if (waiter.since <= longSince && isUntold(waiter) && (chosen.size() < MAX_WAITS || HOLDERS_THEN_OLDEST.compare(waiter, chosen.element()) < 0)) {
-chosen.add(waiter);
-if (chosen.size() > MAX_WAITS) {
-chosen.remove();
-}
-}
-}
-return chosen.stream().sorted(HOLDERS_THEN_OLDEST).toList();
-}
+    private List<Waiter> longestWaits() {
+        long longSince = scheduler().now() - LONG_WAIT;
+        PriorityQueue<Waiter> chosen = new PriorityQueue<>(HOLDERS_THEN_OLDEST.reversed());
+        for (Waiter waiter : waiters) {
+            if (waiter.since <= longSince
+                    && isUntold(waiter)
+                    && (chosen.size() < MAX_WAITS || HOLDERS_THEN_OLDEST.compare(waiter, chosen.element()) < 0)) {
+                chosen.add(waiter);
+                if (chosen.size() > MAX_WAITS) {
+                    chosen.remove();
+                }
+            }
+        }
+        return chosen.stream().sorted(HOLDERS_THEN_OLDEST).toList();
+    }
 
-private static boolean isUntold(Waiter waiter) {
-return !waiter.hasEnded() && (waiter.holds != null || waiter.request == 0);
-}
+    private static boolean isUntold(Waiter waiter) {
+        return !waiter.hasEnded() && (waiter.holds != null || waiter.request == 0);
+    }
 
-private void show() {
+    private void show() {
         List<WaitNotice.Wait> waits = new ArrayList<>();
         for (Waiter waiter : shown) {
             // Described first: a thread that still waits afterwards has not changed its holds.
@@ -169,8 +171,8 @@ private void show() {
             return;
         }
         correctAt = waits.size() > FEW_WAITS ? scheduler().now() + CORRECTION_GAP : 0;
-long number = posted + 1;
-posting = true;
+        long number = posted + 1;
+        posting = true;
         showing = true;
         String text =
                 waits.isEmpty() ? "" : new WaitNotice(context.ids.clientId, posted, breaksDeadlocks, waits).encode();

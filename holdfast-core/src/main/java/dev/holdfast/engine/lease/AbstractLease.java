@@ -77,14 +77,16 @@ public abstract class AbstractLease extends Retries.Step implements Lease {
     @Override
     public CompletableFuture<Void> closeAsync() {
         CompletableFuture<Void> closed = new CompletableFuture<>();
-        context.retries.whenDone(startRelease(), (intact, never) -> context.callbacks.run(() -> {
-            try {
-                finishRelease(intact);
-                closed.complete(null);
-            } catch (LeaseLostException e) {
-                closed.completeExceptionally(e);
-            }
-        }));
+        context.retries.whenDone(
+                startRelease(),
+                (intact, never) -> context.callbacks.run(() -> {
+                    try {
+                        finishRelease(intact);
+                        closed.complete(null);
+                    } catch (LeaseLostException e) {
+                        closed.completeExceptionally(e);
+                    }
+                }));
         return closed;
     }
 
@@ -153,7 +155,7 @@ public abstract class AbstractLease extends Retries.Step implements Lease {
         }
     }
 
-    final boolean hasEnded() {
+    public final boolean hasEnded() {
         return released || loss != null;
     }
 
@@ -233,7 +235,8 @@ public abstract class AbstractLease extends Retries.Step implements Lease {
         CompletableFuture<Void> told = Futures.all(toTell.stream().map(listener -> listener.pass(news)));
         if (!told.isDone()) {
             Scheduler scheduler = context.scheduler;
-            Scheduler.Timer limit = scheduler.at(scheduler.now() + ClientContext.LISTENER_WAIT, () -> told.complete(null));
+            Scheduler.Timer limit =
+                    scheduler.at(scheduler.now() + ClientContext.LISTENER_WAIT, () -> told.complete(null));
             context.retries.whenDone(told, limit::cancel);
         }
         context.retries.whenDone(told, next);

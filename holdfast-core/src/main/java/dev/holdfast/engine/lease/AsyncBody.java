@@ -22,7 +22,8 @@ public final class AsyncBody<T extends @Nullable Object> {
     private @Nullable CompletableFuture<Void> release;
     private @Nullable Throwable releaseError;
 
-    public AsyncBody(Retries retries, Function<? super Lease, ? extends CompletionStage<T>> body, CompletableFuture<T> result) {
+    public AsyncBody(
+            Retries retries, Function<? super Lease, ? extends CompletionStage<T>> body, CompletableFuture<T> result) {
         this.retries = retries;
         this.body = body;
         this.result = result;
@@ -56,7 +57,10 @@ public final class AsyncBody<T extends @Nullable Object> {
         if (stage != null) {
             retries.whenDone(stage, (value, failure) -> finish(lease, value, failure));
         } else {
-            finish(lease, null, thrown != null ? thrown : new NullPointerException("The body returned null instead of a stage"));
+            finish(
+                    lease,
+                    null,
+                    thrown != null ? thrown : new NullPointerException("The body returned null instead of a stage"));
         }
     }
 

@@ -30,12 +30,11 @@ public final class CompoundLease extends AbstractLease {
 
     private CompoundLease(List<HeldLease> parts, long maxHold, @Nullable Thread owner, Epilogue epilogue) {
         super(parts.get(0).context);
-this.parts = List.copyOf(parts);
+        this.parts = List.copyOf(parts);
         this.owner = owner;
         this.epilogue = epilogue;
         first = parts.get(0);
-        maxHoldEnds =
-                maxHold == Scheduler.NEVER ? maxHold : first.context.scheduler.now() + maxHold;
+        maxHoldEnds = maxHold == Scheduler.NEVER ? maxHold : first.context.scheduler.now() + maxHold;
     }
 
     /** Joins leases into one, whose loss interrupts {@code owner}. {@code maxHold} counts from now. */
@@ -75,14 +74,14 @@ this.parts = List.copyOf(parts);
 
     @Override
     public boolean isValid() {
-boolean valid = !hasEnded() && partsAreValid();
-if (!valid) {
-interruptIfOwner();
-}
-return valid;
-}
+        boolean valid = !hasEnded() && partsAreValid();
+        if (!valid) {
+            interruptIfOwner();
+        }
+        return valid;
+    }
 
-private boolean partsAreValid() {
+    private boolean partsAreValid() {
         if (context.scheduler.now() >= maxHoldEnds) {
             first.lose(Reason.MAX_HOLD_REACHED);
         }
@@ -97,8 +96,7 @@ private boolean partsAreValid() {
 
     @Override
     public Duration remaining() {
-        Duration allowed =
-                Duration.ofNanos(Math.max(0, maxHoldEnds - context.scheduler.now()));
+        Duration allowed = Duration.ofNanos(Math.max(0, maxHoldEnds - context.scheduler.now()));
         Duration left = parts.stream()
                 .map(HeldLease::remaining)
                 .min(Comparator.naturalOrder())
@@ -116,8 +114,8 @@ private boolean partsAreValid() {
 
     @Override
     public HeldLease firstPart() {
-return first;
-}
+        return first;
+    }
 
     @Override
     String quotedNames() {
@@ -138,43 +136,44 @@ return first;
     @Override
     CompletableFuture<Boolean> letGo() {
         CompletableFuture<Boolean> intact = new CompletableFuture<>();
-context.retries.whenDone(ended, () -> intact.complete(loss() == null));
-context.retries.whenDone(epilogue.start(), this::releaseParts);
-return intact;
-}
+        context.retries.whenDone(ended, () -> intact.complete(loss() == null));
+        context.retries.whenDone(epilogue.start(), this::releaseParts);
+        return intact;
+    }
 
-/** Every part, lost or not, stays in the store until the holder has heard. */
-@Override
-void endByLoss(LeaseLoss news) {
-announce(news, () -> {
-told.complete(null);
-releaseParts();
-});
-}
+    /** Every part, lost or not, stays in the store until the holder has heard. */
+    @Override
+    void endByLoss(LeaseLoss news) {
+        announce(news, () -> {
+            told.complete(null);
+            releaseParts();
+        });
+    }
 
-private void releaseParts() {
-synchronized (this) {
-if (releasing) {
-return;
-}
-releasing = true;
-}
-try {
-List<CompletableFuture<Boolean>> intact = parts.stream().map(HeldLease::startRelease).toList();
-context.retries.whenDone(Futures.all(intact.stream()), () -> {
-for (int i = 0; i < parts.size(); i++) {
-if (!intact.get(i).join()) {
-parts.get(i).foundGone();
-shareLossOf(parts.get(i));
-}
-}
-ended.complete(null);
-});
-} catch (VirtualMachineError e) {
-releasing = false;
-throw e;
-}
-}
+    private void releaseParts() {
+        synchronized (this) {
+            if (releasing) {
+                return;
+            }
+            releasing = true;
+        }
+        try {
+            List<CompletableFuture<Boolean>> intact =
+                    parts.stream().map(HeldLease::startRelease).toList();
+            context.retries.whenDone(Futures.all(intact.stream()), () -> {
+                for (int i = 0; i < parts.size(); i++) {
+                    if (!intact.get(i).join()) {
+                        parts.get(i).foundGone();
+                        shareLossOf(parts.get(i));
+                    }
+                }
+                ended.complete(null);
+            });
+        } catch (VirtualMachineError e) {
+            releasing = false;
+            throw e;
+        }
+    }
 
     /** The part's own news may still be on its way. */
     private void shareLossOf(HeldLease part) {
@@ -185,9 +184,9 @@ throw e;
     }
 
     private CompletableFuture<Void> partLost(LeaseLoss news) {
-recordLoss(news, true);
-return told;
-}
+        recordLoss(news, true);
+        return told;
+    }
 
     /** What happens after the holder has let go of a valid lease, while its names are still held. */
     public interface Epilogue {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Grant {
     final GrantHost host;
     private final RequestIds ids;
-private final long serial;
+    private final long serial;
     public final LeaseSettings settings;
     public final Watchdog watchdog;
     private @Nullable HeldLease lease;
@@ -28,7 +28,7 @@ private final long serial;
     public Grant(GrantHost host, long serial, LeaseSettings settings, long sentAt, Validity validity) {
         this.host = host;
         this.ids = host.context.ids;
-this.serial = serial;
+        this.serial = serial;
         this.settings = settings;
         watchdog = new Watchdog(this, sentAt, validity);
     }
@@ -56,24 +56,24 @@ this.serial = serial;
     }
 
     public boolean hasLease() {
-return lease != null;
-}
+        return lease != null;
+    }
 
-/**
- * Makes this the grant's lease if {@code taker} accepts it, and has the watchdog keep it alive.
- *
- * @param recorded whether the store's record already names this lease, as the grant's last
- */
-public boolean offer(HeldLease next, Predicate<HeldLease> taker, boolean recorded) {
-if (!taker.test(next)) {
-return false;
-}
-// Before any call, which might fail and leave a lease that the grant does not know.
-lease = next;
-next.owner.watch.leaseBegan();
-watchdog.leaseStarted(recorded);
-return true;
-}
+    /**
+     * Makes this the grant's lease if {@code taker} accepts it, and has the watchdog keep it alive.
+     *
+     * @param recorded whether the store's record already names this lease, as the grant's last
+     */
+    public boolean offer(HeldLease next, Predicate<HeldLease> taker, boolean recorded) {
+        if (!taker.test(next)) {
+            return false;
+        }
+        // Before any call, which might fail and leave a lease that the grant does not know.
+        lease = next;
+        next.owner.watch.leaseBegan();
+        watchdog.leaseStarted(recorded);
+        return true;
+    }
 
     public Holder describe() {
         HeldLease held = lease();

@@ -11,7 +11,7 @@ public abstract class GrantHost extends Mailbox {
     public final String name;
 
     protected GrantHost(ClientContext context, String name) {
-super(context.retries);
+        super(context.retries);
         this.context = context;
         this.name = name;
     }

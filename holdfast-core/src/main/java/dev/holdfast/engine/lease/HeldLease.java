@@ -25,15 +25,15 @@ public final class HeldLease extends AbstractLease {
     public final long since;
     private final long token;
 
-/** Present while the application has a handle on this lease, or on the one that it is the first part of. */
-volatile LeaseHandle.@Nullable Tracker tracker;
+    /** Present while the application has a handle on this lease, or on the one that it is the first part of. */
+    volatile LeaseHandle.@Nullable Tracker tracker;
 
-private boolean endReported;
-private boolean lossLogged;
+    private boolean endReported;
+    private boolean lossLogged;
 
     public HeldLease(Grant grant, LeaseOwner owner, long token, long since) {
         super(grant.host.context);
-this.grant = grant;
+        this.grant = grant;
         this.owner = owner;
         this.token = token;
         this.since = since;
@@ -86,7 +86,7 @@ this.grant = grant;
     @Override
     public void close() {
         refuseIfThreadOwned();
-awaitRelease(startRelease());
+        awaitRelease(startRelease());
     }
 
     @Override
@@ -97,8 +97,8 @@ awaitRelease(startRelease());
 
     @Override
     public HeldLease firstPart() {
-return this;
-}
+        return this;
+    }
 
     @Override
     String quotedNames() {
@@ -135,20 +135,20 @@ return this;
     }
 
     @Override
-void endByLoss(LeaseLoss news) {
-reportEnd(news.reason());
-announce(news, () -> grant.host.post(() -> grant.host.lost(this)));
-if (!lossLogged) {
-lossLogged = true;
-log(news);
-}
-}
+    void endByLoss(LeaseLoss news) {
+        reportEnd(news.reason());
+        announce(news, () -> grant.host.post(() -> grant.host.lost(this)));
+        if (!lossLogged) {
+            lossLogged = true;
+            log(news);
+        }
+    }
 
-/** Waits briefly for the result of {@link #startRelease()}, whatever the interrupt status. */
-public void awaitRelease(CompletableFuture<Boolean> intact) {
-context.spinner.awaitBriefly(intact::isDone);
-finishRelease(intact.join());
-}
+    /** Waits briefly for the result of {@link #startRelease()}, whatever the interrupt status. */
+    public void awaitRelease(CompletableFuture<Boolean> intact) {
+        context.spinner.awaitBriefly(intact::isDone);
+        finishRelease(intact.join());
+    }
 
     public void lose(Reason reason) {
         lose(reason, "");
@@ -157,15 +157,15 @@ finishRelease(intact.join());
     /** Ends the lease against its holder's will, unless it has ended. */
     public void lose(Reason reason, String explanation) {
         recordLoss(new Loss(name(), token, reason, explanation), false);
-}
+    }
 
     /** Notes that the release found no grant in the store, unless a loss is known that explains it. */
     void foundGone() {
         if (loss() == null) {
-owner.watch.foundLost();
-recordLoss(new Loss(name(), token, Reason.GONE_FROM_STORE), true);
-}
-}
+            owner.watch.foundLost();
+            recordLoss(new Loss(name(), token, Reason.GONE_FROM_STORE), true);
+        }
+    }
 
     public boolean isFixed() {
         return !owner.settings.renewed();
@@ -188,11 +188,11 @@ recordLoss(new Loss(name(), token, Reason.GONE_FROM_STORE), true);
     void checkOwner() {
         if (owner.isThread() && owner.thread != null && !owner.thread.isAlive()) {
             lose(Reason.OWNER_THREAD_DIED);
-}
-LeaseHandle.Tracker handle = tracker;
-if (handle != null && handle.handleDropped()) {
-tracker = null;
-}
+        }
+        LeaseHandle.Tracker handle = tracker;
+        if (handle != null && handle.handleDropped()) {
+            tracker = null;
+        }
     }
 
     long maxHoldEnds() {
@@ -201,7 +201,7 @@ tracker = null;
 
     private void reportEnd(@Nullable Reason reason) {
         if (owner.watch != Probe.Watch.NONE && !endReported) {
-endReported = true;
+            endReported = true;
             owner.watch.leaseEnded(grant.now() - since, reason);
         }
     }

@@ -43,7 +43,8 @@ public final class LeaseFuture<T> extends CompletableFuture<T> {
     @SuppressWarnings("MissingOverride")
     public T resultNow() {
         if (!isDone() || isCompletedExceptionally()) {
-            throw new IllegalStateException(isDone() ? "The task has failed or was cancelled" : "The task has not completed");
+            throw new IllegalStateException(
+                    isDone() ? "The task has failed or was cancelled" : "The task has not completed");
         }
         return join();
     }

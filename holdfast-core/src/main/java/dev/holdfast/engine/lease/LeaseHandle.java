@@ -111,11 +111,14 @@ public final class LeaseHandle implements Lease {
     }
 
     AbstractLease take() {
-        if (!tracker.taken) {
-            tracker.taken = true;
+        try {
+            if (!tracker.taken) {
+                tracker.taken = true;
+            }
+            return tracker.lease;
+        } finally {
+            Reference.reachabilityFence(this);
         }
-        Reference.reachabilityFence(this);
-        return tracker.lease;
     }
 
     /** What the engine knows of a handle. */

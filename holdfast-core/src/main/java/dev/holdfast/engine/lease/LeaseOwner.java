@@ -14,8 +14,8 @@ public final class LeaseOwner {
 
     public final Probe.Watch watch;
 
-/** Set when an error of the JVM has ended the call, so that its caller has no lease, whatever was granted. */
-public volatile boolean abandoned;
+    /** Set when an error of the JVM has ended the call, so that its caller has no lease, whatever was granted. */
+    public volatile boolean abandoned;
 
     /** Must be called on the caller's thread. */
     public LeaseOwner(Claimant claimant, LeaseSettings settings, Kind kind, Probe.Watch watch) {

@@ -76,14 +76,14 @@ public final class Watchdog implements Runnable {
     }
 
     /** Starts afresh with a renewal, because its timer or its last renewal may have been lost to an error. */
-public void restart() {
-if (!stopped) {
-cancelTimer();
-renewNow();
-}
-}
+    public void restart() {
+        if (!stopped) {
+            cancelTimer();
+            renewNow();
+        }
+    }
 
-public void stop() {
+    public void stop() {
         stopped = true;
         cancelTimer();
     }
@@ -186,8 +186,8 @@ public void stop() {
     private void retrySoon(Throwable failure) {
         if (!stopped) {
             if (log.isDebugEnabled()) {
-grant.host.context.callbacks.log(() -> log.debug("A renewal failed and will be tried again", failure));
-}
+                grant.host.context.callbacks.log(() -> log.debug("A renewal failed and will be tried again", failure));
+            }
             renewAt = Math.min(renewAt, grant.now() + StoreQueries.backOff(failures++));
             setTimer();
         }

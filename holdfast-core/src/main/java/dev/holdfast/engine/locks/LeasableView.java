@@ -66,11 +66,11 @@ class LeasableView implements Leasable {
             Duration wait, Function<? super Lease, ? extends CompletionStage<T>> body) {
         Limits.present("The body", body);
         long nanos = Limits.waitNanos(wait);
-CompletableFuture<T> result = new CompletableFuture<>();
-LeaseFuture<Lease> acquisition = new LeaseFuture<>();
-new AsyncBody<>(acquirer.context().retries, body, result).runAfter(acquisition);
-start(nanos, acquisition);
-return result;
+        CompletableFuture<T> result = new CompletableFuture<>();
+        LeaseFuture<Lease> acquisition = new LeaseFuture<>();
+        new AsyncBody<>(acquirer.context().retries, body, result).runAfter(acquisition);
+        start(nanos, acquisition);
+        return result;
     }
 
     @Override
@@ -80,7 +80,8 @@ return result;
     }
 
     Lease await(long wait) throws InterruptedException {
-        return acquirer.await(LeaseOwner.Kind.HANDLE, wait, outcome -> LeaseHandle.taken(acquirer.leaseOf(outcome, wait)));
+        return acquirer.await(
+                LeaseOwner.Kind.HANDLE, wait, outcome -> LeaseHandle.taken(acquirer.leaseOf(outcome, wait)));
     }
 
     Optional<Lease> awaitUnlessBusy(long wait) throws InterruptedException {
@@ -88,14 +89,14 @@ return result;
     }
 
     void start(long wait, LeaseFuture<Lease> result) {
-acquirer.async(wait, result);
-}
+        acquirer.async(wait, result);
+    }
 
-private CompletableFuture<Lease> async(long wait) {
-LeaseFuture<Lease> result = new LeaseFuture<>();
-start(wait, result);
-return result;
-}
+    private CompletableFuture<Lease> async(long wait) {
+        LeaseFuture<Lease> result = new LeaseFuture<>();
+        start(wait, result);
+        return result;
+    }
 
     private static Optional<Lease> leaseIfWon(Waiter.Outcome outcome) {
         return outcome instanceof Waiter.Won won ? Optional.of(LeaseHandle.taken(won.lease())) : Optional.empty();

@@ -43,16 +43,27 @@ record MixedMultiLock(List<ThreadLock> locks) implements ForMultiLock {
     @Override
     public CompletableFuture<List<Part>> acquireAsync(Duration wait) {
         CompletableFuture<List<Part>> result = new CompletableFuture<>();
-call(wait, lock -> lock.acquirer).async(result, won -> {
-if (!result.isDone()) { result.complete(partsOf(won, false)); }
-if (result.isCompletedExceptionally()) { won.forEach(HeldLease::startRelease); }
-});
-return result;
-}
+        call(wait, lock -> lock.acquirer).async(result, won -> {
+            if (!result.isDone()) {
+                result.complete(partsOf(won, false));
+            }
+            if (result.isCompletedExceptionally()) {
+                for (HeldLease lease : won) {
+                    var unused = lease.startRelease();
+                }
+            }
+        });
+        return result;
+    }
 
-private List<Part> await(MultiLockCall<List<HeldLease>> call, boolean ofThread) throws InterruptedException {
-try { return partsOf(call.await(), ofThread); } catch (VirtualMachineError e) { call.abandon(e); throw e; }
-}
+    private List<Part> await(MultiLockCall<List<HeldLease>> call, boolean ofThread) throws InterruptedException {
+        try {
+            return partsOf(call.await(), ofThread);
+        } catch (VirtualMachineError e) {
+            call.abandon(e);
+            throw e;
+        }
+    }
 
     private MultiLockCall<List<HeldLease>> call(Duration wait, Function<ThreadLock, Acquirer> way) {
         return new MultiLockCall<>(locks.stream().map(way).toList(), Limits.waitNanos(wait), won -> won);

@@ -106,7 +106,9 @@ final class MultiLockCall<T> extends MultiStepCall<T> {
                 fail(Errors.storeFailure("take", first.name(), null));
             }
         });
-        context.retries.whenDone(extendAll(), () -> step(() -> {
+        context.retries.whenDone(
+                extendAll(),
+                () -> step(() -> {
                     if (round == asked) {
                         deliver();
                     }

@@ -6,12 +6,12 @@ import dev.holdfast.Lease;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.MultiLock;
 import dev.holdfast.engine.acquire.Acquirer;
+import dev.holdfast.engine.lease.CompoundLease;
 import dev.holdfast.engine.lease.LeaseFuture;
 import dev.holdfast.engine.lease.LeaseHandle;
 import dev.holdfast.util.Text;
 import java.util.List;
 import java.util.Optional;
-import dev.holdfast.engine.lease.CompoundLease;
 import org.jspecify.annotations.Nullable;
 
 /** The view of several names as one lock. Each call is a {@link MultiLockCall}. */
@@ -32,14 +32,14 @@ public final class MultiLockView extends LeasableView implements MultiLock {
     @Override
     public Optional<Lease> tryAcquire() {
         MultiLockCall<CompoundLease> call = blocking(0);
-try {
-return Optional.of(LeaseHandle.taken(call.awaitUninterruptibly()));
-} catch (LockTimeoutException busy) {
-return Optional.empty();
-} catch (VirtualMachineError e) {
-call.abandon(e);
-throw e;
-}
+        try {
+            return Optional.of(LeaseHandle.taken(call.awaitUninterruptibly()));
+        } catch (LockTimeoutException busy) {
+            return Optional.empty();
+        } catch (VirtualMachineError e) {
+            call.abandon(e);
+            throw e;
+        }
     }
 
     @Override
@@ -50,12 +50,12 @@ throw e;
     @Override
     Lease await(long wait) throws InterruptedException {
         MultiLockCall<CompoundLease> call = blocking(wait);
-try {
-return LeaseHandle.taken(call.await());
-} catch (VirtualMachineError e) {
-call.abandon(e);
-throw e;
-}
+        try {
+            return LeaseHandle.taken(call.await());
+        } catch (VirtualMachineError e) {
+            call.abandon(e);
+            throw e;
+        }
     }
 
     @Override
@@ -69,8 +69,8 @@ throw e;
 
     @Override
     void start(long wait, LeaseFuture<Lease> result) {
-call(wait, null).async(result, lease -> LeaseFuture.deliver(result, lease));
-}
+        call(wait, null).async(result, lease -> LeaseFuture.deliver(result, lease));
+    }
 
     private MultiLockCall<CompoundLease> blocking(long wait) {
         return call(wait, acquirer.settings().interruptOnLoss() ? Thread.currentThread() : null);

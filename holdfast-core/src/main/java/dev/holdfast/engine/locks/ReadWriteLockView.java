@@ -19,9 +19,9 @@ import dev.holdfast.util.Text;
 /** The two sides of a name, each owned by a thread or by a handle. */
 public final class ReadWriteLockView implements DistributedReadWriteLock {
     /** Enough to see a writer beside the readers that it is turning into. */
-private static final int HOLDERS_SEEN = 1000;
+    private static final int HOLDERS_SEEN = 1000;
 
-private final Acquirer writer;
+    private final Acquirer writer;
     private final Acquirer reader;
 
     public ReadWriteLockView(Acquirer writer) {
@@ -62,24 +62,25 @@ private final Acquirer writer;
                     + Text.quote(name()) + ". A thread downgrades by taking the read lock before it unlocks.");
         }
         return reader.beside(held).awaitUninterruptibly(LeaseOwner.Kind.HANDLE, 0, outcome -> exchange(held, outcome));
-}
+    }
 
-@Override
-public boolean isReadLocked() {
-return isHeldAs(LockMode.READ);
-}
+    @Override
+    public boolean isReadLocked() {
+        return isHeldAs(LockMode.READ);
+    }
 
-@Override
-public boolean isWriteLocked() {
-return isHeldAs(LockMode.EXCLUSIVE);
-}
+    @Override
+    public boolean isWriteLocked() {
+        return isHeldAs(LockMode.EXCLUSIVE);
+    }
 
-private boolean isHeldAs(LockMode mode) {
-return writer.context().inspect(name(), HOLDERS_SEEN, 0).holders().stream().anyMatch(holder -> holder.mode() == mode);
-}
+    private boolean isHeldAs(LockMode mode) {
+        return writer.context().inspect(name(), HOLDERS_SEEN, 0).holders().stream()
+                .anyMatch(holder -> holder.mode() == mode);
+    }
 
-private static Lease exchange(HeldLease held, Waiter.Outcome outcome) {
-if (!(outcome instanceof Waiter.Won read)) {
+    private static Lease exchange(HeldLease held, Waiter.Outcome outcome) {
+        if (!(outcome instanceof Waiter.Won read)) {
             // The store refuses only if it no longer has the write grant.
             held.lose(LeaseLoss.Reason.GONE_FROM_STORE);
             held.checkValid();
@@ -88,8 +89,8 @@ if (!(outcome instanceof Waiter.Won read)) {
         try {
             held.checkValid();
             Lease handle = LeaseHandle.taken(read.lease());
-held.close();
-return handle;
+            held.close();
+            return handle;
         } catch (IllegalMonitorStateException lost) {
             try {
                 read.lease().close();

@@ -74,7 +74,8 @@ public final class ThreadLock implements DistributedLock, EngineAccess.ForLock {
         long nanos = Limits.waitNanos(wait);
         acquirer.throwIfInterrupted();
         if (!reenter()) {
-            givenOtherSide(acquirer).await(kind(), nanos, outcome -> record(new Waiter.Won(acquirer.leaseOf(outcome, nanos))));
+            givenOtherSide(acquirer)
+                    .await(kind(), nanos, outcome -> record(new Waiter.Won(acquirer.leaseOf(outcome, nanos))));
         }
     }
 
@@ -98,15 +99,15 @@ public final class ThreadLock implements DistributedLock, EngineAccess.ForLock {
         ThreadHolds mine = holds();
         Hold hold = require(mine, "unlock");
         if (hold.count == 1) {
-// First, so that if the stack runs out, either the release goes ahead or the thread still has its hold.
-CompletableFuture<Boolean> intact = hold.lease.startRelease();
-mine.remove(hold);
-hold.lease.awaitRelease(intact);
-mine.unlockEnded(acquirer.context().scheduler.now());
-return;
-}
-hold.count--;
-if (!hold.lease.isValid()) {
+            // First, so that if the stack runs out, either the release goes ahead or the thread still has its hold.
+            CompletableFuture<Boolean> intact = hold.lease.startRelease();
+            mine.remove(hold);
+            hold.lease.awaitRelease(intact);
+            mine.unlockEnded(acquirer.context().scheduler.now());
+            return;
+        }
+        hold.count--;
+        if (!hold.lease.isValid()) {
             hold.knownLost = true;
             hold.lease.throwIfLost();
         }

@@ -125,30 +125,37 @@ final class ElectionCandidate implements Election.Candidate {
     /** Takes a place at the back of the race. */
     void enter() {
         if (closed) {
-return;
-}
-Waiter entered = new Waiter(acquirer, claimant, LeaseOwner.Kind.CANDIDATE, Scheduler.NEVER, ended -> context.callbacks.run(() -> waitEnded(ended)));
-waiter = entered;
-if (closed) {
-entered.withdraw();
-}
-// Last, so that if anything here fails and is repeated, the candidate does not wait twice.
-entered.start();
-}
+            return;
+        }
+        Waiter entered = new Waiter(
+                acquirer,
+                claimant,
+                LeaseOwner.Kind.CANDIDATE,
+                Scheduler.NEVER,
+                ended -> context.callbacks.run(() -> waitEnded(ended)));
+        waiter = entered;
+        if (closed) {
+            entered.withdraw();
+        }
+        // Last, so that if anything here fails and is repeated, the candidate does not wait twice.
+        entered.start();
+    }
 
-private void waitEnded(Waiter ended) {
-ended.tellProbe();
-if (ended.outcome() instanceof Waiter.Won won) {
-serve(won.lease());
-} else if (ended.outcome() instanceof Waiter.Failed failed) {
-failed(failed.error());
-}
-}
+    private void waitEnded(Waiter ended) {
+        ended.tellProbe();
+        if (ended.outcome() instanceof Waiter.Won won) {
+            serve(won.lease());
+        } else if (ended.outcome() instanceof Waiter.Failed failed) {
+            failed(failed.error());
+        }
+    }
 
     private void serve(HeldLease won) {
         failing = false;
         LeaderTerm earlier = term;
-LeaderTerm begun = earlier != null && earlier.lease.id().equals(won.id()) ? earlier : new LeaderTerm(context, won, listener);
+        LeaderTerm begun = earlier != null && earlier.lease.id().equals(won.id())
+                ? earlier
+                : new LeaderTerm(context, won, listener);
         term = begun;
         if (closed) {
             var unused = begun.lease.startRelease();
@@ -163,7 +170,8 @@ LeaderTerm begun = earlier != null && earlier.lease.id().equals(won.id()) ? earl
                 }
             });
         }
-        context.retries.whenDone(begun.ended(), accepted ? () -> context.callbacks.run(this::enter) : this::enterAfterPause);
+        context.retries.whenDone(
+                begun.ended(), accepted ? () -> context.callbacks.run(this::enter) : this::enterAfterPause);
     }
 
     private void failed(RuntimeException error) {
@@ -183,7 +191,9 @@ LeaderTerm begun = earlier != null && earlier.lease.id().equals(won.id()) ? earl
 
     /** Waits as a query that is never answered, because unlike a timer that also ends when the client closes. */
     private void enterAfterPause() {
-        context.retries.whenDone(context.queries.start("take", acquirer.name(), PAUSE, attempt -> new CompletableFuture<Boolean>()), () -> context.callbacks.run(this::enter));
+        context.retries.whenDone(
+                context.queries.start("take", acquirer.name(), PAUSE, attempt -> new CompletableFuture<Boolean>()),
+                () -> context.callbacks.run(this::enter));
     }
 
     /** Only the store can tell whether another leads or nobody can be elected. */
@@ -191,7 +201,9 @@ LeaderTerm begun = earlier != null && earlier.lease.id().equals(won.id()) ? earl
         if (result.isDone()) {
             return;
         }
-        context.retries.whenDone(context.queries.start("take", acquirer.name(), ClientContext.ANSWER_WAIT, attempt -> reachStore()), (reached, failure) -> {
+        context.retries.whenDone(
+                context.queries.start("take", acquirer.name(), ClientContext.ANSWER_WAIT, attempt -> reachStore()),
+                (reached, failure) -> {
                     if (failure == null) {
                         result.complete(Optional.empty());
                     } else {

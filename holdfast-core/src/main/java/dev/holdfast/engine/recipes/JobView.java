@@ -50,12 +50,12 @@ public final class JobView implements Job, EngineAccess.ForJob {
     public <E extends Exception> Outcome run(Instant tick, Leasable.Action<E> task) throws E {
         Limits.present("The task", task);
         JobStartCall call = callFor(tick, null, Thread.currentThread());
-try {
-return follow(call.awaitUninterruptibly(), task);
-} catch (VirtualMachineError e) {
-call.abandon(e);
-throw e;
-}
+        try {
+            return follow(call.awaitUninterruptibly(), task);
+        } catch (VirtualMachineError e) {
+            call.abandon(e);
+            throw e;
+        }
     }
 
     @Override
@@ -64,12 +64,12 @@ throw e;
         Limits.present("The task", task);
         Limits.present("The wait", wait);
         JobStartCall call = callFor(tick, wait, Thread.currentThread());
-try {
-return follow(call.await(), task);
-} catch (VirtualMachineError e) {
-call.abandon(e);
-throw e;
-}
+        try {
+            return follow(call.await(), task);
+        } catch (VirtualMachineError e) {
+            call.abandon(e);
+            throw e;
+        }
     }
 
     @Override
@@ -90,12 +90,12 @@ throw e;
     @Override
     public Optional<Lease> start(Instant tick) throws InterruptedException {
         JobStartCall call = callFor(tick, null, Thread.currentThread());
-try {
-return Optional.ofNullable(call.await().lease());
-} catch (VirtualMachineError e) {
-call.abandon(e);
-throw e;
-}
+        try {
+            return Optional.ofNullable(call.await().lease());
+        } catch (VirtualMachineError e) {
+            call.abandon(e);
+            throw e;
+        }
     }
 
     @Override
@@ -119,29 +119,31 @@ throw e;
     }
 
     /** Once the tick is used up, the task runs even if the result has just been cancelled. */
-private CompletableFuture<Outcome> followAsync(JobStartCall call, Function<? super Lease, ? extends CompletionStage<?>> task) {
-CompletableFuture<Outcome> result = new CompletableFuture<>();
-Retries retries = acquirer.context().retries;
-CompletableFuture<@Nullable Object> ran = new CompletableFuture<>();
-AsyncBody<@Nullable Object> run = new AsyncBody<>(retries, lease -> runTask(task, lease), ran);
-retries.whenDone(ran, (value, failure) -> {
-boolean unused = failure == null ? result.complete(Outcome.RAN) : result.completeExceptionally(failure);
-});
-call.async(result, start -> {
-Lease won = start.lease();
-if (won == null) {
-result.complete(start.outcome());
-} else {
-run.run(won);
-}
-});
-return result;
-}
+    private CompletableFuture<Outcome> followAsync(
+            JobStartCall call, Function<? super Lease, ? extends CompletionStage<?>> task) {
+        CompletableFuture<Outcome> result = new CompletableFuture<>();
+        Retries retries = acquirer.context().retries;
+        CompletableFuture<@Nullable Object> ran = new CompletableFuture<>();
+        AsyncBody<@Nullable Object> run = new AsyncBody<>(retries, lease -> runTask(task, lease), ran);
+        retries.whenDone(ran, (value, failure) -> {
+            boolean unused = failure == null ? result.complete(Outcome.RAN) : result.completeExceptionally(failure);
+        });
+        call.async(result, start -> {
+            Lease won = start.lease();
+            if (won == null) {
+                result.complete(start.outcome());
+            } else {
+                run.run(won);
+            }
+        });
+        return result;
+    }
 
-/** Nothing follows the task's start here, because an error in that would release the lock under the running task. */
-@SuppressWarnings("unchecked") // Its value is never read.
-private static CompletionStage<@Nullable Object> runTask(Function<? super Lease, ? extends CompletionStage<?>> task, Lease lease) {
-lease.checkValid();
-return (CompletionStage<@Nullable Object>) task.apply(lease);
-}
+    /** Nothing follows the task's start here, because an error in that would release the lock under the running task. */
+    @SuppressWarnings("unchecked") // Its value is never read.
+    private static CompletionStage<@Nullable Object> runTask(
+            Function<? super Lease, ? extends CompletionStage<?>> task, Lease lease) {
+        lease.checkValid();
+        return (CompletionStage<@Nullable Object>) task.apply(lease);
+    }
 }

@@ -32,15 +32,14 @@ final class LeaderTerm implements CompoundLease.Epilogue {
     private boolean electing = true;
     private boolean over;
     private @Nullable LeaseLoss loss;
-private boolean begun;
-private boolean announced;
-private boolean accepted;
-private boolean deposing;
-private volatile boolean told;
+    private boolean begun;
+    private boolean announced;
+    private boolean accepted;
+    private boolean deposing;
+    private volatile boolean told;
     /** The thread that is in the listener. */
     private volatile @Nullable Thread speaker;
 
-    
     LeaderTerm(ClientContext context, HeldLease won, Election.Listener listener) {
         this.context = context;
         this.listener = listener;
@@ -48,35 +47,35 @@ private volatile boolean told;
     }
 
     /** Tells the listener, on a callback thread, unless the term is over. False means that it threw. Safe to repeat. */
-boolean begin() {
-if (!begun) {
-speaker = Thread.currentThread();
-lease.onLost(this::lost);
-// In case an error keeps that listener from its work.
-context.retries.whenDone(lease.ended, () -> {
-var unused = start();
-});
-announced = lease.isValid();
-accepted = !announced || announce();
-begun = true;
-}
-boolean cutShort;
-synchronized (this) {
-electing = false;
-speaker = null;
-cutShort = over || !announced;
-over = cutShort;
-}
-// An interrupt was meant for elected() alone.
-var unusedInterrupt = Thread.interrupted();
-if (!accepted) {
-var unused = lease.startRelease();
-}
-if (cutShort) {
-depose();
-}
-return accepted;
-}
+    boolean begin() {
+        if (!begun) {
+            speaker = Thread.currentThread();
+            lease.onLost(this::lost);
+            // In case an error keeps that listener from its work.
+            context.retries.whenDone(lease.ended, () -> {
+                var unused = start();
+            });
+            announced = lease.isValid();
+            accepted = !announced || announce();
+            begun = true;
+        }
+        boolean cutShort;
+        synchronized (this) {
+            electing = false;
+            speaker = null;
+            cutShort = over || !announced;
+            over = cutShort;
+        }
+        // An interrupt was meant for elected() alone.
+        var unusedInterrupt = Thread.interrupted();
+        if (!accepted) {
+            var unused = lease.startRelease();
+        }
+        if (cutShort) {
+            depose();
+        }
+        return accepted;
+    }
 
     /** Completes when the listener has been told of the end, and the lock has been let go. */
     CompletableFuture<Void> ended() {
@@ -106,59 +105,59 @@ return accepted;
     private boolean announce() {
         try {
             listener.elected(lease);
-return true;
-} catch (Throwable e) {
-begun = true;
-log.error("The leader of election {} failed to take office, and resigns", Text.quote(lease.name()), e);
-return false;
+            return true;
+        } catch (Throwable e) {
+            begun = true;
+            log.error("The leader of election {} failed to take office, and resigns", Text.quote(lease.name()), e);
+            return false;
         }
     }
 
     private void lost(LeaseLoss news) {
         if (end(news)) {
             depose();
-}
-// Keeps the lock from others while the listener is told on another thread.
-Polling.until(deposed::isDone, Scheduler.MILLI, ClientContext.LISTENER_WAIT);
+        }
+        // Keeps the lock from others while the listener is told on another thread.
+        Polling.until(deposed::isDone, Scheduler.MILLI, ClientContext.LISTENER_WAIT);
     }
 
     /** Notes the end, and tells whether the listener is free to hear of it. */
-private synchronized boolean end(@Nullable LeaseLoss cause) {
-if (!over) {
-over = true;
-loss = cause;
-Thread busy = speaker;
-if (busy != null && busy != Thread.currentThread()) {
-busy.interrupt();
-}
-}
-return !electing;
+    private synchronized boolean end(@Nullable LeaseLoss cause) {
+        if (!over) {
+            over = true;
+            loss = cause;
+            Thread busy = speaker;
+            if (busy != null && busy != Thread.currentThread()) {
+                busy.interrupt();
+            }
+        }
+        return !electing;
     }
 
     /** Tells the listener once, and only if it was told of the election. */
-private void depose() {
-Optional<LeaseLoss> why = Optional.ofNullable(loss);
-Thread current = Thread.currentThread();
-boolean first;
-synchronized (this) {
-first = !deposing;
-deposing = true;
-}
-if (first) {
-speaker = current;
-try {
-if (announced) {
-listener.deposed(why);
-}
-} catch (Throwable e) {
-log.error("The leader of election {} failed on being deposed", Text.quote(lease.name()), e);
-} finally {
-speaker = null;
-told = true;
-}
-}
-if (told) {
-deposed.complete(true);
-}
-}
+    private void depose() {
+        Optional<LeaseLoss> why = Optional.ofNullable(loss);
+        Thread current = Thread.currentThread();
+        boolean first;
+        synchronized (this) {
+            first = !deposing;
+            deposing = true;
+        }
+        if (first) {
+            speaker = current;
+            try {
+                if (announced) {
+                    listener.deposed(why);
+                }
+            } catch (Throwable e) {
+                log.error("The leader of election {} failed on being deposed", Text.quote(lease.name()), e);
+            } finally {
+                speaker = null;
+                told = true;
+            }
+        }
+        if (told) {
+            deposed.complete(true);
+        }
+    }
 }

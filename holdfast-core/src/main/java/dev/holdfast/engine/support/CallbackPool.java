@@ -36,9 +36,9 @@ final class CallbackPool {
     }
 
     /** Has a task run, until it no longer dies of an error of the JVM. If this throws, it will not be. */
-void execute(Runnable task) {
-new Task(task).retry();
-}
+    void execute(Runnable task) {
+        new Task(task).retry();
+    }
 
     /** Lets queued tasks run, and then ends the threads. */
     void shutDown() {
@@ -54,21 +54,21 @@ new Task(task).retry();
     }
 
     private void watchIfBehind() {
-if (!watching && !pool.getQueue().isEmpty() && startWatching()) {
-try {
-checkLater(0);
-} catch (VirtualMachineError e) {
-watching = false;
-throw e;
-}
-}
-}
+        if (!watching && !pool.getQueue().isEmpty() && startWatching()) {
+            try {
+                checkLater(0);
+            } catch (VirtualMachineError e) {
+                watching = false;
+                throw e;
+            }
+        }
+    }
 
-private synchronized boolean startWatching() {
-boolean first = !watching;
-watching = true;
-return first;
-}
+    private synchronized boolean startWatching() {
+        boolean first = !watching;
+        watching = true;
+        return first;
+    }
 
     private void checkLater(int slowChecks) {
         long finishedBefore = finished.get();
@@ -84,9 +84,9 @@ return first;
         } else if (tasksDone > (long) FEW_TASKS * threads) {
             checkLater(0);
         } else {
-// The threads may have died for lack of memory.
-pool.prestartCoreThread();
-if (slowChecks + 1 >= SLOW_CHECKS) {
+            // The threads may have died for lack of memory.
+            pool.prestartCoreThread();
+            if (slowChecks + 1 >= SLOW_CHECKS) {
                 resize(Math.min(2 * threads, MAX_THREADS));
             }
             checkLater(slowChecks + 1);
@@ -97,62 +97,62 @@ if (slowChecks + 1 >= SLOW_CHECKS) {
         if (threads != pool.getCorePoolSize()) {
             pool.setMaximumPoolSize(MAX_THREADS);
             pool.setCorePoolSize(threads);
-}
-}
+        }
+    }
 
-/** It runs once, even if a submission that seemed to fail has gone through. */
-private final class Task extends Retries.Step implements Runnable {
-private final Runnable body;
-private final Retries retries = scheduler.retries();
-private boolean started;
+    /** It runs once, even if a submission that seemed to fail has gone through. */
+    private final class Task extends Retries.Step implements Runnable {
+        private final Runnable body;
+        private final Retries retries = scheduler.retries();
+        private boolean started;
 
-Task(Runnable body) {
-this.body = body;
-}
+        Task(Runnable body) {
+            this.body = body;
+        }
 
-@Override
-protected void retry() {
-boolean queued = false;
-try {
-scheduler.workStarted();
-try {
-pool.execute(this);
-queued = true;
-} catch (RejectedExecutionException closed) {
-// The client's I/O and timer threads have ended before this pool, so the caller is a user's thread.
-queued = true;
-run();
-}
-watchIfBehind();
-} catch (VirtualMachineError e) {
-retries.add(this, e);
-if (!queued) {
-scheduler.workEnded();
-}
-}
-}
+        @Override
+        protected void retry() {
+            boolean queued = false;
+            try {
+                scheduler.workStarted();
+                try {
+                    pool.execute(this);
+                    queued = true;
+                } catch (RejectedExecutionException closed) {
+                    // The client's I/O and timer threads have ended before this pool, so the caller is a user's thread.
+                    queued = true;
+                    run();
+                }
+                watchIfBehind();
+            } catch (VirtualMachineError e) {
+                retries.add(this, e);
+                if (!queued) {
+                    scheduler.workEnded();
+                }
+            }
+        }
 
-@Override
-public void run() {
-try {
-synchronized (this) {
-if (started) {
-return;
-}
-started = true;
-}
-try {
-body.run();
-} catch (VirtualMachineError e) {
-started = false;
-retries.add(this, e);
-}
-finished.incrementAndGet();
-} catch (VirtualMachineError uncounted) {
-retries.cause = uncounted;
-} finally {
-scheduler.workEnded();
-}
-}
-}
+        @Override
+        public void run() {
+            try {
+                synchronized (this) {
+                    if (started) {
+                        return;
+                    }
+                    started = true;
+                }
+                try {
+                    body.run();
+                } catch (VirtualMachineError e) {
+                    started = false;
+                    retries.add(this, e);
+                }
+                finished.incrementAndGet();
+            } catch (VirtualMachineError uncounted) {
+                retries.cause = uncounted;
+            } finally {
+                scheduler.workEnded();
+            }
+        }
+    }
 }

@@ -21,17 +21,17 @@ public final class ClientContext {
     public static final long LISTENER_WAIT = 500 * Scheduler.MILLI;
 
     public final StoreLink store = new StoreLink();
-    
+
     public final Spinner spinner = new Spinner();
     public final ClientClock clock;
     public final Scheduler scheduler;
     public final Retries retries;
-public final PendingCalls pendingCalls;
-public final Callbacks callbacks;
+    public final PendingCalls pendingCalls;
+    public final Callbacks callbacks;
     public final StoreQueries queries;
     public final long outageLimit;
     public volatile RequestIds ids = new RequestIds();
-public volatile @Nullable Probe probe;
+    public volatile @Nullable Probe probe;
     public volatile State state = State.OPEN;
     private final Claimant.Origin origin;
 
@@ -41,8 +41,8 @@ public volatile @Nullable Probe probe;
         this.outageLimit = outageLimit;
         scheduler = clock.scheduler();
         retries = scheduler.retries();
-pendingCalls = new PendingCalls(maxPendingCalls);
-callbacks = new Callbacks(scheduler);
+        pendingCalls = new PendingCalls(maxPendingCalls);
+        callbacks = new Callbacks(scheduler);
         queries = new StoreQueries(scheduler, pendingCalls);
     }
 

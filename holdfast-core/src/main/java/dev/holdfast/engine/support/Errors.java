@@ -24,9 +24,9 @@ public final class Errors {
             return new ConfigurationException(start + ": " + cause.getMessage(), cause);
         }
         if (cause instanceof Error) {
-return new StoreUnavailableException(start + ", because of an error in this JVM: " + cause, cause);
-}
-String why = cause == null ? "it did not answer in time" : String.valueOf(cause.getMessage());
+            return new StoreUnavailableException(start + ", because of an error in this JVM: " + cause, cause);
+        }
+        String why = cause == null ? "it did not answer in time" : String.valueOf(cause.getMessage());
         return new StoreUnavailableException(start + ", because the store is unreachable: " + why, cause);
     }
 

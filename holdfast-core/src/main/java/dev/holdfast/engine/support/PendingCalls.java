@@ -26,7 +26,7 @@ public final class PendingCalls {
     }
 
     public StoreUnavailableException refusal(String name) {
-        return new StoreUnavailableException("Could not take lock " + Text.quote(name) + ": this client already has " + limit
-                + " calls waiting. Make fewer calls at once, or raise maxPendingCalls.");
+        return new StoreUnavailableException("Could not take lock " + Text.quote(name) + ": this client already has "
+                + limit + " calls waiting. Make fewer calls at once, or raise maxPendingCalls.");
     }
 }

@@ -25,23 +25,22 @@ public final class Spinner {
             callsToSkip--;
         } else if (taken.compareAndSet(false, true)) {
             try {
-spin(done);
-} finally {
-taken.set(false);
-}
-}
-}
+                spin(done);
+            } finally {
+                taken.set(false);
+            }
+        }
+    }
 
-@SuppressWarnings("ThreadPriorityCheck") // The I/O thread may need this very core.
-private void spin(BooleanSupplier done) {
-long start = System.nanoTime();
-boolean inTime = true;
-while (inTime && !done.getAsBoolean()) {
-Thread.yield();
-inTime = System.nanoTime() - start < LIMIT;
-}
-callsToSkip = inTime ? 0 : pause;
-pause = inTime ? Math.max(pause / 2, 1) : Math.min(pause * 2, MAX_PAUSE);
-
+    @SuppressWarnings("ThreadPriorityCheck") // The I/O thread may need this very core.
+    private void spin(BooleanSupplier done) {
+        long start = System.nanoTime();
+        boolean inTime = true;
+        while (inTime && !done.getAsBoolean()) {
+            Thread.yield();
+            inTime = System.nanoTime() - start < LIMIT;
+        }
+        callsToSkip = inTime ? 0 : pause;
+        pause = inTime ? Math.max(pause / 2, 1) : Math.min(pause * 2, MAX_PAUSE);
     }
 }

@@ -125,10 +125,10 @@ public final class StoreLink implements RevocableStore, MarkStore, NoticeStore {
                     + ", which this needs. Use a store that does."));
         }
         try {
-return operation.apply(capability.cast(present));
-} catch (RuntimeException | LinkageError e) {
-// A store must not throw, but one that does has only failed this operation.
-return CompletableFuture.failedFuture(e);
-}
+            return operation.apply(capability.cast(present));
+        } catch (RuntimeException | LinkageError e) {
+            // A store must not throw, but one that does has only failed this operation.
+            return CompletableFuture.failedFuture(e);
+        }
     }
 }

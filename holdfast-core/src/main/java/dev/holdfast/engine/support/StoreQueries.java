@@ -20,12 +20,12 @@ public final class StoreQueries {
     private static final long LAST_BACK_OFF = 250 * Scheduler.MILLI;
 
     private final Scheduler scheduler;
-private final PendingCalls pendingCalls;
+    private final PendingCalls pendingCalls;
     private final Set<Query<?>> open = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
     public StoreQueries(Scheduler scheduler, PendingCalls pendingCalls) {
-this.pendingCalls = pendingCalls;
+        this.pendingCalls = pendingCalls;
         this.scheduler = scheduler;
     }
 
@@ -59,26 +59,26 @@ this.pendingCalls = pendingCalls;
     private <T> CompletableFuture<T> start(String action, long limit, IntFunction<CompletableFuture<T>> operation) {
         Query<T> query = new Query<>(operation);
         CompletableFuture<T> result = new CompletableFuture<>();
-RunningTimer timer = RunningTimer.start(scheduler, limit, query::giveUp);
-scheduler.retries().whenDone(query.result, (value, givenUp) -> {
-timer.cancel();
-if (open.remove(query)) {
-pendingCalls.remove();
-}
-if (givenUp == null) {
-result.complete(value);
-} else {
-result.completeExceptionally(error(action, query.lastFailure));
-}
-});
-open.add(query);
-pendingCalls.add();
-if (closed) {
-query.giveUp();
-}
-query.attempt(0);
-return result;
-}
+        RunningTimer timer = RunningTimer.start(scheduler, limit, query::giveUp);
+        scheduler.retries().whenDone(query.result, (value, givenUp) -> {
+            timer.cancel();
+            if (open.remove(query)) {
+                pendingCalls.remove();
+            }
+            if (givenUp == null) {
+                result.complete(value);
+            } else {
+                result.completeExceptionally(error(action, query.lastFailure));
+            }
+        });
+        open.add(query);
+        pendingCalls.add();
+        if (closed) {
+            query.giveUp();
+        }
+        query.attempt(0);
+        return result;
+    }
 
     private RuntimeException error(String action, @Nullable Throwable lastFailure) {
         if (closed) {

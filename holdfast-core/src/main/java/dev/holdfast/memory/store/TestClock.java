@@ -44,7 +44,7 @@ final class TestClock extends TimerThread {
             boolean patient = settle();
             for (long next = nextTime(); next <= target; next = nextTime()) {
                 moveTo(next);
-runNext();
+                runNext();
                 patient = patient && settle();
             }
             moveTo(target);

@@ -19,7 +19,10 @@ class EngineClassesTest {
         try (Stream<Path> files = Files.walk(root)) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
                 if (Files.readString(file, ISO_8859_1).contains("<clinit>")) {
-                    found.add(root.relativize(file).toString().replace(".class", "").replaceAll("[/\\\\]", "."));
+                    found.add(root.relativize(file)
+                            .toString()
+                            .replace(".class", "")
+                            .replaceAll("[/\\\\]", "."));
                 }
             }
         }

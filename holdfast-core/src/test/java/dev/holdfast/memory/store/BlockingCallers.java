@@ -42,7 +42,9 @@ record BlockingCallers(Simulation world, LeaseChecker checker, Consumer<Path> ta
             held.releasing();
             unlock(lock);
         }
-        if (!InjectedErrors.isOn() && node.sent.size() == sentBeforeUnlock && checker.lastExclusiveToken(name) == token) {
+        if (!InjectedErrors.isOn()
+                && node.sent.size() == sentBeforeUnlock
+                && checker.lastExclusiveToken(name) == token) {
             world.sleep(ofMillis(1));
             checker.require(
                     node.sent.lastIndexOf("release") >= sentBeforeUnlock || checker.lastExclusiveToken(name) > token,
@@ -130,10 +132,10 @@ record BlockingCallers(Simulation world, LeaseChecker checker, Consumer<Path> ta
     }
 
     private static void unlock(DistributedLock lock) {
-InjectedErrors.insistOn(lock::unlock, lock::isHeldByCurrentThread);
-}
+        InjectedErrors.insistOn(lock::unlock, lock::isHeldByCurrentThread);
+    }
 
-private Duration someWait() {
+    private Duration someWait() {
         return ofMillis(random.nextInt(3000));
     }
 

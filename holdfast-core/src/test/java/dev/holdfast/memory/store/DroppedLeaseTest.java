@@ -50,7 +50,8 @@ class DroppedLeaseTest {
     void aGrantThatComesAfterItsFutureWasDroppedIsReleased(boolean several) {
         Leasable lock = several ? a.client.getMultiLock("x", "y") : a.client.getMutex("x");
         Lease first = b.client.getMutex("x").tryAcquire().orElseThrow();
-        assertThatThrownBy(() -> lock.acquireAsync().get(1, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
+        assertThatThrownBy(() -> lock.acquireAsync().get(1, TimeUnit.MILLISECONDS))
+                .isInstanceOf(TimeoutException.class);
         first.close();
 
         collectUntil(() -> world.table.size() == 0);
@@ -61,7 +62,8 @@ class DroppedLeaseTest {
     @Test
     void aLeaseThatWasTakenStaysHeldWithOneWarning() throws Exception {
         a.client.getMutex("blocking").acquire();
-        a.client.getMultiLock("several", "more").tryAcquire().orElseThrow();
+        assertThat(a.client.getMultiLock("several", "more").tryAcquire().isPresent())
+                .isTrue();
         a.client.getMutex("get").acquireAsync().get();
         a.client.getMutex("join").acquireAsync().join();
         a.client.getMutex("derived").acquireAsync().thenApply(lease -> lease).get(10, TimeUnit.SECONDS);
@@ -72,21 +74,27 @@ class DroppedLeaseTest {
         world.advance(ofSeconds(100));
 
         assertThat(names).allMatch(name -> world.table.holder(name).isPresent());
-        assertThat(names).allSatisfy(name -> assertThat(warnings()).filteredOn(line -> line.contains('"' + name + '"')).hasSize(1));
+        assertThat(names)
+                .allSatisfy(name -> assertThat(warnings())
+                        .filteredOn(line -> line.contains('"' + name + '"'))
+                        .hasSize(1));
     }
 
     @Test
     void aLeaseThatCanStillBeTakenOrIsMeantToBeDroppedStaysHeld() {
         CompletableFuture<Lease> kept = a.client.getMutex("kept").acquireAsync();
         drop(a.client.getMutex("owned").ownedBy("order 7").acquireAsync());
-        drop(a.client.getMutex("fixed", LockOptions.defaults().withFixedLease(Duration.ofDays(300))).acquireAsync());
+        drop(a.client
+                .getMutex("fixed", LockOptions.defaults().withFixedLease(Duration.ofDays(300)))
+                .acquireAsync());
         drop(a.client.getMutex("running").callAsync(Duration.ZERO, lease -> new CompletableFuture<Void>()));
         drop(a.client.getMutex("dropped").acquireAsync());
 
         collectUntil(() -> world.table.holder("dropped").isEmpty());
         world.advance(ofSeconds(100));
 
-        assertThat(List.of("kept", "owned", "fixed", "running")).allMatch(name -> world.table.holder(name).isPresent());
+        assertThat(List.of("kept", "owned", "fixed", "running"))
+                .allMatch(name -> world.table.holder(name).isPresent());
         assertThat(warnings()).noneMatch(line -> line.contains("\"kept\"") || line.contains("\"owned\""));
         assertThat(kept.join().isValid()).isTrue();
     }
@@ -105,6 +113,9 @@ class DroppedLeaseTest {
     }
 
     private List<String> warnings() {
-        return log.toString(StandardCharsets.UTF_8).lines().filter(line -> line.contains("WARN")).toList();
+        return log.toString(StandardCharsets.UTF_8)
+                .lines()
+                .filter(line -> line.contains("WARN"))
+                .toList();
     }
 }

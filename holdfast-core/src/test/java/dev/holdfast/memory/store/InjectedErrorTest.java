@@ -23,33 +23,37 @@ class InjectedErrorTest {
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
     void everyPromiseHolds(int seed) throws ReflectiveOperationException {
-        ((IntConsumer) LOADER.loadClass(Schedule.class.getName()).getConstructor().newInstance()).accept(seed);
+        ((IntConsumer) LOADER.loadClass(Schedule.class.getName())
+                        .getConstructor()
+                        .newInstance())
+                .accept(seed);
     }
 
     private interface Stopper extends AutoCloseable {
-@Override
-void close();
-}
+        @Override
+        void close();
+    }
 
-/** One run, in the instrumented copy of the classes. */
+    /** One run, in the instrumented copy of the classes. */
     public static final class Schedule implements IntConsumer {
         @Override
         public void accept(int seed) {
-            try (Simulation world = new Simulation(); Stopper stopper = InjectedErrors::stop) {
+            try (Simulation world = new Simulation();
+                    Stopper stopper = InjectedErrors::stop) {
                 RandomSchedule schedule = new RandomSchedule(world, seed);
                 InjectedErrors.start(seed);
                 schedule.run(2500);
-schedule.finish();
-InjectedErrors.stop();
+                schedule.finish();
+                InjectedErrors.stop();
 
-assertThat(schedule.taken).contains(Path.GRANT, Path.JOB_RAN, Path.ELECTED);
-assertThat(InjectedErrors.placesFailed()).isGreaterThan(150);
-schedule.assertNextTickRuns();
-schedule.assertNothingIsLeft();
-} catch (AssertionError broken) {
-InjectedErrors.explain(broken);
-throw broken;
-}
+                assertThat(schedule.taken).contains(Path.GRANT, Path.JOB_RAN, Path.ELECTED);
+                assertThat(InjectedErrors.placesFailed()).isGreaterThan(150);
+                schedule.assertNextTickRuns();
+                schedule.assertNothingIsLeft();
+            } catch (AssertionError broken) {
+                InjectedErrors.explain(broken);
+                throw broken;
+            }
         }
     }
 }

@@ -22,22 +22,22 @@ public final class InjectedErrors {
     private static final Pattern SCHEDULE = Pattern.compile(".*\\.(RandomSchedule|LeaseChecker|\\w+Callers)(\\$.*)?");
 
     /** For each place, how often it is still passed before it fails, or -1 once it has. */
-private static final AtomicIntegerArray passesLeft = new AtomicIntegerArray(20_000);
+    private static final AtomicIntegerArray passesLeft = new AtomicIntegerArray(20_000);
 
     private static final BitSet failed = new BitSet();
     private static final Deque<Injected> latest = new ArrayDeque<>();
-private static volatile boolean on;
+    private static volatile boolean on;
 
     private InjectedErrors() {}
 
     static synchronized void start(long seed) {
         Random random = new Random(seed);
-for (int place = 0; place < passesLeft.length(); place++) {
-// If every place failed in every schedule, the longer calls would never get far.
-passesLeft.set(place, random.nextInt(4) == 0 ? random.nextInt(1 << random.nextInt(7)) : -1);
-}
-latest.clear();
-on = true;
+        for (int place = 0; place < passesLeft.length(); place++) {
+            // If every place failed in every schedule, the longer calls would never get far.
+            passesLeft.set(place, random.nextInt(4) == 0 ? random.nextInt(1 << random.nextInt(7)) : -1);
+        }
+        latest.clear();
+        on = true;
     }
 
     static void stop() {
@@ -54,11 +54,11 @@ on = true;
     }
 
     /** Attaches the last few errors to a broken promise, since one of them has probably caused it. */
-static synchronized void explain(AssertionError broken) {
-latest.forEach(broken::addSuppressed);
-}
+    static synchronized void explain(AssertionError broken) {
+        latest.forEach(broken::addSuppressed);
+    }
 
-public static void before(int place) {
+    public static void before(int place) {
         if (on && passesLeft.get(place) >= 0) {
             failIfDue(place);
         }
@@ -78,17 +78,17 @@ public static void before(int place) {
 
     private static synchronized void failIfDue(int place) {
         int left = passesLeft.get(place);
-if (left > 0) {
+        if (left > 0) {
             passesLeft.set(place, left - 1);
         } else if (left == 0 && mayFailHere()) {
             passesLeft.set(place, -1);
             failed.set(place);
             Injected error = new Injected();
-latest.add(error);
-if (latest.size() > 8) {
-latest.remove();
-}
-throw error;
+            latest.add(error);
+            if (latest.size() > 8) {
+                latest.remove();
+            }
+            throw error;
         }
     }
 

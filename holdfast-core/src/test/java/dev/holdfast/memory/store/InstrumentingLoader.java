@@ -14,7 +14,8 @@ import org.objectweb.asm.Type;
 
 /** Loads Holdfast and its tests afresh, and has the engine call {@link InjectedErrors#before} ahead of each of its calls. */
 final class InstrumentingLoader extends ClassLoader {
-    private static final Pattern ENGINE = Pattern.compile("dev\\.holdfast\\.(engine\\..*|util\\.(Mailbox|Retries|RunningTimer|Futures).*)");
+    private static final Pattern ENGINE =
+            Pattern.compile("dev\\.holdfast\\.(engine\\..*|util\\.(Mailbox|Retries|RunningTimer|Futures).*)");
 
     /**
      * Calls that cannot fail by themselves: those that do nothing on the system's clock, the one that queues a retry,
@@ -54,8 +55,10 @@ final class InstrumentingLoader extends ClassLoader {
         reader.accept(
                 new ClassVisitor(Opcodes.ASM9, writer) {
                     @Override
-                    public MethodVisitor visitMethod(int access, String name, String type, String signature, String[] thrown) {
-                        return new Calls(reader.getClassName(), super.visitMethod(access, name, type, signature, thrown));
+                    public MethodVisitor visitMethod(
+                            int access, String name, String type, String signature, String[] thrown) {
+                        return new Calls(
+                                reader.getClassName(), super.visitMethod(access, name, type, signature, thrown));
                     }
                 },
                 0);
@@ -86,7 +89,8 @@ final class InstrumentingLoader extends ClassLoader {
 
         private void mayFail() {
             super.visitLdcInsn(places.getAndIncrement());
-            super.visitMethodInsn(Opcodes.INVOKESTATIC, Type.getInternalName(InjectedErrors.class), "before", "(I)V", false);
+            super.visitMethodInsn(
+                    Opcodes.INVOKESTATIC, Type.getInternalName(InjectedErrors.class), "before", "(I)V", false);
         }
     }
 }

@@ -51,14 +51,18 @@ class InterruptOnLossTest {
     void ofALock(boolean several) {
         Leasable lock = several ? holdfast.getMultiLock(List.of("x", "y"), OPTIONS) : holdfast.getMutex("x", OPTIONS);
 
-        assertThat(isInterruptedOnSeeingTheLoss(lock.tryAcquire().orElseThrow())).isTrue();
+        assertThat(isInterruptedOnSeeingTheLoss(lock.tryAcquire().orElseThrow()))
+                .isTrue();
     }
 
     @Test
     void ofAJob() {
         AtomicBoolean interrupted = new AtomicBoolean();
 
-        Assertions.assertThrows(LeaseLostException.class, () -> holdfast.getJob("x", OPTIONS).run(Instant.EPOCH, lease -> interrupted.set(isInterruptedOnSeeingTheLoss(lease))));
+        Assertions.assertThrows(
+                LeaseLostException.class,
+                () -> holdfast.getJob("x", OPTIONS)
+                        .run(Instant.EPOCH, lease -> interrupted.set(isInterruptedOnSeeingTheLoss(lease))));
 
         assertThat(interrupted).isTrue();
         assertThat(Thread.interrupted()).isFalse();
@@ -68,7 +72,8 @@ class InterruptOnLossTest {
         String grant = lease.id().substring(0, lease.id().lastIndexOf(':'));
         var unused = ((Client) holdfast).store().recall("x", grant, 0, "why");
         // The news comes on the timer thread.
-        CompletableFuture.runAsync(() -> await().pollDelay(ofMillis(1)).until(() -> !lease.isValid())).join();
+        CompletableFuture.runAsync(() -> await().pollDelay(ofMillis(1)).until(() -> !lease.isValid()))
+                .join();
         return !lease.isValid() && Thread.interrupted();
     }
 }

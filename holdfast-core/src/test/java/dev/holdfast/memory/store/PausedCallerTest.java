@@ -35,12 +35,17 @@ class PausedCallerTest {
 
     @Test
     void soDoesAJob() {
-        assertSurvives(ofSeconds(5), () -> a.client.getJob("x").runAsync(Instant.EPOCH, Duration.ZERO, CompletableFuture::completedFuture));
+        assertSurvives(
+                ofSeconds(5),
+                () -> a.client.getJob("x").runAsync(Instant.EPOCH, Duration.ZERO, CompletableFuture::completedFuture));
     }
 
     @Test
     void soDoesAQuestion() {
-        assertSurvives(ofSeconds(5), () -> world.threads.start(() -> assertThat(a.client.getLock("x").isLocked()).isFalse()));
+        assertSurvives(
+                ofSeconds(5),
+                () -> world.threads.start(
+                        () -> assertThat(a.client.getLock("x").isLocked()).isFalse()));
     }
 
     /** The process stops before its request has left, so the answer comes just after the pause. */

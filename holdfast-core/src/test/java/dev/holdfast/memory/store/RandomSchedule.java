@@ -48,7 +48,7 @@ final class RandomSchedule {
     private static final String SEMAPHORE = "semaphore";
     private static final String LOOP = "loop";
     private static final String JOB = "job";
-private static final String ELECTION = "election";
+    private static final String ELECTION = "election";
     private static final List<String> NAMES = List.of(MUTEX, READ_WRITE, SEMAPHORE);
     private static final String OWNER = "owner";
     private static final int PERMITS = 3;
@@ -78,8 +78,8 @@ private static final String ELECTION = "election";
         JOB_RAN,
         JOB_ALREADY_DONE,
         JOB_RUNNING_ELSEWHERE,
-ELECTED
-}
+        ELECTED
+    }
 
     final List<Node> nodes;
     final Set<Path> taken = ConcurrentHashMap.newKeySet();
@@ -89,8 +89,8 @@ ELECTED
     private final LeaseChecker checker;
     private final JobCallers jobs;
     private final Node operator;
-private final List<TermChecker> candidates = new ArrayList<>();
-private volatile boolean finishing;
+    private final List<TermChecker> candidates = new ArrayList<>();
+    private volatile boolean finishing;
     private final List<CompletableFuture<?>> calls = new ArrayList<>();
     private final List<CompletableFuture<?>> cancellable = new ArrayList<>();
     private final List<Runnable> releases = new CopyOnWriteArrayList<>();
@@ -105,7 +105,7 @@ private volatile boolean finishing;
                 .toList();
         nodes.forEach(RandomSchedule::heal);
         nodes.forEach(this::joinElection);
-operator = world.addNode();
+        operator = world.addNode();
         operator.trips = () -> new Trip(ofMillis(10), ofMillis(10));
     }
 
@@ -113,18 +113,18 @@ operator = world.addNode();
     void run(int steps) {
         for (int step = 0; step < steps; step++) {
             try {
-act(pick(nodes));
-} catch (InjectedErrors.Injected e) {
-// The call has failed, and must have left nothing behind.
-}
+                act(pick(nodes));
+            } catch (InjectedErrors.Injected e) {
+                // The call has failed, and must have left nothing behind.
+            }
             advance(ofMillis(random.nextInt(10) == 0 ? random.nextInt(300) : random.nextInt(3)));
         }
     }
 
     /** Mends the links, and releases whatever is granted until every call has ended. */
     void finish() {
-nodes.forEach(RandomSchedule::heal);
-finishing = true;
+        nodes.forEach(RandomSchedule::heal);
+        finishing = true;
         for (int step = 0; step < 5000 && !(calls.isEmpty() && releases.isEmpty()); step++) {
             while (!releases.isEmpty()) {
                 releases.remove(0).run();
@@ -133,8 +133,8 @@ finishing = true;
         }
         assertThat(calls).as("calls that never ended").isEmpty();
         advance(LEASE.multipliedBy(4));
-assertThat(candidates).as("leaders that were never deposed").noneMatch(TermChecker::isInOffice);
-}
+        assertThat(candidates).as("leaders that were never deposed").noneMatch(TermChecker::isInOffice);
+    }
 
     /** After {@link #finish()}, a tick that every client fires is run, and only once. */
     void assertNextTickRuns() {
@@ -238,28 +238,28 @@ assertThat(candidates).as("leaders that were never deposed").noneMatch(TermCheck
     }
 
     private void release(Lease lease) {
-InjectedErrors.insistOn(() -> calls.add(lease.closeAsync()), lease::isValid);
-}
+        InjectedErrors.insistOn(() -> calls.add(lease.closeAsync()), lease::isValid);
+    }
 
-/** A candidate leaves only when it is elected in the end, which shows that it has stayed in the race. */
-private void joinElection(Node node) {
-CompletableFuture<Election.Candidate> candidate = new CompletableFuture<>();
-CompletableFuture<Void> left = new CompletableFuture<>();
-TermChecker terms = new TermChecker(checker, lease -> {
-taken.add(Path.ELECTED);
-if (finishing) {
-candidate.join().close();
-left.complete(null);
-} else {
-releases.add(() -> release(lease));
-}
-});
-candidates.add(terms);
-calls.add(left);
-candidate.complete(node.client.getElection(ELECTION).join(terms));
-}
+    /** A candidate leaves only when it is elected in the end, which shows that it has stayed in the race. */
+    private void joinElection(Node node) {
+        CompletableFuture<Election.Candidate> candidate = new CompletableFuture<>();
+        CompletableFuture<Void> left = new CompletableFuture<>();
+        TermChecker terms = new TermChecker(checker, lease -> {
+            taken.add(Path.ELECTED);
+            if (finishing) {
+                candidate.join().close();
+                left.complete(null);
+            } else {
+                releases.add(() -> release(lease));
+            }
+        });
+        candidates.add(terms);
+        calls.add(left);
+        candidate.complete(node.client.getElection(ELECTION).join(terms));
+    }
 
-private void runJob(Job job, Instant tick, Duration wait) {
+    private void runJob(Job job, Instant tick, Duration wait) {
         CompletableFuture<Job.Outcome> call = jobs.run(job, tick, wait);
         cancellable.add(call);
         calls.add(call.thenAccept(outcome -> taken.add(Path.valueOf("JOB_" + outcome))));
@@ -301,10 +301,10 @@ private void runJob(Job job, Instant tick, Duration wait) {
 
     private void advance(Duration time) {
         world.advance(time);
-while (!world.clock.retries().isEmpty()) {
-world.advance(ofMillis(1));
-}
-cancellable.removeIf(CompletableFuture::isDone);
+        while (!world.clock.retries().isEmpty()) {
+            world.advance(ofMillis(1));
+        }
+        cancellable.removeIf(CompletableFuture::isDone);
         calls.removeIf(RandomSchedule::hasEndedProperly);
         checker.check();
     }
@@ -326,7 +326,8 @@ cancellable.removeIf(CompletableFuture::isDone);
                 : failure instanceof LockTimeoutException
                         || failure instanceof StoreUnavailableException
                         || failure instanceof LeaseLostException
-                        || failure instanceof InjectedErrors.Injected || failure instanceof CancellationException;
+                        || failure instanceof InjectedErrors.Injected
+                        || failure instanceof CancellationException;
     }
 
     private BlockingCallers newCaller() {

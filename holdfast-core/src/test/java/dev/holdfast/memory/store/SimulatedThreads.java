@@ -16,7 +16,7 @@ final class SimulatedThreads {
     private static final long REST_LIMIT = TimeUnit.SECONDS.toNanos(30);
 
     private final List<Thread> running = new CopyOnWriteArrayList<>();
-private final CompletableFuture<Void> closed = new CompletableFuture<>();
+    private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
     CompletableFuture<Void> start(Body body) {
         CompletableFuture<Void> ended = new CompletableFuture<>();
@@ -26,11 +26,11 @@ private final CompletableFuture<Void> closed = new CompletableFuture<>();
                 ended.complete(null);
             } catch (Throwable e) {
                 ended.completeExceptionally(e);
-if (e instanceof InjectedErrors.Injected) {
-// Or the death of the thread would free a lock that the failed call had left behind.
-running.remove(Thread.currentThread());
-closed.join();
-}
+                if (e instanceof InjectedErrors.Injected) {
+                    // Or the death of the thread would free a lock that the failed call had left behind.
+                    running.remove(Thread.currentThread());
+                    closed.join();
+                }
             } finally {
                 running.remove(Thread.currentThread());
             }
@@ -53,7 +53,7 @@ closed.join();
     }
 
     void close() {
-closed.complete(null);
+        closed.complete(null);
         running.forEach(Thread::interrupt);
     }
 

@@ -123,13 +123,13 @@ final class Simulation implements AutoCloseable {
 
                 @Override
                 public long set(long time, Runnable task, boolean urgent) {
-return clock.set(time, thenRest(task), urgent);
-}
+                    return clock.set(time, thenRest(task), urgent);
+                }
 
-@Override
-public Retries retries() {
-return clock.retries();
-}
+                @Override
+                public Retries retries() {
+                    return clock.retries();
+                }
 
                 @Override
                 public void cancel(long time, long number) {

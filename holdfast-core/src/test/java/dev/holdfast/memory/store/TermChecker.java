@@ -21,7 +21,8 @@ final class TermChecker implements Election.Listener {
 
     @Override
     public void elected(Lease lease) {
-        checker.require(term.getAndSet(checker.received(lease, LeaseChecker.WHOLE)) == null, "terms do not overlap", lease);
+        checker.require(
+                term.getAndSet(checker.received(lease, LeaseChecker.WHOLE)) == null, "terms do not overlap", lease);
         onElected.accept(lease);
     }
 

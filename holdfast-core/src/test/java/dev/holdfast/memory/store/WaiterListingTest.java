@@ -23,7 +23,8 @@ class WaiterListingTest {
     private final Node holder = world.addNode();
     private final Node waiting = world.addNode();
     private final Lease held = holder.client.getMutex("x").tryAcquire().orElseThrow();
-    private final List<CompletableFuture<Lease>> calls = Stream.of("one", "two", "three").map(this::waitAs).toList();
+    private final List<CompletableFuture<Lease>> calls =
+            Stream.of("one", "two", "three").map(this::waitAs).toList();
 
     @BeforeEach
     void waitLong() {
@@ -59,11 +60,16 @@ class WaiterListingTest {
 
     private List<String> waiters() {
         world.advance(Duration.ZERO);
-        return holder.client.admin().inspect("x").waiters().stream().map(LockWaiter::thread).toList();
+        return holder.client.admin().inspect("x").waiters().stream()
+                .map(LockWaiter::thread)
+                .toList();
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The inner future is returned.
     private CompletableFuture<Lease> waitAs(String thread) {
         world.advance(ofMillis(10));
-        return CompletableFuture.supplyAsync(() -> waiting.client.getMutex("x").acquireAsync(), task -> new Thread(task, thread).start()).join();
+        return CompletableFuture.supplyAsync(
+                        () -> waiting.client.getMutex("x").acquireAsync(), task -> new Thread(task, thread).start())
+                .join();
     }
 }

@@ -113,13 +113,13 @@ public final class BrokenStores implements StoreProvider, ClientClock.Provider {
 
         @Override
         public long set(long time, Runnable task, boolean urgent) {
-return real.set(realTime(time), task, urgent);
-}
+            return real.set(realTime(time), task, urgent);
+        }
 
-@Override
-public Retries retries() {
-return real.retries();
-}
+        @Override
+        public Retries retries() {
+            return real.retries();
+        }
 
         @Override
         public void cancel(long time, long number) {
