@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.holdfast.Holdfast;
-import dev.holdfast.testkit.ChildJvm;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.process.ChildJvm;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

@@ -14,7 +14,7 @@ import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.contract.support.Waits;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.Finding.Level;
-import dev.holdfast.testkit.ZooKeeperEnsemble;
+import dev.holdfast.testkit.zookeeper.ZooKeeperEnsemble;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;

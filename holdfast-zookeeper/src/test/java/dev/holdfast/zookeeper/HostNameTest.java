@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assumptions.abort;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.LeaseLoss.Reason;
-import dev.holdfast.testkit.ChildJvm;
+import dev.holdfast.testkit.process.ChildJvm;
 import dev.holdfast.util.TimerThread;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -13,7 +13,7 @@ import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.LockOptions;
 import dev.holdfast.contract.support.Clients;
-import dev.holdfast.testkit.FaultProxy.Cut;
+import dev.holdfast.testkit.net.FaultProxy.Cut;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;

@@ -19,7 +19,7 @@ import dev.holdfast.spi.InspectableStore;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
-import dev.holdfast.testkit.ZooKeeperEnsemble;
+import dev.holdfast.testkit.zookeeper.ZooKeeperEnsemble;
 import dev.holdfast.zookeeper.client.NodePaths;
 import dev.holdfast.zookeeper.nodes.QueueEntry;
 import java.net.InetAddress;

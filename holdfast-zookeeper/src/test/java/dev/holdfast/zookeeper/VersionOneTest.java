@@ -14,7 +14,7 @@ import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
 import dev.holdfast.spi.StoreUri;
-import dev.holdfast.testkit.FrozenFile;
+import dev.holdfast.testkit.format.FrozenFile;
 import dev.holdfast.testkit.format.VersionOneContract;
 import dev.holdfast.zookeeper.client.NodePaths;
 import java.time.Instant;

@@ -15,7 +15,7 @@ import dev.holdfast.Lease;
 import dev.holdfast.Mutex;
 import dev.holdfast.contract.support.Stopwatch;
 import dev.holdfast.contract.support.Waits;
-import dev.holdfast.testkit.ChildJvm;
+import dev.holdfast.testkit.process.ChildJvm;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -4,8 +4,8 @@ import static dev.holdfast.contract.support.Waits.PATIENCE;
 import static dev.holdfast.contract.support.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.testkit.ChildJvm;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.process.ChildJvm;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -16,7 +16,7 @@ import dev.holdfast.LockOptions;
 import dev.holdfast.Mutex;
 import dev.holdfast.contract.support.Caller;
 import dev.holdfast.contract.support.Losses;
-import dev.holdfast.testkit.ChildJvm;
+import dev.holdfast.testkit.process.ChildJvm;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;

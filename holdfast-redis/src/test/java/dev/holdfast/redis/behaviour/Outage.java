@@ -1,6 +1,6 @@
 package dev.holdfast.redis.behaviour;
 
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisServer;
 
 /** The two ways in which a Redis is down. */
 enum Outage {

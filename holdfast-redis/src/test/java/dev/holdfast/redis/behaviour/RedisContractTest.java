@@ -2,7 +2,7 @@ package dev.holdfast.redis.behaviour;
 
 import dev.holdfast.contract.StoreContract;
 import dev.holdfast.contract.support.StoreFixture;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisServer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 

@@ -3,7 +3,7 @@ package dev.holdfast.redis.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.contract.support.StoreFixture;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.util.List;
 
 /** One Redis server, as the tests see it from behind the clients' backs. */

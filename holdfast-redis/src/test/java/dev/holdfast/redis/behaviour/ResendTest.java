@@ -17,7 +17,7 @@ import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.Mutex;
 import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.contract.support.Losses;
-import dev.holdfast.testkit.FaultProxy.Cut;
+import dev.holdfast.testkit.net.FaultProxy.Cut;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

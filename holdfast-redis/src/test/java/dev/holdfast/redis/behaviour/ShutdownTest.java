@@ -16,7 +16,7 @@ import dev.holdfast.Mutex;
 import dev.holdfast.contract.support.Caller;
 import dev.holdfast.contract.support.Losses;
 import dev.holdfast.contract.support.Stopwatch;
-import dev.holdfast.testkit.FaultProxy.Cut;
+import dev.holdfast.testkit.net.FaultProxy.Cut;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
-import dev.holdfast.testkit.ChildJvm;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.process.ChildJvm;
+import dev.holdfast.testkit.redis.RedisServer;
 import io.lettuce.core.protocol.CommandHandler;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;

@@ -9,7 +9,7 @@ import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.StoreUri;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -11,7 +11,7 @@ import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.StoreUri;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.holdfast.redis.topology;
 
 import dev.holdfast.contract.StoreContract;
 import dev.holdfast.contract.support.StoreFixture;
-import dev.holdfast.testkit.RedisCluster;
+import dev.holdfast.testkit.redis.RedisCluster;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 

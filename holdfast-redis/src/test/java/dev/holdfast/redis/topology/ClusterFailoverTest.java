@@ -4,8 +4,8 @@ import static dev.holdfast.contract.support.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Lease;
-import dev.holdfast.testkit.RedisCluster;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisCluster;
+import dev.holdfast.testkit.redis.RedisServer;
 import org.junit.jupiter.api.Test;
 
 class ClusterFailoverTest extends FailoverScenario<RedisCluster> {

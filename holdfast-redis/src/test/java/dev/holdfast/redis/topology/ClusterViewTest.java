@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
-import dev.holdfast.testkit.FaultProxy;
-import dev.holdfast.testkit.RedisCluster;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.net.FaultProxy;
+import dev.holdfast.testkit.redis.RedisCluster;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -3,8 +3,8 @@ package dev.holdfast.redis.topology;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.holdfast.testkit.RedisConnection;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisConnection;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -3,10 +3,10 @@ package dev.holdfast.redis.topology;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.contract.support.StoreFixture;
-import dev.holdfast.testkit.RedisCluster;
-import dev.holdfast.testkit.RedisGroup;
-import dev.holdfast.testkit.RedisServer;
-import dev.holdfast.testkit.SentinelGroup;
+import dev.holdfast.testkit.redis.RedisCluster;
+import dev.holdfast.testkit.redis.RedisGroup;
+import dev.holdfast.testkit.redis.RedisServer;
+import dev.holdfast.testkit.redis.SentinelGroup;
 import java.util.List;
 
 /** Sentinel's servers or a cluster, as the tests see them from behind the clients' backs. */

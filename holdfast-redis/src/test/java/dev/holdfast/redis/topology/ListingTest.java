@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdfast.Admin;
 import dev.holdfast.Holdfast;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;

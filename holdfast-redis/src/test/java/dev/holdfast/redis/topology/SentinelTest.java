@@ -6,8 +6,8 @@ import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.testkit.RedisServer;
-import dev.holdfast.testkit.SentinelGroup;
+import dev.holdfast.testkit.redis.RedisServer;
+import dev.holdfast.testkit.redis.SentinelGroup;
 import org.junit.jupiter.api.Test;
 
 class SentinelTest extends FailoverScenario<SentinelGroup> {

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.testkit.RedisConnection;
-import dev.holdfast.testkit.RedisServer;
-import dev.holdfast.testkit.SentinelGroup;
+import dev.holdfast.testkit.redis.RedisConnection;
+import dev.holdfast.testkit.redis.RedisServer;
+import dev.holdfast.testkit.redis.SentinelGroup;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

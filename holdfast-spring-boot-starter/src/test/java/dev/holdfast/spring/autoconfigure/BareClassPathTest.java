@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.spring.CurrentLease;
 import dev.holdfast.spring.WithLock;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;

@@ -15,7 +15,7 @@ import dev.holdfast.Mutex;
 import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.spring.autoconfigure.ShutdownTest.Buffer;
 import dev.holdfast.spring.autoconfigure.ShutdownTest.Ledger;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;

@@ -5,8 +5,8 @@ import static dev.holdfast.spring.autoconfigure.Runners.assertRefused;
 import static dev.holdfast.spring.autoconfigure.Runners.with;
 
 import dev.holdfast.spring.autoconfigure.Runners.Library;
-import dev.holdfast.testkit.RedisCluster;
-import dev.holdfast.testkit.SentinelGroup;
+import dev.holdfast.testkit.redis.RedisCluster;
+import dev.holdfast.testkit.redis.SentinelGroup;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.spring.autoconfigure.Runners.Library;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.util.Map;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.assertj.core.api.AbstractStringAssert;

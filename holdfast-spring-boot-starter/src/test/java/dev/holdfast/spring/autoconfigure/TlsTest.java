@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.holdfast.spring.autoconfigure.Runners.Library;
-import dev.holdfast.testkit.RedisServer;
-import dev.holdfast.testkit.TestCertificate;
+import dev.holdfast.testkit.net.TestCertificate;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
-import dev.holdfast.testkit.ZooKeeperEnsemble;
+import dev.holdfast.testkit.zookeeper.ZooKeeperEnsemble;
 import org.junit.jupiter.api.Test;
 
 class ZooKeeperTest {

@@ -1,7 +1,7 @@
 package dev.holdfast.bench;
 
 import dev.holdfast.bench.report.Units;
-import dev.holdfast.testkit.RedisConnection;
+import dev.holdfast.testkit.redis.RedisConnection;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;

@@ -6,7 +6,7 @@ import dev.holdfast.bench.result.HoldResult;
 import dev.holdfast.bench.result.KeyValueLine;
 import dev.holdfast.bench.subject.Subject;
 import dev.holdfast.bench.workload.Workload;
-import dev.holdfast.testkit.ChildJvm;
+import dev.holdfast.testkit.process.ChildJvm;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.holdfast.demo;
 
 import dev.holdfast.demo.app.ProgramSupport;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.io.PrintStream;
 import java.util.List;
 

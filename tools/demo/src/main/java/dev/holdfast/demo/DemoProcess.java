@@ -1,6 +1,6 @@
 package dev.holdfast.demo;
 
-import dev.holdfast.testkit.ChildJvm;
+import dev.holdfast.testkit.process.ChildJvm;
 import java.time.Duration;
 
 /** A process in a scene. It starts its work on its first cue. */

@@ -1,8 +1,8 @@
 package dev.holdfast.demo;
 
 import dev.holdfast.demo.app.Database;
-import dev.holdfast.testkit.ChildJvm;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.process.ChildJvm;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
-import dev.holdfast.testkit.ChildJvm;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.process.ChildJvm;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.io.IOException;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Semaphore;

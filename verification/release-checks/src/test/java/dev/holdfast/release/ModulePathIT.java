@@ -3,7 +3,7 @@ package dev.holdfast.release;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;

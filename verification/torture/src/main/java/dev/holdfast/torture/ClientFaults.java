@@ -3,7 +3,7 @@ package dev.holdfast.torture;
 import static dev.holdfast.torture.history.FaultImpact.NONE;
 import static dev.holdfast.torture.history.FaultImpact.OUTAGE;
 
-import dev.holdfast.testkit.FaultProxy;
+import dev.holdfast.testkit.net.FaultProxy;
 import dev.holdfast.torture.client.MemoryPressure;
 import dev.holdfast.torture.deployment.Deployment;
 import dev.holdfast.torture.deployment.Fault;

@@ -1,6 +1,6 @@
 package dev.holdfast.torture;
 
-import dev.holdfast.testkit.ChildJvm;
+import dev.holdfast.testkit.process.ChildJvm;
 import dev.holdfast.torture.client.ClientMain;
 import dev.holdfast.torture.deployment.ClientNetwork;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package dev.holdfast.torture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.testkit.ChildJvm;
+import dev.holdfast.testkit.process.ChildJvm;
 import dev.holdfast.torture.check.Verdict;
 import dev.holdfast.torture.client.MemoryPressure;
 import dev.holdfast.torture.client.Workload;

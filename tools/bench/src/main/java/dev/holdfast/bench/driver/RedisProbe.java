@@ -2,7 +2,7 @@ package dev.holdfast.bench.driver;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.testkit.RedisConnection;
+import dev.holdfast.testkit.redis.RedisConnection;
 import java.util.BitSet;
 import java.util.List;
 import java.util.regex.Matcher;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.bench.result.HoldResult;
 import dev.holdfast.bench.subject.HoldingClient;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Predicate;

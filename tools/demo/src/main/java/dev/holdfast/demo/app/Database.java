@@ -1,6 +1,6 @@
 package dev.holdfast.demo.app;
 
-import dev.holdfast.testkit.RedisConnection;
+import dev.holdfast.testkit.redis.RedisConnection;
 import java.util.Locale;
 import java.util.Objects;
 

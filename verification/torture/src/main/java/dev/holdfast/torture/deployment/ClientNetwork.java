@@ -1,6 +1,6 @@
 package dev.holdfast.torture.deployment;
 
-import dev.holdfast.testkit.FaultProxy;
+import dev.holdfast.testkit.net.FaultProxy;
 import java.util.List;
 
 /** One client's way to the servers: a proxy before each, and the URI that leads through them. */

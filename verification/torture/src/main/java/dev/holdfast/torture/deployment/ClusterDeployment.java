@@ -3,9 +3,9 @@ package dev.holdfast.torture.deployment;
 import static dev.holdfast.torture.history.FaultImpact.NONE;
 import static dev.holdfast.torture.history.FaultImpact.OUTAGE;
 
-import dev.holdfast.testkit.RedisCluster;
-import dev.holdfast.testkit.RedisServer;
-import dev.holdfast.testkit.SlotMigration;
+import dev.holdfast.testkit.redis.RedisCluster;
+import dev.holdfast.testkit.redis.RedisServer;
+import dev.holdfast.testkit.redis.SlotMigration;
 import dev.holdfast.torture.history.TargetLock;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.holdfast.torture.deployment;
 
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.redis.RedisServer;
 import java.util.List;
 
 /** Tells what an idle Redis may keep from what it may not. */

@@ -4,9 +4,9 @@ import static dev.holdfast.torture.history.FaultImpact.NONE;
 import static dev.holdfast.torture.history.FaultImpact.OUTAGE;
 import static java.util.stream.Collectors.joining;
 
-import dev.holdfast.testkit.FaultProxy;
-import dev.holdfast.testkit.RedisGroup;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.net.FaultProxy;
+import dev.holdfast.testkit.redis.RedisGroup;
+import dev.holdfast.testkit.redis.RedisServer;
 import dev.holdfast.torture.history.FaultImpact;
 import dev.holdfast.torture.history.TargetLock;
 import java.util.ArrayList;

@@ -3,8 +3,8 @@ package dev.holdfast.torture.deployment;
 import static dev.holdfast.torture.history.FaultImpact.NONE;
 import static dev.holdfast.torture.history.FaultImpact.OUTAGE;
 
-import dev.holdfast.testkit.RedisServer;
-import dev.holdfast.testkit.SentinelGroup;
+import dev.holdfast.testkit.redis.RedisServer;
+import dev.holdfast.testkit.redis.SentinelGroup;
 import dev.holdfast.torture.history.TargetLock;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,8 +3,8 @@ package dev.holdfast.torture.deployment;
 import static dev.holdfast.torture.history.FaultImpact.NONE;
 import static dev.holdfast.torture.history.FaultImpact.OUTAGE;
 
-import dev.holdfast.testkit.FaultProxy;
-import dev.holdfast.testkit.RedisServer;
+import dev.holdfast.testkit.net.FaultProxy;
+import dev.holdfast.testkit.redis.RedisServer;
 import dev.holdfast.torture.history.TargetLock;
 import java.util.List;
 

@@ -2,8 +2,8 @@ package dev.holdfast.torture.deployment;
 
 import static dev.holdfast.torture.history.FaultImpact.OUTAGE;
 
-import dev.holdfast.testkit.FaultProxy;
-import dev.holdfast.testkit.ZooKeeperEnsemble;
+import dev.holdfast.testkit.net.FaultProxy;
+import dev.holdfast.testkit.zookeeper.ZooKeeperEnsemble;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
