@@ -23,6 +23,7 @@
     <module>holdfast-store-contract</module>
     <module>holdfast-redis</module>
     <module>holdfast-zookeeper</module>
+    <module>holdfast-jdbc</module>
     <module>holdfast-micrometer</module>
     <module>holdfast-spring-boot-starter</module>
     <module>holdfast-cli</module>
@@ -56,6 +57,13 @@
     <slf4j.version>2.0.20</slf4j.version>
     <redisson.version>4.8.0</redisson.version>
 
+    <!-- For our tests and tools. Users bring their own driver and pool. -->
+    <postgresql.version>42.7.13</postgresql.version>
+    <mariadb.version>3.5.8</mariadb.version>
+    <mysql.version>9.7.0</mysql.version>
+    <h2.version>2.3.232</h2.version>
+    <hikaricp.version>6.3.3</hikaricp.version>
+
     <!-- Tests end before the optimising compiler would pay, and several modules share the cores. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
 
@@ -81,6 +89,11 @@
       <dependency>
         <groupId>dev.holdfast</groupId>
         <artifactId>holdfast-zookeeper</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.holdfast</groupId>
+        <artifactId>holdfast-jdbc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -36,6 +36,11 @@
       </dependency>
       <dependency>
         <groupId>dev.holdfast</groupId>
+        <artifactId>holdfast-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.holdfast</groupId>
         <artifactId>holdfast-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>

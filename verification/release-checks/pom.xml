@@ -39,6 +39,11 @@
       <artifactId>holdfast-zookeeper</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.holdfast</groupId>
+      <artifactId>holdfast-jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- These two are only read, never run. -->
     <dependency>
       <groupId>dev.holdfast</groupId>

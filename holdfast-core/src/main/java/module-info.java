@@ -15,11 +15,13 @@ module dev.holdfast {
     exports dev.holdfast.engine.client to
             dev.holdfast.redis;
     exports dev.holdfast.internal to
+            dev.holdfast.jdbc,
             dev.holdfast.micrometer,
             dev.holdfast.spring;
     exports dev.holdfast.util to
             dev.holdfast.redis,
             dev.holdfast.zookeeper,
+            dev.holdfast.jdbc,
             dev.holdfast.micrometer,
             dev.holdfast.spring;
 

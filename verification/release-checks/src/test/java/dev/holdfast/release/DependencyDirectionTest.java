@@ -81,6 +81,7 @@ class DependencyDirectionTest {
     @Test
     void theIntegrationsReachTheEngineOnlyThroughItsInternalInterface() {
         assertThat(uses("micrometer", "internal", API, "util")).isEmpty();
+        assertThat(uses("jdbc", "internal", "spi", API, "util")).isEmpty();
         assertThat(uses("cli", "internal", "spi", API, "util")).isEmpty();
         assertThat(uses("spring", "micrometer", "internal", "spi", API, "util"))
                 .allMatch(use -> use.matches(".*-> (redis.HoldfastRedis|memory.MemoryControl)"));
@@ -114,6 +115,7 @@ class DependencyDirectionTest {
                         "memory",
                         "redis",
                         "zookeeper",
+                        "jdbc",
                         "micrometer",
                         "spring",
                         "contract",
@@ -146,7 +148,7 @@ class DependencyDirectionTest {
         }
         return type.getPackageName()
                 .substring(ROOT.length() + 1)
-                .replaceFirst("^(spring|cli|zookeeper|contract)\\..*", "$1");
+                .replaceFirst("^(spring|cli|zookeeper|jdbc|contract)\\..*", "$1");
     }
 
     private static String nameOf(JavaClass type) {

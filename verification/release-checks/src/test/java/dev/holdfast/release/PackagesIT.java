@@ -32,6 +32,12 @@ class PackagesIT {
     }
 
     @Test
+    void jdbcNeedsNoDriverAndNoPool() {
+        assertThat(select(Product.pom("holdfast-jdbc"), "project/dependencies/dependency/artifactId"))
+                .containsOnly("holdfast-core");
+    }
+
+    @Test
     void theContractSuiteNeedsOnlyTheCoreAndTestLibraries() {
         assertThat(select(Product.pom("holdfast-store-contract"), "project/dependencies/dependency/artifactId"))
                 .containsOnly("holdfast-core", "junit-jupiter", "assertj-core", "awaitility");

@@ -12,6 +12,7 @@ final class Product {
             "holdfast-core",
             "holdfast-redis",
             "holdfast-zookeeper",
+            "holdfast-jdbc",
             "holdfast-micrometer",
             "holdfast-spring-boot-starter",
             "holdfast-store-contract",

@@ -1,0 +1,76 @@
+package dev.holdfast.jdbc.sql;
+
+import dev.holdfast.ConfigurationException;
+import dev.holdfast.util.Text;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** The kinds of database that Holdfast has SQL for. */
+public enum Database {
+    POSTGRESQL("PostgreSQL"),
+    MYSQL("MySQL"),
+    MARIADB("MariaDB"),
+    H2("H2");
+
+    /** These answer to the name of PostgreSQL or MySQL, but lock rows in other ways, or ignore a request to. */
+    private static final Pattern LOOK_ALIKES =
+            Pattern.compile("CockroachDB|-YB-|Redshift|Greenplum|openGauss|CrateDB|TiDB|Vitess|OceanBase");
+
+    private final String productName;
+
+    Database(String productName) {
+        this.productName = productName;
+    }
+
+    /**
+     * Asks the server what it is. This runs a query, so it begins a transaction if auto-commit is off.
+     *
+     * @throws ConfigurationException if it is none of these
+     */
+    public static Database of(Connection connection) throws SQLException {
+        String product = connection.getMetaData().getDatabaseProductName();
+        return switch (product) {
+            case "H2" -> H2;
+            case "PostgreSQL", "MySQL", "MariaDB" -> of(product, version(connection));
+            default -> throw unsupported(product);
+        };
+    }
+
+    static Database of(String product, String version) {
+        if (LOOK_ALIKES.matcher(version).find()) {
+            throw unsupported(version);
+        }
+        if (product.equals("PostgreSQL")) {
+            return POSTGRESQL;
+        }
+        // Either driver can talk to either server.
+        return version.contains("MariaDB") ? MARIADB : MYSQL;
+    }
+
+    /** Returns the name that this database's DDL files carry. MariaDB uses those of MySQL. */
+    public String ddlName() {
+        return (this == MARIADB ? MYSQL : this).name().toLowerCase(Locale.ROOT);
+    }
+
+    @Override
+    public String toString() {
+        return productName;
+    }
+
+    private static String version(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery("SELECT version()")) {
+            row.next();
+            return row.getString(1);
+        }
+    }
+
+    private static ConfigurationException unsupported(String name) {
+        return new ConfigurationException("Holdfast does not support the database " + Text.quote(name)
+                + ". It supports PostgreSQL, MySQL and MariaDB, and H2 for tests.");
+    }
+}
