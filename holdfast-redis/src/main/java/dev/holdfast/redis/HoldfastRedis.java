@@ -2,7 +2,7 @@ package dev.holdfast.redis;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
-import dev.holdfast.redis.store.Builders;
+import dev.holdfast.redis.store.ClientBuilders;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
@@ -28,7 +28,7 @@ public final class HoldfastRedis {
      * or with a URI that also names TLS files, {@code build()} throws {@link ConfigurationException}.
      */
     public static Holdfast.Builder builder(String uri, SslOptions tls) {
-        return Builders.withTls(uri, tls);
+        return ClientBuilders.withTls(uri, tls);
     }
 
     /**
@@ -48,7 +48,7 @@ public final class HoldfastRedis {
      * @throws ConfigurationException if {@code uri} names a Unix socket
      */
     public static Holdfast.Builder builder(RedisClient client, RedisURI uri, String parameters) {
-        return Builders.like(client, uri, parameters);
+        return ClientBuilders.like(client, uri, parameters);
     }
 
     /**
@@ -68,6 +68,6 @@ public final class HoldfastRedis {
      * @throws ConfigurationException if there is no seed, or one names a Unix socket
      */
     public static Holdfast.Builder builder(RedisClusterClient client, List<RedisURI> seeds, String parameters) {
-        return Builders.like(client, seeds, parameters);
+        return ClientBuilders.like(client, seeds, parameters);
     }
 }

@@ -1,6 +1,8 @@
 package dev.holdfast.redis.store;
 
 import dev.holdfast.ConfigurationException;
+import dev.holdfast.redis.store.config.RedisSettings;
+import dev.holdfast.redis.store.pipeline.RedisNode;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.Finding.Level;
 import dev.holdfast.util.Futures;
@@ -30,7 +32,8 @@ final class Doctor {
     }
 
     /** Examines every master. What all of them share is said once, and the rest names its servers. */
-    static CompletableFuture<List<Finding>> examine(List<Node> masters, RedisSettings settings, boolean listening) {
+    static CompletableFuture<List<Finding>> examine(
+            List<RedisNode> masters, RedisSettings settings, boolean listening) {
         List<CompletableFuture<List<Finding>>> reports = masters.stream()
                 .map(master -> examine(master, settings, listening))
                 .toList();
@@ -53,7 +56,8 @@ final class Doctor {
                 });
     }
 
-    private static CompletableFuture<List<Finding>> examine(Node master, RedisSettings settings, boolean listening) {
+    private static CompletableFuture<List<Finding>> examine(
+            RedisNode master, RedisSettings settings, boolean listening) {
         // Nobody listens on this channel.
         CompletableFuture<Finding> wakeUps = master.command("PUBLISH", settings.prefix() + "client:doctor", "")
                 .handle((reply, failure) -> wakeUps(listening && failure == null, settings.prefix()));

@@ -1,6 +1,8 @@
 package dev.holdfast.redis.store;
 
 import dev.holdfast.LockMode;
+import dev.holdfast.redis.store.protocol.ScriptOperations;
+import dev.holdfast.redis.store.topology.Topology;
 import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.Occupancy;
 import java.util.LinkedHashMap;
@@ -10,19 +12,13 @@ import java.util.concurrent.CompletableFuture;
 
 /** Reads more of a name's holders than one script call may, a page at a time. It finds all that stay meanwhile. */
 final class HolderScan {
-    /** The most holders that one call reads. */
-    static final int PAGE = 1000;
-
-    /** Some holders, and the cursor of the next page, which is {@code 0} after the last. */
-    record Page(String cursor, List<Holder> holders) {}
-
     private final Topology topology;
-    private final Operations operations;
+    private final ScriptOperations operations;
     private final String name;
     private final int limit;
     private final Map<String, Holder> byLeaseId = new LinkedHashMap<>();
 
-    HolderScan(Topology topology, Operations operations, String name, int limit) {
+    HolderScan(Topology topology, ScriptOperations operations, String name, int limit) {
         this.topology = topology;
         this.operations = operations;
         this.name = name;

@@ -1,5 +1,8 @@
 package dev.holdfast.redis.store;
 
+import dev.holdfast.redis.store.pipeline.RedisNode;
+import dev.holdfast.redis.store.protocol.KeyLayout;
+import dev.holdfast.redis.store.topology.Topology;
 import dev.holdfast.spi.Names;
 import dev.holdfast.util.Text;
 import java.util.List;
@@ -20,10 +23,10 @@ final class NameScan {
     private static final Pattern GLOB = Pattern.compile("[\\\\*?\\[\\]]");
 
     private final Topology topology;
-    private final Keys keys;
+    private final KeyLayout keys;
     private final String pattern;
 
-    NameScan(Topology topology, Keys keys) {
+    NameScan(Topology topology, KeyLayout keys) {
         this.topology = topology;
         this.keys = keys;
         this.pattern = GLOB.matcher(keys.lock("")).replaceAll("\\\\$0") + "*";
@@ -35,12 +38,12 @@ final class NameScan {
             return CompletableFuture.failedFuture(new IllegalArgumentException(
                     Text.quote(cursor) + " is not a cursor. Pass the one from the last page, or none to start."));
         }
-        List<Node> masters = topology.masters();
+        List<RedisNode> masters = topology.masters();
         int index = Integer.parseInt(parts.group("master"));
         if (index >= masters.size()) {
             return CompletableFuture.completedFuture(new Names(List.of(), ""));
         }
-        Node master = masters.get(index);
+        RedisNode master = masters.get(index);
         String digest = Integer.toHexString(master.address().toString().hashCode());
         // One server's cursor means nothing to its successor, which starts over.
         String at = digest.equals(parts.group("digest")) ? parts.group("at") : "0";

@@ -1,6 +1,12 @@
 package dev.holdfast.redis.store;
 
-import dev.holdfast.redis.store.Operation.Kind;
+import dev.holdfast.redis.store.config.AccessSettings;
+import dev.holdfast.redis.store.config.RedisSettings;
+import dev.holdfast.redis.store.protocol.HolderPage;
+import dev.holdfast.redis.store.protocol.KeyLayout;
+import dev.holdfast.redis.store.protocol.Operation;
+import dev.holdfast.redis.store.protocol.Operation.Kind;
+import dev.holdfast.redis.store.protocol.ScriptOperations;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.DiagnosableStore;
 import dev.holdfast.spi.Finding;
@@ -29,28 +35,28 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
     private final boolean hearsRedisson;
 
     private final String clientId;
-    private final Operations operations;
+    private final ScriptOperations operations;
     private final RedisSettings settings;
-    private final Keys keys;
-    private final Connections connections;
+    private final KeyLayout keys;
+    private final StoreConnections connections;
     private final boolean replicated;
     private final PendingReleases releases = new PendingReleases();
     private final boolean cluster;
 
-    private RedisStore(RedisSettings settings, Access access, String clientId, Listener listener) {
+    private RedisStore(RedisSettings settings, AccessSettings access, String clientId, Listener listener) {
         this.settings = settings;
         this.redisson = settings.redisson();
         this.clientId = clientId;
-        this.keys = new Keys(settings.prefix());
-        this.operations = new Operations(keys, redisson);
+        this.keys = new KeyLayout(settings.prefix());
+        this.operations = new ScriptOperations(keys, redisson);
         this.replicated = settings.replicas() > 0;
         this.cluster = settings.layout() == RedisSettings.Layout.CLUSTER;
         this.hearsRedisson = redisson && !cluster;
-        this.connections = new Connections(settings, access, keys, clientId, listener);
+        this.connections = new StoreConnections(settings, access, keys, clientId, listener);
     }
 
     /** Connects, and blocks until a master has run the script. */
-    static RedisStore open(RedisSettings settings, Access access, String clientId, Listener listener) {
+    static RedisStore open(RedisSettings settings, AccessSettings access, String clientId, Listener listener) {
         RedisStore store = new RedisStore(settings, access, clientId, listener);
         try {
             store.start();
@@ -64,12 +70,12 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
     @Override
     public CompletableFuture<Answer> acquire(Request request) {
         Operation<Answer> operation = operations.acquire(request, reply -> {
-            boolean behindRedisson = Operations.waitsForRedisson(reply);
+            boolean behindRedisson = ScriptOperations.waitsForRedisson(reply);
             watchRedisson(request.name(), request.id(), request.queue() && behindRedisson);
-            Subscriber subscriber = connections.subscriber();
+            WakeUpSubscriber subscriber = connections.subscriber();
             boolean willBeWoken =
                     subscriber.isListening() && (!behindRedisson || (hearsRedisson && !subscriber.isRefusedRedisson()));
-            return Operations.answer(request, reply, willBeWoken ? Long.MAX_VALUE : POLL_MILLIS);
+            return ScriptOperations.answer(request, reply, willBeWoken ? Long.MAX_VALUE : POLL_MILLIS);
         });
         return replicated
                 ? releases.after(request.name(), () -> submit(Kind.ACQUIRE, operation))
@@ -112,8 +118,8 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
 
     @Override
     public CompletableFuture<Occupancy> inspect(String name, int holders, int places) {
-        if (holders > HolderScan.PAGE) {
-            return inspect(name, HolderScan.PAGE, places)
+        if (holders > HolderPage.SIZE) {
+            return inspect(name, HolderPage.SIZE, places)
                     .thenCompose(new HolderScan(connections.topology(), operations, name, holders)::complete);
         }
         Operation<Occupancy> operation = operations.inspect(name, holders, places);
@@ -175,7 +181,7 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
 
     private void start() {
         CompletableFuture<Void> subscribed = connections.subscriber().start();
-        new Preflight(settings, connections.topology(), operations, this::holder).run();
+        new StartupCheck(settings, connections.topology(), operations, this::holder).run();
         // Without wake-ups the client polls, so a subscription that hangs is no reason to fail.
         var limit = connections
                 .ioThread()
@@ -184,8 +190,8 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
         limit.cancel(false);
     }
 
-    private KeyByKey keyByKey() {
-        return new KeyByKey(connections.topology(), operations, keys, redisson);
+    private SingleKeyFallback keyByKey() {
+        return new SingleKeyFallback(connections.topology(), operations, keys, redisson);
     }
 
     private void watchRedisson(String name, String id, boolean wanted) {

@@ -1,5 +1,8 @@
 package dev.holdfast.redis.store;
 
+import dev.holdfast.redis.store.config.AccessSettings;
+import dev.holdfast.redis.store.config.RedisSettings;
+import dev.holdfast.redis.store.connection.ErrorTranslator;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.StoreProvider;
 import dev.holdfast.spi.StoreUri;
@@ -9,14 +12,14 @@ import java.util.function.BiFunction;
 
 /** Opens every Redis scheme. Public only for the service loader. */
 public final class RedisStoreProvider implements StoreProvider {
-    private final BiFunction<StoreUri, RedisSettings, Access> access;
+    private final BiFunction<StoreUri, RedisSettings, AccessSettings> access;
 
     /** Creates one that takes credentials and TLS files from the URI. */
     public RedisStoreProvider() {
-        this((uri, settings) -> Access.of(uri, settings, null));
+        this((uri, settings) -> AccessSettings.of(uri, settings, null));
     }
 
-    RedisStoreProvider(BiFunction<StoreUri, RedisSettings, Access> access) {
+    RedisStoreProvider(BiFunction<StoreUri, RedisSettings, AccessSettings> access) {
         this.access = access;
     }
 
@@ -31,7 +34,7 @@ public final class RedisStoreProvider implements StoreProvider {
         try {
             return RedisStore.open(settings, access.apply(uri, settings), clientId, listener);
         } catch (LinkageError e) {
-            throw Failures.ofMismatchedJars(e);
+            throw ErrorTranslator.ofMismatchedJars(e);
         }
     }
 }
