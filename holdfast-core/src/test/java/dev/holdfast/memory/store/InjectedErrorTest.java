@@ -47,7 +47,9 @@ class InjectedErrorTest {
                 InjectedErrors.stop();
 
                 assertThat(schedule.taken).contains(Path.GRANT, Path.JOB_RAN, Path.ELECTED);
-                assertThat(InjectedErrors.placesFailed()).isGreaterThan(150);
+                if (System.getProperty("holdfast.errorsIn") == null) {
+assertThat(InjectedErrors.placesFailed()).isGreaterThan(150);
+}
                 schedule.assertNextTickRuns();
                 schedule.assertNothingIsLeft();
             } catch (AssertionError broken) {

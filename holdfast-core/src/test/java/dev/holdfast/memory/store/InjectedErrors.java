@@ -24,6 +24,9 @@ public final class InjectedErrors {
     /** For each place, how often it is still passed before it fails, or -1 once it has. */
     private static final AtomicIntegerArray passesLeft = new AtomicIntegerArray(20_000);
 
+    /** To find the error that breaks a promise, {@code -Dholdfast.errorsIn=Waiter.end} keeps them to matching frames. */
+    private static final Pattern ONLY_IN = Pattern.compile(System.getProperty("holdfast.errorsIn", ""));
+
     private static final BitSet failed = new BitSet();
     private static final Deque<Injected> latest = new ArrayDeque<>();
     private static volatile boolean on;
@@ -85,7 +88,7 @@ public final class InjectedErrors {
             failed.set(place);
             Injected error = new Injected();
             latest.add(error);
-            if (latest.size() > 8) {
+            if (latest.size() > Integer.getInteger("holdfast.errorsShown", 8)) {
                 latest.remove();
             }
             throw error;
@@ -94,6 +97,10 @@ public final class InjectedErrors {
 
     private static boolean mayFailHere() {
         List<StackWalker.StackFrame> stack = StackWalker.getInstance().walk(Stream::toList);
+        // Below this method are failIfDue and before.
+        if (!ONLY_IN.matcher(stack.get(3).toString()).find()) {
+            return false;
+        }
         for (int i = 1; i < stack.size(); i++) {
             if (SCHEDULE.matcher(stack.get(i).getClassName()).matches()) {
                 return MAY_FAIL.matcher(stack.get(i - 1).getMethodName()).matches();

@@ -1,5 +1,6 @@
 package dev.holdfast.memory.store;
 
+import dev.holdfast.util.Retries;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,7 +19,13 @@ final class SimulatedThreads {
     private final List<Thread> running = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
-    CompletableFuture<Void> start(Body body) {
+    private final Retries retries;
+
+SimulatedThreads(Retries retries) {
+this.retries = retries;
+}
+
+CompletableFuture<Void> start(Body body) {
         CompletableFuture<Void> ended = new CompletableFuture<>();
         Thread thread = new Thread(() -> {
             try {
@@ -46,7 +53,7 @@ final class SimulatedThreads {
         long start = System.nanoTime();
         for (List<ManagedBlocker> seen = waits(); seen == null || !seen.equals(waits()); seen = waits()) {
             if (System.nanoTime() - start > REST_LIMIT) {
-                throw new AssertionError("One of these neither ends nor waits for a future: " + running);
+                throw new AssertionError("One of these neither ends nor waits for a future: " + running.stream().map(thread -> List.of(thread.getStackTrace())).toList());
             }
             LockSupport.parkNanos(20_000);
         }
@@ -65,8 +72,8 @@ final class SimulatedThreads {
             if (LockSupport.getBlocker(thread) instanceof ManagedBlocker wait && !wait.isReleasable()) {
                 waits.add(wait);
             } else {
-                if (thread.getState() == Thread.State.TIMED_WAITING) {
-                    // A revocation pauses in real time between its attempts.
+                // A revocation pauses in real time between its attempts, and a retry that is to wake a thread waits for the clock.
+if (thread.getState() == Thread.State.TIMED_WAITING || !retries.isEmpty()) {
                     LockSupport.unpark(thread);
                 }
                 return null;

@@ -32,7 +32,7 @@ final class Simulation implements AutoCloseable {
 
     final TestClock clock = new TestClock(true);
     final LockTable table = new LockTable(clock);
-    final SimulatedThreads threads = new SimulatedThreads();
+    final SimulatedThreads threads = new SimulatedThreads(clock.retries());
 
     private final List<Node> nodes = new ArrayList<>();
     private final Map<String, Long> lastRemovedTokens = new ConcurrentHashMap<>();
