@@ -133,31 +133,41 @@ public final class Retries {
             implements BiFunction<T, @Nullable Throwable, @Nullable Void> {
         private final CompletionStage<T> stage;
         private final BiConsumer<T, @Nullable Throwable> action;
+private volatile boolean applied;
 
-        Continuation(CompletionStage<T> stage, BiConsumer<T, @Nullable Throwable> action) {
+Continuation(CompletionStage<T> stage, BiConsumer<T, @Nullable Throwable> action) {
             this.stage = stage;
             this.action = action;
         }
 
         @Override
         protected void retry() {
-            CompletionStage<@Nullable Void> handled = stage.handle(this);
+            var unused = stage.handle(this);
             try {
-                // The stack may have run out before apply() could catch anything.
-                if (handled.getClass() == CompletableFuture.class
-                        && handled.toCompletableFuture().isCompletedExceptionally()) {
-                    add(this, cause);
-                }
-            } catch (VirtualMachineError e) {
-                cause = e;
+// The stack may run out before apply() can catch anything, and a future calls each dependent only once.
+if (!applied) {
+CompletionStage<@Nullable Void> spare = stage.handle(this);
+if (spare.getClass() == CompletableFuture.class && spare.toCompletableFuture().isCompletedExceptionally()) {
+add(this, cause);
+}
+}
+} catch (VirtualMachineError e) {
+add(this, e);
             }
         }
 
         @Override
         public @Nullable Void apply(T value, @Nullable Throwable failure) {
-            try {
-                action.accept(value, failure == null ? null : Futures.unwrap(failure));
-            } catch (VirtualMachineError e) {
+            synchronized (this) {
+if (applied) {
+return null;
+}
+applied = true;
+}
+try {
+action.accept(value, failure == null ? null : Futures.unwrap(failure));
+} catch (VirtualMachineError e) {
+applied = false;
                 add(this, e);
             } catch (Throwable e) {
                 log.error("A task of the lock engine failed", e);

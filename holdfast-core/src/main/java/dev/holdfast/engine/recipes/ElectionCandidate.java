@@ -91,7 +91,7 @@ final class ElectionCandidate implements Election.Candidate {
     public CompletableFuture<Lease> awaitLeadershipAsync() {
         CompletableFuture<Lease> elected = new CompletableFuture<>();
         awaiting.add(elected);
-        var unused = elected.whenComplete((lease, failure) -> awaiting.remove(elected));
+        context.retries.whenDone(elected, () -> awaiting.remove(elected));
         // After joining the others, so that news which comes in between is not missed.
         Lease present = inOffice;
         if (closed) {
