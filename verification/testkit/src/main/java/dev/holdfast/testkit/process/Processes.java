@@ -22,8 +22,13 @@ public final class Processes {
 
     /** Starts a process that is killed when this JVM ends, even if it is frozen by then. */
     public static Process startTethered(ProcessBuilder builder) {
+        return startTethered(builder, "KILL");
+    }
+
+    /** Starts a process that gets this signal when this JVM ends. */
+    public static Process startTethered(ProcessBuilder builder, String signal) {
         Process process = start(builder);
-        ExitCommand onExit = new ExitCommand("kill -9 \"$1\"", Long.toString(process.pid()));
+        ExitCommand onExit = new ExitCommand("kill -s " + signal + " \"$1\"", Long.toString(process.pid()));
         // Once the process has gone, its id may come to mean another.
         CompletableFuture<Void> unused = process.onExit().thenRun(onExit::cancel);
         return process;
@@ -57,7 +62,7 @@ public final class Processes {
         signal(process, "CONT");
     }
 
-    private static void signal(Process process, String signal) {
+    public static void signal(Process process, String signal) {
         if (!process.isAlive()) {
             throw new IllegalStateException("Cannot send SIG" + signal + ": process " + process.pid() + " has ended");
         }

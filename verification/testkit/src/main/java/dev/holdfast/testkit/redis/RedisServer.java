@@ -7,6 +7,7 @@ import dev.holdfast.testkit.net.Sockets;
 import dev.holdfast.testkit.net.TestCertificate;
 import dev.holdfast.testkit.process.Processes;
 import dev.holdfast.testkit.process.ScratchDirectory;
+import dev.holdfast.testkit.process.ServerBinary;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -23,9 +24,12 @@ import org.jspecify.annotations.Nullable;
  * from {@code HOLDFAST_REDIS_SERVER}, else {@code PATH}, else the checkout's {@code .tools} folder.
  */
 public final class RedisServer implements LocalServer, AutoCloseable {
+    static final ServerBinary BINARY =
+            new ServerBinary("redis", "HOLDFAST_REDIS_SERVER", List.of("redis-server", "valkey-server"), List.of());
+
     private static final int PORT_ATTEMPTS = 10;
 
-    private final Path binary = RedisBinary.find();
+    private final Path binary = BINARY.find();
     private final ScratchDirectory directory = new ScratchDirectory();
     private final Path config = directory.path().resolve("redis.conf");
     private final List<String> arguments;

@@ -61,9 +61,9 @@ class RedisServerTest {
     @Test
     void saysWhatToDoWithoutAnExecutable() {
         try (ScratchDirectory empty = new ScratchDirectory()) {
-            assertThatThrownBy(() -> RedisBinary.find(Map.of(), empty.path()))
+            assertThatThrownBy(() -> RedisServer.BINARY.find(Map.of(), empty.path()))
                     .hasMessageContaining("scripts/find-redis");
-            assertThatThrownBy(() -> RedisBinary.find(Map.of("HOLDFAST_REDIS_SERVER", "./typo"), empty.path()))
+            assertThatThrownBy(() -> RedisServer.BINARY.find(Map.of("HOLDFAST_REDIS_SERVER", "./typo"), empty.path()))
                     .hasMessageContaining("'./typo', which is not an executable");
         }
     }
