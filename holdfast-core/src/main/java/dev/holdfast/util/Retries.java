@@ -133,9 +133,9 @@ public final class Retries {
             implements BiFunction<T, @Nullable Throwable, @Nullable Void> {
         private final CompletionStage<T> stage;
         private final BiConsumer<T, @Nullable Throwable> action;
-private volatile boolean applied;
+        private volatile boolean applied;
 
-Continuation(CompletionStage<T> stage, BiConsumer<T, @Nullable Throwable> action) {
+        Continuation(CompletionStage<T> stage, BiConsumer<T, @Nullable Throwable> action) {
             this.stage = stage;
             this.action = action;
         }
@@ -144,30 +144,31 @@ Continuation(CompletionStage<T> stage, BiConsumer<T, @Nullable Throwable> action
         protected void retry() {
             var unused = stage.handle(this);
             try {
-// The stack may run out before apply() can catch anything, and a future calls each dependent only once.
-if (!applied) {
-CompletionStage<@Nullable Void> spare = stage.handle(this);
-if (spare.getClass() == CompletableFuture.class && spare.toCompletableFuture().isCompletedExceptionally()) {
-add(this, cause);
-}
-}
-} catch (VirtualMachineError e) {
-add(this, e);
+                // The stack may run out before apply() can catch anything, and a future calls each dependent only once.
+                if (!applied) {
+                    CompletionStage<@Nullable Void> spare = stage.handle(this);
+                    if (spare.getClass() == CompletableFuture.class
+                            && spare.toCompletableFuture().isCompletedExceptionally()) {
+                        add(this, cause);
+                    }
+                }
+            } catch (VirtualMachineError e) {
+                add(this, e);
             }
         }
 
         @Override
         public @Nullable Void apply(T value, @Nullable Throwable failure) {
             synchronized (this) {
-if (applied) {
-return null;
-}
-applied = true;
-}
-try {
-action.accept(value, failure == null ? null : Futures.unwrap(failure));
-} catch (VirtualMachineError e) {
-applied = false;
+                if (applied) {
+                    return null;
+                }
+                applied = true;
+            }
+            try {
+                action.accept(value, failure == null ? null : Futures.unwrap(failure));
+            } catch (VirtualMachineError e) {
+                applied = false;
                 add(this, e);
             } catch (Throwable e) {
                 log.error("A task of the lock engine failed", e);

@@ -48,8 +48,8 @@ class InjectedErrorTest {
 
                 assertThat(schedule.taken).contains(Path.GRANT, Path.JOB_RAN, Path.ELECTED);
                 if (System.getProperty("holdfast.errorsIn") == null) {
-assertThat(InjectedErrors.placesFailed()).isGreaterThan(150);
-}
+                    assertThat(InjectedErrors.placesFailed()).isGreaterThan(150);
+                }
                 schedule.assertNextTickRuns();
                 schedule.assertNothingIsLeft();
             } catch (AssertionError broken) {

@@ -131,7 +131,9 @@ final class RandomSchedule {
             }
             advance(ofMillis(20));
         }
-        assertThat(calls).as("calls that never ended, while the store has %s", holders()).isEmpty();
+        assertThat(calls)
+                .as("calls that never ended, while the store has %s", holders())
+                .isEmpty();
         advance(LEASE.multipliedBy(4));
         assertThat(candidates).as("leaders that were never deposed").noneMatch(TermChecker::isInOffice);
     }
@@ -154,12 +156,13 @@ final class RandomSchedule {
     }
 
     private List<String> holders() {
-return Stream.of(MUTEX, READ_WRITE, SEMAPHORE, LOOP, JOB, ELECTION)
-.flatMap(name -> world.table.inspect(name, Integer.MAX_VALUE, 0).holders().stream().map(holder -> name + ": " + holder))
-.toList();
-}
+        return Stream.of(MUTEX, READ_WRITE, SEMAPHORE, LOOP, JOB, ELECTION)
+                .flatMap(name -> world.table.inspect(name, Integer.MAX_VALUE, 0).holders().stream()
+                        .map(holder -> name + ": " + holder))
+                .toList();
+    }
 
-private void act(Node node) {
+    private void act(Node node) {
         int roll = random.nextInt(100);
         if (roll < 18) {
             acquireOne(node);

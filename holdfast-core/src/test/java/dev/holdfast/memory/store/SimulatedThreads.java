@@ -21,11 +21,11 @@ final class SimulatedThreads {
 
     private final Retries retries;
 
-SimulatedThreads(Retries retries) {
-this.retries = retries;
-}
+    SimulatedThreads(Retries retries) {
+        this.retries = retries;
+    }
 
-CompletableFuture<Void> start(Body body) {
+    CompletableFuture<Void> start(Body body) {
         CompletableFuture<Void> ended = new CompletableFuture<>();
         Thread thread = new Thread(() -> {
             try {
@@ -53,7 +53,10 @@ CompletableFuture<Void> start(Body body) {
         long start = System.nanoTime();
         for (List<ManagedBlocker> seen = waits(); seen == null || !seen.equals(waits()); seen = waits()) {
             if (System.nanoTime() - start > REST_LIMIT) {
-                throw new AssertionError("One of these neither ends nor waits for a future: " + running.stream().map(thread -> List.of(thread.getStackTrace())).toList());
+                throw new AssertionError("One of these neither ends nor waits for a future: "
+                        + running.stream()
+                                .map(thread -> List.of(thread.getStackTrace()))
+                                .toList());
             }
             LockSupport.parkNanos(20_000);
         }
@@ -72,8 +75,9 @@ CompletableFuture<Void> start(Body body) {
             if (LockSupport.getBlocker(thread) instanceof ManagedBlocker wait && !wait.isReleasable()) {
                 waits.add(wait);
             } else {
-                // A revocation pauses in real time between its attempts, and a retry that is to wake a thread waits for the clock.
-if (thread.getState() == Thread.State.TIMED_WAITING || !retries.isEmpty()) {
+                // A revocation pauses in real time between its attempts, and a retry that is to wake a thread waits for
+                // the clock.
+                if (thread.getState() == Thread.State.TIMED_WAITING || !retries.isEmpty()) {
                     LockSupport.unpark(thread);
                 }
                 return null;
