@@ -1,25 +1,23 @@
 package dev.holdfast.release;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
-import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import dev.holdfast.spi.Store;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Dependencies between packages run one way, and each package is small enough to have one job. */
+/** Dependencies between the published packages run one way. A new module or store needs no entry here. */
 class DependencyDirectionTest {
     private static final String ROOT = "dev.holdfast";
     private static final String API = "api";
-    private static final int MOST_CLASSES = 22;
 
     /** Each may use those before it. */
     private static final List<String> ENGINE =
@@ -28,17 +26,6 @@ class DependencyDirectionTest {
     @Test
     void noPackagesFormACycle() {
         slices().matching("dev.(**)").should().beFreeOfCycles().check(Product.classes());
-    }
-
-    @Test
-    void noInternalPackageIsALongFlatList() {
-        Map<String, Long> sizes = Product.classes().stream()
-                .filter(type -> type.isTopLevelClass()
-                        && !type.getSimpleName().equals("package-info")
-                        && !partOf(type).equals(API))
-                .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting()));
-
-        assertThat(sizes).allSatisfy((name, size) -> assertThat(size).as(name).isLessThanOrEqualTo(MOST_CLASSES));
     }
 
     @Test
@@ -72,64 +59,61 @@ class DependencyDirectionTest {
     }
 
     @Test
-    void theStoresKnowOnlyTheStoreInterface() {
-        assertThat(uses("memory", "spi", "internal", API, "util")).isEmpty();
-        assertThat(uses("zookeeper", "spi", API, "util")).isEmpty();
-        assertThat(uses("redis", "spi", API, "util")).allMatch(use -> use.endsWith("-> engine.client.ClientBuilder"));
+    void onlyBuildersAndTheContractSuiteReachIntoTheEngine() {
+        assertThat(usesFromOutside("engine", ROOT + ".engine"))
+                .allMatch(use -> use.endsWith("-> engine.client.ClientBuilder")
+                        || use.matches("contract\\..* -> engine.client.Client"));
     }
 
     @Test
-    void theIntegrationsReachTheEngineOnlyThroughItsInternalInterface() {
+    void aStoreKnowsOnlyTheStoreInterface() {
+        assertThat(stores())
+                .isNotEmpty()
+                .allSatisfy(store -> assertThat(uses(partOf(store), "spi", "internal", API, "util"))
+                        .allMatch(use -> use.endsWith("-> engine.client.ClientBuilder")));
+    }
+
+    @Test
+    void nothingReachesIntoAStore() {
+        assertThat(stores())
+                .allSatisfy(store -> assertThat(usesFromOutside(partOf(store), store.getPackageName()))
+                        .isEmpty());
+    }
+
+    @Test
+    void theMetersAndTheCommandKnowNoStore() {
         assertThat(uses("micrometer", "internal", API, "util")).isEmpty();
-        assertThat(uses("jdbc", "internal", "spi", API, "util")).isEmpty();
         assertThat(uses("cli", "internal", "spi", API, "util")).isEmpty();
-        assertThat(uses("spring", "micrometer", "internal", "spi", API, "util"))
-                .allMatch(use -> use.matches(".*-> (redis.HoldfastRedis|memory.MemoryControl)"));
     }
 
     @Test
     void theContractSuiteKnowsNoStore() {
-        assertThat(uses("contract", "internal", "spi", API)).allMatch(use -> use.endsWith("-> engine.client.Client"));
+        assertThat(uses("contract", "engine", "internal", "spi", API, "util")).isEmpty();
     }
 
-    @Test
-    void theStartersPackagesHaveNoCycle() {
-        SlicesRuleDefinition.slices()
-                .matching("dev.holdfast.(**)")
-                .that(DescribedPredicate.describe(
-                        "are the starter's", slice -> slice.getNamePart(1).startsWith("spring")))
-                .should()
-                .beFreeOfCycles()
-                .check(Product.classes());
-    }
-
-    @Test
-    void everyClassIsUnderOneOfTheseRules() {
-        assertThat(Product.classes().stream().map(DependencyDirectionTest::partOf))
-                .containsOnly(
-                        API,
-                        "util",
-                        "spi",
-                        "internal",
-                        "engine",
-                        "memory",
-                        "redis",
-                        "zookeeper",
-                        "jdbc",
-                        "micrometer",
-                        "spring",
-                        "contract",
-                        "cli");
+    private static List<JavaClass> stores() {
+        return Product.classes().stream()
+                .filter(type -> type.isAssignableTo(Store.class)
+                        && !Set.of("spi", "engine", "contract").contains(partOf(type)))
+                .toList();
     }
 
     /** Lists what the classes of {@code part} use of Holdfast outside the {@code allowed} parts. */
     private static List<String> uses(String part, String... allowed) {
+        return dependencies(
+                type -> partOf(type).equals(part),
+                target -> !partOf(target).equals(part) && !Set.of(allowed).contains(partOf(target)));
+    }
+
+    /** Lists what the classes outside {@code part} use of this package and of those below it. */
+    private static List<String> usesFromOutside(String part, String inside) {
+        return dependencies(type -> !partOf(type).equals(part), resideInAPackage(inside + ".."));
+    }
+
+    private static List<String> dependencies(Predicate<JavaClass> from, Predicate<JavaClass> to) {
         return Product.classes().stream()
-                .filter(type -> partOf(type).equals(part))
-                .flatMap(type -> targets(type)
-                        .filter(target ->
-                                !partOf(target).equals(part) && !Set.of(allowed).contains(partOf(target)))
-                        .map(target -> nameOf(type) + " -> " + nameOf(target)))
+                .filter(from)
+                .flatMap(type -> targets(type).filter(to).map(target -> nameOf(type) + " -> " + nameOf(target)))
                 .distinct()
                 .sorted()
                 .toList();
@@ -142,13 +126,10 @@ class DependencyDirectionTest {
                 .filter(target -> target.getName().startsWith(ROOT));
     }
 
+    /** Returns the first segment of a class's package after the root, such as {@code redis}. */
     private static String partOf(JavaClass type) {
-        if (type.getPackageName().equals(ROOT)) {
-            return API;
-        }
-        return type.getPackageName()
-                .substring(ROOT.length() + 1)
-                .replaceFirst("^(spring|cli|zookeeper|jdbc|contract)\\..*", "$1");
+        String name = type.getPackageName();
+        return name.equals(ROOT) ? API : name.substring(ROOT.length() + 1).replaceFirst("\\..*", "");
     }
 
     private static String nameOf(JavaClass type) {

@@ -1,25 +1,15 @@
 package dev.holdfast.release;
 
+import static dev.holdfast.release.Poms.select;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
-import java.io.StringReader;
 import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleDescriptor.Exports;
 import java.lang.module.ModuleFinder;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import javax.xml.xpath.XPathConstants;
-import javax.xml.xpath.XPathExpressionException;
-import javax.xml.xpath.XPathFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.w3c.dom.NodeList;
-import org.xml.sax.InputSource;
 
 /** The jars and poms that users get. */
 class PackagesIT {
@@ -58,19 +48,11 @@ class PackagesIT {
     }
 
     @Test
-    void theBomManagesThePublishedModulesAndNothingElse() throws IOException {
+    void theBomManagesThePublishedModulesAndNothingElse() {
         Path bom = Product.pom("holdfast-bom");
 
         assertThat(select(bom, "project/parent")).isEmpty();
         assertThat(select(bom, "//dependency/artifactId")).hasSameElementsAs(Product.MODULES);
-        try (Stream<Path> folders = Files.walk(Product.ROOT, 2)) {
-            assertThat(folders.map(folder -> folder.resolve("pom.xml"))
-                            .filter(Files::exists)
-                            .flatMap(pom ->
-                                    select(pom, "project[properties/unpublished='false'][not(packaging)]/artifactId")
-                                            .stream()))
-                    .hasSameElementsAs(Product.MODULES);
-        }
     }
 
     @ParameterizedTest
@@ -103,18 +85,4 @@ class PackagesIT {
         return ModuleFinder.of(Product.jar(module)).find(name).orElseThrow().descriptor();
     }
 
-    private static List<String> select(Path pom, String path) {
-        try {
-            // Parsed without namespaces, so that a path needs no prefixes.
-            String xml = Files.readString(pom).replaceFirst("<project[^>]*>", "<project>");
-            NodeList nodes = (NodeList) XPathFactory.newInstance()
-                    .newXPath()
-                    .evaluate(path, new InputSource(new StringReader(xml)), XPathConstants.NODESET);
-            return IntStream.range(0, nodes.getLength())
-                    .mapToObj(index -> nodes.item(index).getTextContent())
-                    .toList();
-        } catch (IOException | XPathExpressionException e) {
-            throw new AssertionError("Cannot read " + path + " in " + pom, e);
-        }
-    }
 }

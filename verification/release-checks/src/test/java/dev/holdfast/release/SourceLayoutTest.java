@@ -1,0 +1,107 @@
+package dev.holdfast.release;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toCollection;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** The main sources of every module, published or not, in Java or in Kotlin, are in small packages with one job each. */
+class SourceLayoutTest {
+    /** About twenty, with room for a package to grow a little before it must be split. */
+    private static final int MOST_CLASSES = 22;
+
+    /** Users import its types, so none of them can move. */
+    private static final String FROZEN = "dev.holdfast";
+
+    private static final Pattern PACKAGE = Pattern.compile("(?m)^package ([\\w.]+)");
+    private static final Pattern IMPORT = Pattern.compile("(?m)^import (?:static )?([a-z][a-z0-9.]*)\\.\\w");
+    private static final Pattern SENTENCE = Pattern.compile("(?s)/\\*\\*.*\\w+ \\w+.*\\.\\s.*\\*/");
+
+    private static Map<String, List<Source>> packages;
+
+    private record Source(String name, String text) {
+        String packageName() {
+            return PACKAGE.matcher(text).results().findFirst().orElseThrow().group(1);
+        }
+
+        Stream<String> importedPackages() {
+            return IMPORT.matcher(text).results().map(found -> found.group(1));
+        }
+
+        boolean isPackageInfo() {
+            return name.equals("package-info.java");
+        }
+    }
+
+    @BeforeAll
+    static void readSources() throws IOException {
+        List<Source> sources = new ArrayList<>();
+        for (String module : Product.ALL_MODULES) {
+            Path main = Product.ROOT.resolve(module).resolve("src/main");
+            try (Stream<Path> files = Files.exists(main) ? Files.walk(main) : Stream.empty()) {
+                for (Path file : files.toList()) {
+                    String name = file.getFileName().toString();
+                    if (name.matches(".*\\.(java|kt)") && !name.equals("module-info.java")) {
+                        sources.add(new Source(name, Files.readString(file)));
+                    }
+                }
+            }
+        }
+        packages = sources.stream().collect(groupingBy(Source::packageName));
+        assertThat(packages).containsKey(FROZEN);
+    }
+
+    @Test
+    void everyPackageStatesItsJob() {
+        assertThat(packages.keySet())
+                .as("the packages with no sentence in a package-info.java")
+                .filteredOn(name -> packages.get(name).stream()
+                        .noneMatch(source -> source.isPackageInfo() && SENTENCE.matcher(source.text()).find()))
+                .isEmpty();
+    }
+
+    @Test
+    void noPackageIsALongFlatList() {
+        assertThat(packages.keySet())
+                .as("the packages of more than %d classes", MOST_CLASSES)
+                .filteredOn(name -> !name.equals(FROZEN)
+                        && packages.get(name).stream().filter(source -> !source.isPackageInfo()).count() > MOST_CLASSES)
+                .isEmpty();
+    }
+
+    /** The tools are compiled after this module, so their imports are all that there is to go by. */
+    @Test
+    void noImportsFormACycle() {
+        Map<String, Set<String>> imports = new HashMap<>();
+        packages.forEach((name, sources) -> imports.put(
+                name,
+                sources.stream()
+                        .filter(source -> !source.isPackageInfo())
+                        .flatMap(Source::importedPackages)
+                        .filter(used -> !used.equals(name) && packages.containsKey(used))
+                        .collect(toCollection(HashSet::new))));
+
+        boolean shrunk = true;
+        while (shrunk) {
+            shrunk = imports.values().removeIf(used -> Collections.disjoint(used, imports.keySet()));
+        }
+
+        assertThat(imports.keySet())
+                .as("the packages that are on a cycle, or use one that is")
+                .isEmpty();
+    }
+}
