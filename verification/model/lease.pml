@@ -2,7 +2,7 @@
  * One name, two clients and a store that keeps its data: grant, local hand-off, renewal, expiry and release, over a
  * network that loses, delays and reorders. A client may stand still for any time, which also covers a crash.
  *
- * To keep the search short, each client bids once. Client 0 may repeat its request and have two messages under way.
+ * To keep the search short, each client asks once. Client 0 may repeat its request and have two messages under way.
  *
  * Checked: valid leases exclude each other, tokens rise, and the store keeps no grant that its client has forgotten.
  * Each BREAK_ macro takes one safeguard out. The queue is left out: it decides who is granted, never how many.
@@ -29,7 +29,7 @@ typedef Message {
 
 typedef Client {
     mtype state = idle;
-    byte id;        /* of its present bid or grant */
+    byte id;        /* of its present request or grant */
     byte left;      /* until its deadline */
     byte token;
     bit spare;      /* a token reserved for a hand-off */

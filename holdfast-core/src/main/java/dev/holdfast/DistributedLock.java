@@ -24,7 +24,7 @@ import java.util.concurrent.locks.Lock;
  *   <li>{@link IllegalStateException}, when the client is closed.
  * </ul>
  *
- * <p>Re-entry costs no I/O and keeps the lease of the outermost call, with its token and its terms. Objects for one
+ * <p>Re-entry costs no I/O and keeps the lease of the outermost call, with its token and its settings. Objects for one
  * name from one client share their holds and are equal, whatever their options; a read lock equals only read locks.
  */
 public interface DistributedLock extends Lock {

@@ -9,7 +9,7 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The terms of one lock, where they differ from the client's. It is immutable: each {@code with…} method returns a
+ * The settings of one lock, where they differ from the client's. It is immutable: each {@code with…} method returns a
  * copy, or throws {@link IllegalArgumentException} for a value out of range. Options with the same values are equal.
  */
 public final class LockOptions {

@@ -30,7 +30,7 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
 class ShopTest {
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Duration WAIT_LIMIT = Duration.ofMinutes(3);
     private static final int SOLD = 201;
     private static final int OVERTAKEN = 409;
     private static final int SOLD_OUT = 410;
@@ -73,7 +73,7 @@ class ShopTest {
             obstacle.setAutoCommit(false);
             on(obstacle).update("insert into orders values (31, 'obstacle', 0)");
             List<CompletableFuture<Reply>> requests = buy(ports);
-            await().atMost(PATIENCE).until(() -> itemsSold().size() == 30 && aSaleIsStuck());
+            await().atMost(WAIT_LIMIT).until(() -> itemsSold().size() == 30 && aSaleIsStuck());
             long holder = observer.getLock("stock:ticket")
                     .holder()
                     .orElseThrow()
@@ -137,7 +137,7 @@ class ShopTest {
     }
 
     private static int portOf(ChildJvm instance) throws InterruptedException {
-        String line = instance.awaitLine(text -> text.contains("Tomcat started on port"), PATIENCE);
+        String line = instance.awaitLine(text -> text.contains("Tomcat started on port"), WAIT_LIMIT);
         return Integer.parseInt(line.replaceAll(".* on port (\\d+).*", "$1"));
     }
 

@@ -19,7 +19,7 @@ import java.util.concurrent.CompletionException;
 /** The doctor's checks that suit any store, followed by the store's own. */
 final class DoctorChecks {
     private static final int ROUND_TRIPS = 21;
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration WAIT_LIMIT = Duration.ofSeconds(3);
 
     private final Holdfast holdfast;
     private final Duration leaseTime;
@@ -65,7 +65,7 @@ final class DoctorChecks {
     private void tryLocking() {
         List<Duration> roundTrips = new ArrayList<>();
         try {
-            try (Lease lease = holdfast.getMutex(probe).acquire(PATIENCE)) {
+            try (Lease lease = holdfast.getMutex(probe).acquire(WAIT_LIMIT)) {
                 // The first one loads classes.
                 lease.extend(leaseTime);
                 long begin = System.nanoTime();
@@ -73,7 +73,7 @@ final class DoctorChecks {
                     long start = System.nanoTime();
                     lease.extend(leaseTime);
                     roundTrips.add(Duration.ofNanos(System.nanoTime() - start));
-                } while (roundTrips.size() < ROUND_TRIPS && System.nanoTime() - begin < PATIENCE.toNanos());
+                } while (roundTrips.size() < ROUND_TRIPS && System.nanoTime() - begin < WAIT_LIMIT.toNanos());
             }
             findings.add(new Finding("locking", Level.OK, "A trial lock was taken, renewed and released.", ""));
             findings.add(latency(roundTrips, leaseTime));

@@ -53,7 +53,7 @@ class LossIT {
 
         proxy.blackHole();
 
-        try (Lease next = holdfast.getMutex("x").acquire(Shell.PATIENCE)) {
+        try (Lease next = holdfast.getMutex("x").acquire(Shell.WAIT_LIMIT)) {
             assertThat(tree).noneMatch(Shell::isRunning);
         }
         shell.awaitFile("warned");
@@ -107,7 +107,7 @@ class LossIT {
         List<ProcessHandle> tree = awaitTree();
 
         job.signal("STOP");
-        try (Lease next = holdfast.getMutex("x").acquire(Shell.PATIENCE)) {
+        try (Lease next = holdfast.getMutex("x").acquire(Shell.WAIT_LIMIT)) {
             job.signal("CONT");
 
             job.result().failed(79, "\"x\"");

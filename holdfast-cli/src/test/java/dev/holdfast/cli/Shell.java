@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Runs scripts as a user would: in a folder of their own, with the launcher on PATH and cron's bare locale. */
 final class Shell implements AutoCloseable {
-    static final Duration PATIENCE = Duration.ofMinutes(4);
+    static final Duration WAIT_LIMIT = Duration.ofMinutes(4);
 
     private final Path directory;
     private final String uri;
@@ -29,7 +29,7 @@ final class Shell implements AutoCloseable {
     }
 
     static void until(Callable<Boolean> condition) {
-        await().atMost(PATIENCE).pollInterval(Duration.ofMillis(20)).until(condition);
+        await().atMost(WAIT_LIMIT).pollInterval(Duration.ofMillis(20)).until(condition);
     }
 
     Result run(String script) throws Exception {
@@ -99,7 +99,7 @@ final class Shell implements AutoCloseable {
         }
 
         Result result() throws Exception {
-            boolean ended = process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            boolean ended = process.waitFor(WAIT_LIMIT.toSeconds(), TimeUnit.SECONDS);
             assertThat(ended)
                     .as("The script has ended. %s", Files.readString(err))
                     .isTrue();

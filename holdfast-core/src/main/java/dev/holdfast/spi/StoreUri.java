@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * Here the credentials are everything up to the last {@code @}, and no message repeats them.
  */
 public final class StoreUri {
-    private static final Pattern SHAPE = Pattern.compile(
+    private static final Pattern SYNTAX = Pattern.compile(
             "(?<scheme>[A-Za-z][A-Za-z0-9+.-]*):(?://)?(?:(?<credentials>.*)@)?"
                     + "(?<hosts>[^/?]*)(?:/(?<path>[^?]*))?(?:\\?(?<query>.*))?",
             Pattern.DOTALL);
@@ -44,7 +44,7 @@ public final class StoreUri {
      * @throws ConfigurationException if it is malformed
      */
     public StoreUri(String text) {
-        Matcher parts = SHAPE.matcher(text.strip());
+        Matcher parts = SYNTAX.matcher(text.strip());
         if (!parts.matches()) {
             throw malformed("it has no scheme", "Write it as redis://host:6379 or memory:");
         }

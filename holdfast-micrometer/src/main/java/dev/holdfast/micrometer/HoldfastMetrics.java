@@ -72,6 +72,6 @@ public final class HoldfastMetrics {
             throw new IllegalArgumentException("A " + holdfast.getClass().getName()
                     + " cannot be measured. Pass the object that Holdfast.connect or Holdfast.Builder.build returned.");
         }
-        client.attach(new MeteringProbe(meters, observations, new Groups(groups), tags));
+        client.attach(new MeteringProbe(meters, observations, new NameGroups(groups), tags));
     }
 }

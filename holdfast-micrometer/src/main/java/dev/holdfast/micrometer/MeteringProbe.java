@@ -20,12 +20,12 @@ final class MeteringProbe implements Probe {
 
     private final MeterRegistry registry;
     private final ObservationRegistry observations;
-    private final Groups groups;
+    private final NameGroups groups;
     private final Tags tags;
     private final Map<Key, GroupMeters> meters = new ConcurrentHashMap<>();
     private final AtomicBoolean warned = new AtomicBoolean();
 
-    MeteringProbe(MeterRegistry registry, ObservationRegistry observations, Groups groups, Tags tags) {
+    MeteringProbe(MeterRegistry registry, ObservationRegistry observations, NameGroups groups, Tags tags) {
         this.registry = registry;
         this.observations = observations;
         this.groups = groups;

@@ -171,7 +171,7 @@ class MetersTest {
 
     @Test
     void groupsByTheLongestPrefixAndThenByTheFirstWord() {
-        Groups groups = new Groups(List.of("order:eu", "order:eu:vip", "report-"));
+        NameGroups groups = new NameGroups(List.of("order:eu", "order:eu:vip", "report-"));
 
         assertThat(List.of("order:eu:vip:1", "order:eu:2", "order:3", "report-2", "u17:cart", "a@b.c:x", "job", ":x"))
                 .map(groups::of)

@@ -16,43 +16,43 @@ import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 
 /** A small application with the annotations on, and a second client that plays another instance. */
-final class App implements AutoCloseable {
-    static final Duration PATIENCE = Duration.ofSeconds(30);
+public final class App implements AutoCloseable {
+    public static final Duration WAIT_LIMIT = Duration.ofSeconds(30);
 
-    final Holdfast holdfast;
-    final Holdfast other;
-    final MemoryControl store;
+    public final Holdfast holdfast;
+    public final Holdfast other;
+    public final MemoryControl store;
     private final AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
 
-    App() {
+    public App() {
         this("memory:" + UUID.randomUUID());
     }
 
-    App(String uri) {
+    public App(String uri) {
         holdfast = Holdfast.connect(uri);
         other = Holdfast.connect(uri);
         store = MemoryControl.of(holdfast);
     }
 
-    static void eventually(ThrowingRunnable assertion) {
+    public static void eventually(ThrowingRunnable assertion) {
         Awaitility.await()
-                .atMost(PATIENCE)
+                .atMost(WAIT_LIMIT)
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(2))
                 .untilAsserted(assertion);
     }
 
-    App with(String... properties) {
+    public App with(String... properties) {
         TestPropertyValues.of(properties).applyTo(context);
         return this;
     }
 
-    App with(ClassLoader loader) {
+    public App with(ClassLoader loader) {
         context.setClassLoader(loader);
         return this;
     }
 
-    App start(Class<?>... beans) {
+    public App start(Class<?>... beans) {
         context.registerBean(Holdfast.class, () -> holdfast);
         context.register(beans);
         context.register(HoldfastAnnotationAutoConfiguration.class);
@@ -60,25 +60,25 @@ final class App implements AutoCloseable {
         return this;
     }
 
-    AnnotationConfigApplicationContext context() {
+    public AnnotationConfigApplicationContext context() {
         return context;
     }
 
     /** Returns the message with which the start-up was refused. */
-    static String refusal(Throwable failure) {
+    public static String refusal(Throwable failure) {
         assertThat(failure).as("the start-up's failure").isNotNull();
         return failure instanceof ConfigurationException ? failure.getMessage() : refusal(failure.getCause());
     }
 
-    <T> T bean(Class<T> type) {
+    public <T> T bean(Class<T> type) {
         return context.getBean(type);
     }
 
-    boolean isLocked(String name) {
+    public boolean isLocked(String name) {
         return other.getMutex(name).holder().isPresent();
     }
 
-    Lease takeElsewhere(String name) {
+    public Lease takeElsewhere(String name) {
         Optional<Lease> lease = other.getMutex(name).tryAcquire();
         return lease.orElseThrow(() -> new AssertionError(name + " is busy"));
     }

@@ -1,6 +1,6 @@
 package dev.holdfast.spring;
 
-import static dev.holdfast.spring.App.PATIENCE;
+import static dev.holdfast.spring.App.WAIT_LIMIT;
 import static dev.holdfast.spring.App.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,8 +23,8 @@ import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
 
-class ReactiveTest {
-    static final Mono<Long> TOKEN =
+public class ReactiveTest {
+    public static final Mono<Long> TOKEN =
             Mono.deferContextual(context -> Mono.just(context.get(Lease.class).token()));
 
     private static final App app = new App().start(Feed.class);
@@ -51,7 +51,7 @@ class ReactiveTest {
         List<Long> tokens = call.filter(token -> !app.isLocked("feed"))
                 .repeat(2)
                 .collectList()
-                .block(PATIENCE);
+                .block(WAIT_LIMIT);
 
         assertThat(tokens).hasSize(3).doesNotHaveDuplicates().isSorted();
     }
@@ -62,10 +62,10 @@ class ReactiveTest {
         CompletableFuture<Long> result;
         try (Lease held = app.takeElsewhere("feed")) {
             result = feed.one(() -> TOKEN).subscribeOn(loop).toFuture();
-            assertThat(Mono.just("free").publishOn(loop).block(PATIENCE)).isEqualTo("free");
+            assertThat(Mono.just("free").publishOn(loop).block(WAIT_LIMIT)).isEqualTo("free");
             assertThat(result).isNotDone();
         }
-        assertThat(result).succeedsWithin(PATIENCE);
+        assertThat(result).succeedsWithin(WAIT_LIMIT);
         loop.dispose();
     }
 
@@ -74,8 +74,8 @@ class ReactiveTest {
         try (Lease held = app.takeElsewhere("feed")) {
             StepVerifier.create(feed.hurry())
                     .expectError(LockTimeoutException.class)
-                    .verify(PATIENCE);
-            StepVerifier.create(feed.skip()).expectComplete().verify(PATIENCE);
+                    .verify(WAIT_LIMIT);
+            StepVerifier.create(feed.skip()).expectComplete().verify(WAIT_LIMIT);
         }
     }
 
@@ -83,7 +83,7 @@ class ReactiveTest {
     void anErrorArrivesAfterTheRelease() {
         StepVerifier.create(feed.one(() -> Mono.error(new IOException())))
                 .expectErrorMatches(failure -> failure instanceof IOException && !app.isLocked("feed"))
-                .verify(PATIENCE);
+                .verify(WAIT_LIMIT);
     }
 
     @Test
@@ -92,7 +92,7 @@ class ReactiveTest {
                 .expectNext(1)
                 .then(() -> assertThat(List.of("feed", "index")).allMatch(app::isLocked))
                 .thenCancel()
-                .verify(PATIENCE);
+                .verify(WAIT_LIMIT);
     }
 
     @Test
@@ -104,17 +104,17 @@ class ReactiveTest {
                 .then(() -> app.store.forceRelease("index"))
                 .then(() -> source.tryEmitNext(2).orThrow())
                 .expectError(LeaseLostException.class)
-                .verify(PATIENCE);
+                .verify(WAIT_LIMIT);
         StepVerifier.create(feed.one(() -> Mono.fromRunnable(() -> app.store.forceRelease("feed"))))
                 .expectError(LeaseLostException.class)
-                .verify(PATIENCE);
+                .verify(WAIT_LIMIT);
     }
 
     @Test
     void aNestedCallReentersOnAnyThread() {
         Mono<Long> inner = feed.one(() -> TOKEN).subscribeOn(Schedulers.parallel());
 
-        assertThat(feed.one(() -> TOKEN.zipWith(inner, Long::equals)).block(PATIENCE))
+        assertThat(feed.one(() -> TOKEN.zipWith(inner, Long::equals)).block(WAIT_LIMIT))
                 .isTrue();
     }
 
@@ -124,7 +124,7 @@ class ReactiveTest {
         Mono<Integer> increment = feed.one(
                 () -> Mono.just(count[0]).publishOn(Schedulers.parallel()).map(read -> count[0] = read + 1));
 
-        Flux.range(0, 100).flatMap(i -> increment).blockLast(PATIENCE);
+        Flux.range(0, 100).flatMap(i -> increment).blockLast(WAIT_LIMIT);
 
         assertThat(count[0]).isEqualTo(100);
     }
@@ -137,7 +137,7 @@ class ReactiveTest {
             LockSupport.parkNanos(random.nextInt(3) * random.nextLong(50_000));
             subscription.dispose();
         }
-        assertThat(feed.many(Flux.just(1)).blockLast(PATIENCE)).isEqualTo(1);
+        assertThat(feed.many(Flux.just(1)).blockLast(WAIT_LIMIT)).isEqualTo(1);
     }
 
     static class Feed {

@@ -1,6 +1,6 @@
 package dev.holdfast.spring;
 
-import static dev.holdfast.spring.App.PATIENCE;
+import static dev.holdfast.spring.App.WAIT_LIMIT;
 import static dev.holdfast.spring.App.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -49,7 +49,7 @@ class SeveralLocksTest {
             awaitWaiterFor("b");
             app.store.forceRelease("a");
         }
-        assertThat(call).succeedsWithin(PATIENCE).isEqualTo(true);
+        assertThat(call).succeedsWithin(WAIT_LIMIT).isEqualTo(true);
     }
 
     @ParameterizedTest
@@ -67,7 +67,7 @@ class SeveralLocksTest {
             app.store.advance(Duration.ofMinutes(8));
         }
         assertThat(call)
-                .failsWithin(PATIENCE)
+                .failsWithin(WAIT_LIMIT)
                 .withThrowableOfType(ExecutionException.class)
                 .withCauseInstanceOf(LeaseLostException.class);
         assertThat(left.get()).isGreaterThan(Duration.ofMinutes(9));
@@ -86,7 +86,7 @@ class SeveralLocksTest {
                                     .readSide()
                                     .tryAcquire()
                                     .isEmpty()))
-                    .succeedsWithin(PATIENCE)
+                    .succeedsWithin(WAIT_LIMIT)
                     .isEqualTo(true);
         }
     }

@@ -1,6 +1,6 @@
 package dev.holdfast.spring;
 
-import static dev.holdfast.spring.App.PATIENCE;
+import static dev.holdfast.spring.App.WAIT_LIMIT;
 import static dev.holdfast.spring.App.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -130,8 +130,8 @@ class StageTest {
             plain = exports.inBackground();
             stage = exports.inBackgroundAsStage();
         }
-        assertThat(plain).succeedsWithin(PATIENCE).asString().matches("background-\\d export");
-        assertThat(stage).succeedsWithin(PATIENCE).asString().matches("background-\\d export");
+        assertThat(plain).succeedsWithin(WAIT_LIMIT).asString().matches("background-\\d export");
+        assertThat(stage).succeedsWithin(WAIT_LIMIT).asString().matches("background-\\d export");
     }
 
     private CompletableFuture<String> begin() {

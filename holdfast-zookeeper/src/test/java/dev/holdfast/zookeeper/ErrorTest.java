@@ -1,6 +1,6 @@
 package dev.holdfast.zookeeper;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.eventually;
 import static dev.holdfast.contract.support.Waits.queueUp;
 import static dev.holdfast.contract.support.Waits.resultOf;
@@ -76,7 +76,7 @@ class ErrorTest extends Scenario {
             eventually(() -> {
                 long askedAt = clock.now();
                 assertThat(store.renew(renewal))
-                        .succeedsWithin(PATIENCE)
+                        .succeedsWithin(WAIT_LIMIT)
                         .matches(validity -> validity.held() && askedAt + validity.nanos() > goal);
             });
             assertThat(resultOf(store.release(name, "c:1"))).isTrue();

@@ -1,6 +1,6 @@
 package dev.holdfast.zookeeper;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
@@ -51,8 +51,8 @@ class HostNameTest {
 
             point(SECOND);
 
-            child.awaitLine("lost", PATIENCE);
-            child.awaitLine("held", PATIENCE);
+            child.awaitLine("lost", WAIT_LIMIT);
+            child.awaitLine("held", WAIT_LIMIT);
             try (Holdfast newcomer = Holdfast.connect("zookeeper://" + SECOND + ":" + fresh.getPort())) {
                 assertThat(newcomer.getLock("x").tryLock()).isFalse();
             }

@@ -1,6 +1,6 @@
 package dev.holdfast.zookeeper;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static dev.holdfast.contract.support.Waits.resultWithin;
 import static java.time.Duration.ofSeconds;
@@ -73,7 +73,7 @@ class WakeUpTest {
             Answer answer = resultOf(store.acquire(request));
             while (patient && answer instanceof Answer.Refused refused) {
                 boolean soon = refused.retryMillis() < 100;
-                assertThat(soon || ZooKeeperFixture.call(() -> wakeUp.tryAcquire(PATIENCE.toMillis(), MILLISECONDS)))
+                assertThat(soon || ZooKeeperFixture.call(() -> wakeUp.tryAcquire(WAIT_LIMIT.toMillis(), MILLISECONDS)))
                         .as("%s was woken", id)
                         .isTrue();
                 wakeUp.drainPermits();

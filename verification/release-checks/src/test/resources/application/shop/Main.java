@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.util.List;
 
 public final class Main {
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration WAIT_LIMIT = Duration.ofMinutes(1);
 
     public static void main(String[] arguments) throws Exception {
         System.out.println(Holdfast.class.getModule());
@@ -18,13 +18,13 @@ public final class Main {
             MeterRegistry meters = new SimpleMeterRegistry();
             HoldfastMetrics.of(meters).attachTo(holdfast);
             long first;
-            try (Lease lease = holdfast.getMutex("stock").acquire(PATIENCE)) {
+            try (Lease lease = holdfast.getMutex("stock").acquire(WAIT_LIMIT)) {
                 first = lease.token();
                 System.out.println("a rival is refused: " + !rival.getLock("stock").tryLock());
                 System.out.println("holders: " + rival.admin().inspect("stock").holders().size());
                 System.out.println("held, by the meter: " + meters.get("holdfast.held").gauge().value());
             }
-            try (Lease lease = rival.getMutex("stock").acquire(PATIENCE)) {
+            try (Lease lease = rival.getMutex("stock").acquire(WAIT_LIMIT)) {
                 System.out.println("tokens rise: " + (lease.token() > first));
             }
         }

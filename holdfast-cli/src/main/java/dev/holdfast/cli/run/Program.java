@@ -36,7 +36,7 @@ public record Program(List<byte[]> words, Set<String> secrets) {
     }
 
     /** Starts it, with these further variables, in the launcher's shell if there is one. */
-    Child start(Map<String, String> variables) throws IOException {
+    ChildProcess start(Map<String, String> variables) throws IOException {
         checkExecutable();
         if (WaitingShell.OF_LAUNCHER.isPresent()) {
             return WaitingShell.OF_LAUNCHER.get().become(this, variables);
@@ -44,7 +44,7 @@ public record Program(List<byte[]> words, Set<String> secrets) {
         ProcessBuilder builder = builder();
         builder.environment().putAll(variables);
         Process process = builder.start();
-        return new Child(process.toHandle(), process.onExit().thenApply(Process::exitValue));
+        return new ChildProcess(process.toHandle(), process.onExit().thenApply(Process::exitValue));
     }
 
     /** Finds the usual faults before a shell reports them in words of its own. Java can only judge ASCII paths. */

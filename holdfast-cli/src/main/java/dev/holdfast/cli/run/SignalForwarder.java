@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Lets a signal end the wait for the lock, and passes it on once the command runs. The JVM keeps QUIT and USR2. */
 public final class SignalForwarder {
     private final Thread waiter = Thread.currentThread();
-    private @Nullable Child command;
+    private @Nullable ChildProcess command;
     private int early;
     private boolean askedToEnd;
 
@@ -34,7 +34,8 @@ public final class SignalForwarder {
         return ExitCode.SIGNALLED + early;
     }
 
-    synchronized Child start(Program program, Map<String, String> variables) throws IOException, InterruptedException {
+    synchronized ChildProcess start(Program program, Map<String, String> variables)
+            throws IOException, InterruptedException {
         if (early != 0) {
             throw new InterruptedException();
         }

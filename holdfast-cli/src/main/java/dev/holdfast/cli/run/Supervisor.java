@@ -50,7 +50,7 @@ public final class Supervisor {
         Map<String, String> variables =
                 Map.of("HOLDFAST_TOKEN", Long.toString(lease.token()), "HOLDFAST_LEASE_ID", lease.id(), marker, "1");
         OrphanKiller orphanKiller = new OrphanKiller(program, marker, timing.grace());
-        Child command;
+        ChildProcess command;
         try {
             lease.checkValid();
             command = signals.start(program, variables);
@@ -61,7 +61,7 @@ public final class Supervisor {
             orphanKiller.dismiss();
             throw e;
         }
-        Child.reapOrphansIfFirstProcess();
+        ChildProcess.reapOrphansIfFirstProcess();
         // If this throws, the orphan killer stays to stop the command.
         boolean ended = awaitEnd(command, orphanKiller);
         // A script that dies of a signal leaves its present step running, which must not outlast the lock.
@@ -79,7 +79,7 @@ public final class Supervisor {
     }
 
     /** Returns false if the command must be stopped. */
-    private boolean awaitEnd(Child command, OrphanKiller orphanKiller) throws InterruptedException {
+    private boolean awaitEnd(ChildProcess command, OrphanKiller orphanKiller) throws InterruptedException {
         Semaphore news = new Semaphore(0);
         lease.onLost(loss -> news.release());
         var unused = command.exitCode().thenRun(news::release);
@@ -101,7 +101,7 @@ public final class Supervisor {
         return true;
     }
 
-    private void stop(Child command) {
+    private void stop(ChildProcess command) {
         long start = System.nanoTime();
         List<Long> survivors = new ProcessTree(marker, List.of(command.process())).stop(() -> {
             long now = System.nanoTime();

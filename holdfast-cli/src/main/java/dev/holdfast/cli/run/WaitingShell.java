@@ -38,7 +38,7 @@ public final class WaitingShell {
             try {
                 shell.pipe.close();
                 ProcessHandle.of(shell.pid)
-                        .map(Child::adopt)
+                        .map(ChildProcess::adopt)
                         .ifPresent(child -> child.exitCode()
                                 .completeOnTimeout(0, 1, SECONDS)
                                 .join());
@@ -48,8 +48,9 @@ public final class WaitingShell {
         });
     }
 
-    Child become(Program program, Map<String, String> variables) throws IOException {
-        Child child = Child.adopt(ProcessHandle.of(pid).orElseThrow(() -> new IOException("its shell was killed")));
+    ChildProcess become(Program program, Map<String, String> variables) throws IOException {
+        ChildProcess child =
+                ChildProcess.adopt(ProcessHandle.of(pid).orElseThrow(() -> new IOException("its shell was killed")));
         // In braces, so that no part of it runs if the JVM dies while it writes.
         StringBuilder script =
                 new StringBuilder("{\nshift $(($# - " + program.words().size() + "))\n");
@@ -97,7 +98,7 @@ public final class WaitingShell {
             constructor.setAccessible(true);
             return new FileOutputStream(constructor.newInstance(descriptor));
         } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(Child.UNKNOWN_JAVA, e);
+            throw new IllegalStateException(ChildProcess.UNKNOWN_JAVA, e);
         }
     }
 }

@@ -195,12 +195,12 @@ public abstract class MultiStepCall<T> extends Mailbox {
 
     /** Waits for one name. A lease is added to {@link #held}, and a failure ends the call. */
     protected final void ask(
-            Acquirer acquirer, long patience, Consumer<HeldLease> onWon, Consumer<@Nullable Holder> onBusy) {
+            Acquirer acquirer, long waitNanos, Consumer<HeldLease> onWon, Consumer<@Nullable Holder> onBusy) {
         Waiter waiter = new Waiter(
                 acquirer,
                 claimant,
                 LeaseOwner.Kind.ASYNC_HANDLE,
-                patience,
+                waitNanos,
                 ended -> postNews(() -> answered(ended, onWon, onBusy)));
         waiters.add(waiter);
         waiter.start();

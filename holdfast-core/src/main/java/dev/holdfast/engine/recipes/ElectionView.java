@@ -12,7 +12,7 @@ import java.util.Optional;
 public final class ElectionView implements Election {
     private final Acquirer acquirer;
 
-    /** The terms must be fair, so that a client's candidates cannot keep the lead among themselves. */
+    /** The settings must be fair, so that a client's candidates cannot keep the lead among themselves. */
     public ElectionView(Acquirer acquirer) {
         this.acquirer = acquirer;
     }

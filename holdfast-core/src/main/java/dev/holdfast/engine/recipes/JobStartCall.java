@@ -65,10 +65,10 @@ final class JobStartCall extends MultiStepCall<JobStartCall.Result> {
         unlessSettled(record -> take(timeLeft()));
     }
 
-    private void take(long patience) {
+    private void take(long waitNanos) {
         ask(
                 first,
-                patience,
+                waitNanos,
                 lease -> {
                     ifTimeRunsOut(null);
                     unlessSettled(record -> startOrSkip(lease, record));

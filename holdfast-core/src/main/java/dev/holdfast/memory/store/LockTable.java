@@ -24,13 +24,13 @@ final class LockTable {
     private final Scheduler clock;
     private final Instant started = Instant.now();
     private final NavigableMap<String, LockEntry> entries = new TreeMap<>();
-    private final Expiring<Long> marks;
-    private final Expiring<String> notices;
+    private final ExpiringValues<Long> marks;
+    private final ExpiringValues<String> notices;
 
     LockTable(Scheduler clock) {
         this.clock = clock;
-        marks = new Expiring<>(clock);
-        notices = new Expiring<>(clock);
+        marks = new ExpiringValues<>(clock);
+        notices = new ExpiringValues<>(clock);
     }
 
     /** Returns how many names and notices there are. Marks are meant to stay. */

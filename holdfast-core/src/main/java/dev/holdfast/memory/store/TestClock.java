@@ -41,11 +41,11 @@ final class TestClock extends TimerThread {
         moving.lock();
         try {
             long target = now() + nanos;
-            boolean patient = settle();
+            boolean settles = settle();
             for (long next = nextTime(); next <= target; next = nextTime()) {
                 moveTo(next);
                 runNext();
-                patient = patient && settle();
+                settles = settles && settle();
             }
             moveTo(target);
         } finally {

@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What must go on, and what must wait, while one thread is stuck in code that is not Holdfast's. */
 class BlockedThreadTest {
-    private static final Duration PATIENCE = ofSeconds(20);
+    private static final Duration WAIT_LIMIT = ofSeconds(20);
     private static final Executor NEW_THREAD = task -> new Thread(task).start();
 
     @AutoClose
@@ -61,9 +61,9 @@ class BlockedThreadTest {
                 }
             }.start();
             try {
-                assertThat(stuck).succeedsWithin(PATIENCE);
+                assertThat(stuck).succeedsWithin(WAIT_LIMIT);
 
-                assertThat(holdfast.getMutex("x").acquireAsync()).succeedsWithin(PATIENCE);
+                assertThat(holdfast.getMutex("x").acquireAsync()).succeedsWithin(WAIT_LIMIT);
             } finally {
                 free();
             }
@@ -82,13 +82,13 @@ class BlockedThreadTest {
             names.forEach(name -> table.recall(name, grantOf(table, name), 0, "why"));
             table.recall("other", grantOf(table, "other"), 0, "why");
             try {
-                assertThat(otherHeard).succeedsWithin(PATIENCE);
+                assertThat(otherHeard).succeedsWithin(WAIT_LIMIT);
                 assertThat(names).allMatch(name -> table.holder(name).isPresent());
             } finally {
                 free();
             }
 
-            assertThat(client.getMultiLock(names).acquireAsync()).succeedsWithin(PATIENCE);
+            assertThat(client.getMultiLock(names).acquireAsync()).succeedsWithin(WAIT_LIMIT);
         }
     }
 
@@ -104,7 +104,7 @@ class BlockedThreadTest {
 
         assertThat(supplyAsync(
                         () -> a.client.getMultiLock("x", "y").tryAcquire().isPresent(), NEW_THREAD))
-                .succeedsWithin(PATIENCE)
+                .succeedsWithin(WAIT_LIMIT)
                 .isEqualTo(true);
     }
 
@@ -136,7 +136,7 @@ class BlockedThreadTest {
         IntStream.range(0, 64).forEach(i -> lost.onLost(loss -> block()));
         world.advance(ofSeconds(1));
 
-        assertThat(request).succeedsWithin(PATIENCE);
+        assertThat(request).succeedsWithin(WAIT_LIMIT);
         assertThat(threads).hasSize(2).allMatch(name -> name.matches("holdfast-probe-.*"));
     }
 
@@ -148,7 +148,7 @@ class BlockedThreadTest {
             return Trip.INSTANT;
         };
         NEW_THREAD.execute(a.client::close);
-        assertThat(stuck).succeedsWithin(PATIENCE);
+        assertThat(stuck).succeedsWithin(WAIT_LIMIT);
 
         CompletableFuture<Integer> namesLeft = new CompletableFuture<>();
         Thread second = new Thread(() -> {
@@ -161,7 +161,7 @@ class BlockedThreadTest {
         }
         free();
 
-        assertThat(namesLeft).succeedsWithin(PATIENCE).isEqualTo(0);
+        assertThat(namesLeft).succeedsWithin(WAIT_LIMIT).isEqualTo(0);
     }
 
     @Test

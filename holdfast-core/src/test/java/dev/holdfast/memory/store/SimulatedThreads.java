@@ -13,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
  * Real threads that make blocking calls in a {@link Simulation}. Its clock waits for them to come to rest, so their
  * work takes no simulated time. A thread is at rest when it has ended, or waits for a {@link CompletableFuture}.
  */
-final class SimulatedThreads {
+public final class SimulatedThreads {
     private static final long REST_LIMIT = TimeUnit.SECONDS.toNanos(30);
 
     private final List<Thread> running = new CopyOnWriteArrayList<>();
@@ -87,7 +87,7 @@ final class SimulatedThreads {
     }
 
     @FunctionalInterface
-    interface Body {
+    public interface Body {
         void run() throws InterruptedException;
     }
 }

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,7 +28,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 
 /** Real engines on one lock table and a clock that moves only when told, over links that a test can degrade. */
-final class Simulation implements AutoCloseable {
+public final class Simulation implements AutoCloseable {
     private static final Duration LINK_TIMEOUT = Duration.ofSeconds(1);
 
     final TestClock clock = new TestClock(true);
@@ -37,24 +38,42 @@ final class Simulation implements AutoCloseable {
     private final List<Node> nodes = new ArrayList<>();
     private final Map<String, Long> lastRemovedTokens = new ConcurrentHashMap<>();
 
-    Node addNode() {
+    public Node addNode() {
         return addNode(new ClientBuilder());
     }
 
-    Node addNode(ClientBuilder builder) {
+    public Node addNode(ClientBuilder builder) {
         Node node = new Node(builder);
         nodes.add(node);
         return node;
     }
 
-    void advance(Duration time) {
+    public void advance(Duration time) {
         threads.awaitRest();
         clock.advance(time.toNanos());
         threads.awaitRest();
     }
 
+    /** Makes time pass with no timer running, as in a frozen process. */
+    public void pause(Duration time) {
+        clock.pause(time.toNanos());
+    }
+
+    /** Starts a thread for blocking calls, for which the clock waits. */
+    public CompletableFuture<Void> start(SimulatedThreads.Body body) {
+        return threads.start(body);
+    }
+
+    public Optional<Holder> holder(String name) {
+        return table.holder(name);
+    }
+
+    public Map<String, String> notices() {
+        return table.notices();
+    }
+
     /** Blocks one of the {@link #threads} until the clock has moved this far. */
-    void sleep(Duration time) {
+    public void sleep(Duration time) {
         CompletableFuture<Void> over = new CompletableFuture<>();
         clock.at(clock.now() + time.toNanos(), thenRest(() -> over.complete(null)));
         over.join();
@@ -90,18 +109,18 @@ final class Simulation implements AutoCloseable {
     }
 
     /** The fate of one operation: how long each way takes, or null where it is lost. */
-    record Trip(Duration there, Duration back) {
-        static final Trip INSTANT = new Trip(Duration.ZERO, Duration.ZERO);
-        static final Trip LOST = new Trip(null, null);
+    public record Trip(Duration there, Duration back) {
+        public static final Trip INSTANT = new Trip(Duration.ZERO, Duration.ZERO);
+        public static final Trip LOST = new Trip(null, null);
     }
 
     /** A client and its link. */
-    final class Node implements RevocableStore, MarkStore, NoticeStore, Store.Listener {
-        final Client client;
-        final List<String> sent = new CopyOnWriteArrayList<>();
+    public final class Node implements RevocableStore, MarkStore, NoticeStore, Store.Listener {
+        public final Client client;
+        public final List<String> sent = new CopyOnWriteArrayList<>();
 
-        volatile Supplier<Trip> trips = () -> Trip.INSTANT;
-        volatile boolean deaf;
+        public volatile Supplier<Trip> trips = () -> Trip.INSTANT;
+        public volatile boolean deaf;
 
         private Listener engine;
         private String clientId;

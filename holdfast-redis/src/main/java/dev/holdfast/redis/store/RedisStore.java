@@ -151,7 +151,7 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
 
     @Override
     public CompletableFuture<List<Finding>> examine() {
-        return Doctor.examine(
+        return ServerChecks.examine(
                 connections.topology().masters(),
                 settings,
                 connections.subscriber().isListening());

@@ -82,7 +82,7 @@ final class StartupCheck {
                         : CompletableFuture.completedFuture(List.of()))
                 .thenCompose(allowed -> master.command("INFO").handle((info, forbidden) -> {
                     if (forbidden == null && !info.isEmpty()) {
-                        checkInfo(master, new Doctor(String.valueOf(info.get(0))));
+                        checkInfo(master, new ServerChecks(String.valueOf(info.get(0))));
                     }
                     return master;
                 }));
@@ -115,12 +115,12 @@ final class StartupCheck {
         }
     }
 
-    private void checkInfo(RedisNode master, Doctor doctor) {
+    private void checkInfo(RedisNode master, ServerChecks checks) {
         // One that takes writes would grant locks that nobody else sees.
-        if (doctor.isReplica()) {
+        if (checks.isReplica()) {
             refuseReplica(master);
         }
-        doctor.policyAtRisk()
+        checks.policyAtRisk()
                 .filter(policy -> warnings.add("eviction"))
                 .ifPresent(policy -> log.warn(
                         "Redis at {} has the eviction policy {}, which can remove a held lock when memory is short."

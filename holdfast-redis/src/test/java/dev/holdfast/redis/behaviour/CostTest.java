@@ -1,7 +1,7 @@
 package dev.holdfast.redis.behaviour;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
 import static dev.holdfast.contract.support.Waits.PROMPTLY;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.awaitPlace;
 import static dev.holdfast.contract.support.Waits.eventually;
 import static dev.holdfast.contract.support.Waits.throughout;
@@ -15,6 +15,7 @@ import dev.holdfast.Lease;
 import dev.holdfast.Mutex;
 import dev.holdfast.contract.support.Stopwatch;
 import dev.holdfast.contract.support.Waits;
+import dev.holdfast.redis.process.ManyNamesProcess;
 import dev.holdfast.testkit.process.ChildJvm;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -111,16 +112,16 @@ class CostTest extends Scenario {
 
     @Test
     void heapAndKeysStayFlatOver200000Names() throws InterruptedException {
-        try (ChildJvm child = ChildJvm.of(ManyNames.class)
+        try (ChildJvm child = ChildJvm.of(ManyNamesProcess.class)
                 .jvmOptions("-Xmx32m", "-XX:+ExitOnOutOfMemoryError")
                 .start(redis.uri())) {
             List<Long> heap = new ArrayList<>();
-            for (int round = 0; round < ManyNames.ROUNDS; round++) {
+            for (int round = 0; round < ManyNamesProcess.ROUNDS; round++) {
                 heap.add(Long.parseLong(child.awaitLine("heap ").substring("heap ".length())));
                 within(PROMPTLY, () -> assertThat(store.lockResidue()).isEmpty());
                 child.send("go on");
             }
-            assertThat(child.awaitExit(PATIENCE)).isZero();
+            assertThat(child.awaitExit(WAIT_LIMIT)).isZero();
             // Keeping even the smallest object for each name would take 2.9 MB.
             assertThat(Collections.max(heap) - heap.get(0))
                     .as("growth over %s", heap)

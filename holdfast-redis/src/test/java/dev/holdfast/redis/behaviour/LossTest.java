@@ -1,6 +1,6 @@
 package dev.holdfast.redis.behaviour;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.eventually;
 import static dev.holdfast.contract.support.Waits.queueUp;
 import static dev.holdfast.contract.support.Waits.resultOf;
@@ -16,6 +16,7 @@ import dev.holdfast.LockOptions;
 import dev.holdfast.Mutex;
 import dev.holdfast.contract.support.Caller;
 import dev.holdfast.contract.support.Losses;
+import dev.holdfast.redis.process.LockProcess;
 import dev.holdfast.testkit.process.ChildJvm;
 import java.time.Duration;
 import java.util.List;
@@ -111,7 +112,7 @@ class LossTest extends Scenario {
             assertThat(a.awaitLine("valid")).isEqualTo("valid true");
             a.freeze();
 
-            try (Lease next = direct.getMutex(NAME).acquire(PATIENCE)) {
+            try (Lease next = direct.getMutex(NAME).acquire(WAIT_LIMIT)) {
                 assertThat(next.token()).isGreaterThan(staleToken);
                 // Sent before the thaw, so that the check races the child's own watchdog.
                 a.send("check");
@@ -121,7 +122,7 @@ class LossTest extends Scenario {
 
                 a.send("unlock");
                 assertThat(a.awaitLine("unlock")).isEqualTo("unlock threw DEADLINE_PASSED");
-                assertThat(a.awaitExit(PATIENCE)).isZero();
+                assertThat(a.awaitExit(WAIT_LIMIT)).isZero();
                 assertHeld(next);
             }
         }
@@ -149,7 +150,7 @@ class LossTest extends Scenario {
         eventually(() -> assertThat(tokenCounter()).isNotEqualTo(counter));
 
         long tokenOfB;
-        try (Lease b = direct.getMutex(NAME).acquire(PATIENCE)) {
+        try (Lease b = direct.getMutex(NAME).acquire(WAIT_LIMIT)) {
             tokenOfB = b.token();
             proxy.releaseReplies();
             eventually(() -> assertThat(queuedClients()).as("A, asking again").isOne());
@@ -161,7 +162,7 @@ class LossTest extends Scenario {
     private static int churn(Holdfast client, Random random, AtomicBoolean stop) throws InterruptedException {
         int cycles = 0;
         for (; !stop.get(); cycles++) {
-            client.getMutex("churn:" + random.nextInt(20)).run(PATIENCE, Lease::checkValid);
+            client.getMutex("churn:" + random.nextInt(20)).run(WAIT_LIMIT, Lease::checkValid);
         }
         return cycles;
     }

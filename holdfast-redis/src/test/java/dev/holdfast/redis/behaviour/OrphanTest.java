@@ -16,6 +16,7 @@ import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.Mutex;
 import dev.holdfast.contract.support.Caller;
+import dev.holdfast.redis.process.LockProcess;
 import dev.holdfast.testkit.process.ChildJvm;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.contract.support.Clients;
+import dev.holdfast.redis.process.LockProcess;
 import dev.holdfast.testkit.net.FaultProxy;
 import dev.holdfast.testkit.process.ChildJvm;
 import dev.holdfast.testkit.redis.RedisServer;

@@ -32,7 +32,7 @@ class ClusterFailoverTest extends FailoverScenario<RedisCluster> {
 
     @Test
     void aFrozenMasterIsLeftForItsReplica() {
-        Lease lease = take(patient());
+        Lease lease = take(withLongLease());
         RedisServer old = group.masterOf(NAME);
         RedisServer replica = group.replicasOf(old).get(0);
         awaitReplication();

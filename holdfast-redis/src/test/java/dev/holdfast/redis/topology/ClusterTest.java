@@ -144,9 +144,9 @@ class ClusterTest extends GroupScenario<RedisCluster> {
 
     @Test
     void sharedHoldersRenewReleaseAndAreRevokedInAStuckMigration() {
-        Holdfast a = patient();
+        Holdfast a = withLongLease();
         Lease first = resultOf(a.getSemaphore(NAME, 3).acquireAsync());
-        Lease second = resultOf(patient().getSemaphore(NAME, 3).acquireAsync());
+        Lease second = resultOf(withLongLease().getSemaphore(NAME, 3).acquireAsync());
         SlotMigration migration = group.beginMigration(NAME);
         try {
             awaitRenewal(first);

@@ -67,7 +67,7 @@ abstract class FailoverScenario<G extends RedisGroup> extends GroupScenario<G> {
 
     @Test
     void afterAnEmptyRestartTheHolderIsToldAndTheNextTokenIsHigher() {
-        Lease lease = take(patient());
+        Lease lease = take(withLongLease());
         Losses losses = Losses.of(lease);
         CompletableFuture<Lease> waiter = queueUp(clients.connect().getMutex(NAME));
 
@@ -166,7 +166,7 @@ abstract class FailoverScenario<G extends RedisGroup> extends GroupScenario<G> {
     }
 
     private void holdAndWaitThrough(Runnable failover) {
-        Lease lease = take(patient());
+        Lease lease = take(withLongLease());
         CompletableFuture<Lease> waiter = queueUp(clients.connect().getMutex(NAME));
         RedisServer old = store.masterOf(NAME);
         awaitReplication();

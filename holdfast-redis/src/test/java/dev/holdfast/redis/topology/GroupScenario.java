@@ -64,7 +64,7 @@ abstract class GroupScenario<G extends RedisGroup> {
     }
 
     /** Connects a client that renews often, but whose leases outlast a failover. */
-    Holdfast patient() {
+    Holdfast withLongLease() {
         return clients.connect(builder -> builder.leaseTime(ofSeconds(40)).renewalInterval(ofMillis(300)));
     }
 

@@ -45,7 +45,7 @@ class SentinelTest extends FailoverScenario<SentinelGroup> {
 
     @Test
     void locksWorkWhileEverySentinelIsDown() {
-        Holdfast a = patient();
+        Holdfast a = withLongLease();
         Lease lease = take(a);
         group.sentinels().forEach(RedisServer::stop);
 

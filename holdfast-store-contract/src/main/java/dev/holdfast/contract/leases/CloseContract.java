@@ -1,6 +1,6 @@
 package dev.holdfast.contract.leases;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.eventually;
 import static dev.holdfast.contract.support.Waits.failureOf;
 import static dev.holdfast.contract.support.Waits.queueUp;
@@ -126,7 +126,7 @@ public abstract class CloseContract extends ContractBase {
                 .mapToObj(i -> Caller.run(() -> {
                     Mutex mutex = a.getMutex(name + ":" + i % 4);
                     while (true) {
-                        mutex.run(PATIENCE, lease -> turns.incrementAndGet());
+                        mutex.run(WAIT_LIMIT, lease -> turns.incrementAndGet());
                     }
                 }))
                 .toList();

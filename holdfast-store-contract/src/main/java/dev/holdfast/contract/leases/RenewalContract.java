@@ -1,6 +1,6 @@
 package dev.holdfast.contract.leases;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.queueUp;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static dev.holdfast.contract.support.Waits.throughout;
@@ -57,7 +57,7 @@ public abstract class RenewalContract extends ContractBase {
         DistributedLock second = b.getLock(name);
         first.lock(300, MILLISECONDS);
 
-        assertThat(second.tryLock(PATIENCE.toMillis(), 300, MILLISECONDS)).isTrue();
+        assertThat(second.tryLock(WAIT_LIMIT.toMillis(), 300, MILLISECONDS)).isTrue();
         assertThat(first.isHeldByCurrentThread()).isFalse();
         assertPromptlyFreeFor(a);
         Losses.assertLost(Reason.DEADLINE_PASSED, first::unlock);
@@ -65,7 +65,7 @@ public abstract class RenewalContract extends ContractBase {
     }
 
     @Test
-    void eachWaiterOfOneClientGetsItsOwnTerms() {
+    void eachWaiterOfOneClientGetsItsOwnSettings() {
         Lease held = take(b);
         List<Duration> lengths = List.of(ofSeconds(30), ofSeconds(10), ofSeconds(60), ofSeconds(20));
         List<CompletableFuture<Duration>> remaining = lengths.stream()

@@ -1,6 +1,6 @@
 package dev.holdfast.contract.leases;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -35,7 +35,7 @@ public abstract class TokenContract extends ContractBase {
     @Test
     void theTokenRisesAfterExpiry() throws InterruptedException {
         Lease lapsing = a.getMutex(name, fixed(ofMillis(200))).acquire();
-        try (Lease next = b.getMutex(name).acquire(PATIENCE)) {
+        try (Lease next = b.getMutex(name).acquire(WAIT_LIMIT)) {
             assertThat(lapsing.isValid()).isFalse();
             assertThat(next.token()).isGreaterThan(lapsing.token());
         }

@@ -99,17 +99,17 @@ public abstract class AsyncContract extends ContractBase {
 
     @Test
     void callbacksThatBlockDoNotKeepOtherRequestsWaiting() {
-        CompletableFuture<Void> gate = new CompletableFuture<>();
+        CompletableFuture<Void> unblock = new CompletableFuture<>();
         Lease held = take(a);
         try {
             for (int i = 0; i < 10; i++) {
-                var unused = a.getMutex(name).acquireAsync(ofMillis(100)).handle((lease, busy) -> gate.join());
+                var unused = a.getMutex(name).acquireAsync(ofMillis(100)).handle((lease, busy) -> unblock.join());
             }
             assertThat(failureOf(a.getMutex(name).acquireAsync(ofMillis(100))))
                     .isInstanceOf(LockTimeoutException.class);
             resultOf(held.closeAsync());
         } finally {
-            gate.complete(null);
+            unblock.complete(null);
         }
     }
 

@@ -1,8 +1,8 @@
 package dev.holdfast.contract.locks;
 
 import static dev.holdfast.contract.support.Clients.busyNames;
-import static dev.holdfast.contract.support.Waits.PATIENCE;
 import static dev.holdfast.contract.support.Waits.PROMPTLY;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.awaitPlace;
 import static dev.holdfast.contract.support.Waits.failureOf;
 import static dev.holdfast.contract.support.Waits.resultOf;
@@ -33,7 +33,7 @@ public abstract class CallbackContract extends ContractBase {
 
     @Test
     void callHoldsTheLockForTheBodyAndReturnsItsResult() throws InterruptedException {
-        String result = a.getMutex(name).call(PATIENCE, lease -> {
+        String result = a.getMutex(name).call(WAIT_LIMIT, lease -> {
             assertBusyFor(b);
             return lease.name();
         });
@@ -44,7 +44,7 @@ public abstract class CallbackContract extends ContractBase {
 
     @Test
     void aBodyThatThrowsStillReleases() {
-        assertThatThrownBy(() -> a.getMutex(name).run(PATIENCE, lease -> {
+        assertThatThrownBy(() -> a.getMutex(name).run(WAIT_LIMIT, lease -> {
                     throw bodyFailure;
                 }))
                 .isSameAs(bodyFailure)
@@ -66,12 +66,12 @@ public abstract class CallbackContract extends ContractBase {
 
     @Test
     void aLossDuringTheBodyReplacesItsResult() {
-        Losses.assertLost(Reason.GONE_FROM_STORE, () -> a.getMutex(name).run(PATIENCE, lease -> store.delete(name)));
+        Losses.assertLost(Reason.GONE_FROM_STORE, () -> a.getMutex(name).run(WAIT_LIMIT, lease -> store.delete(name)));
     }
 
     @Test
     void theBodysOwnExceptionStaysPrimaryOverALoss() {
-        assertThatThrownBy(() -> a.getMutex(name).run(PATIENCE, lease -> {
+        assertThatThrownBy(() -> a.getMutex(name).run(WAIT_LIMIT, lease -> {
                     store.delete(name);
                     throw bodyFailure;
                 }))
@@ -93,7 +93,7 @@ public abstract class CallbackContract extends ContractBase {
     @Test
     void callAsyncReleasesIfTheBodyThrowsInsteadOfReturningAStage() {
         RuntimeException failure = new UncheckedIOException(bodyFailure);
-        CompletableFuture<String> call = a.getMutex(name).callAsync(PATIENCE, lease -> {
+        CompletableFuture<String> call = a.getMutex(name).callAsync(WAIT_LIMIT, lease -> {
             throw failure;
         });
 
@@ -123,7 +123,7 @@ public abstract class CallbackContract extends ContractBase {
     @Test
     void cancellingACallThatWaitsWithdrawsIt() {
         try (Lease held = take(b)) {
-            CompletableFuture<String> call = a.getMutex(name).callAsync(PATIENCE, this::startWork);
+            CompletableFuture<String> call = a.getMutex(name).callAsync(WAIT_LIMIT, this::startWork);
             awaitPlace(a.getMutex(name));
             assertThat(call.cancel(false)).isTrue();
             within(PROMPTLY, () -> assertThat(busyNames(a)).isZero());
@@ -142,7 +142,7 @@ public abstract class CallbackContract extends ContractBase {
     }
 
     private CompletableFuture<String> startCall() {
-        CompletableFuture<String> call = a.getMutex(name).callAsync(PATIENCE, this::startWork);
+        CompletableFuture<String> call = a.getMutex(name).callAsync(WAIT_LIMIT, this::startWork);
         resultOf(started).checkValid();
         return call;
     }

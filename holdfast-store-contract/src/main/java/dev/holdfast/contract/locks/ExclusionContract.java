@@ -1,6 +1,6 @@
 package dev.holdfast.contract.locks;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.queueUp;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static dev.holdfast.contract.support.Waits.throughout;
@@ -85,14 +85,14 @@ public abstract class ExclusionContract extends ContractBase {
         Mutex mutex = client.getMutex(name);
         for (int i = 0; i < VISITS; i++) {
             switch (random.nextInt(10)) {
-                case 0 -> client.getMutex(name, fixed(ofSeconds(30))).run(PATIENCE, this::visit);
+                case 0 -> client.getMutex(name, fixed(ofSeconds(30))).run(WAIT_LIMIT, this::visit);
                 case 1 -> visitAfterShortTries(mutex);
                 case 2, 3 ->
-                    resultOf(mutex.callAsync(PATIENCE, lease -> {
+                    resultOf(mutex.callAsync(WAIT_LIMIT, lease -> {
                         visit(lease);
                         return CompletableFuture.completedFuture(true);
                     }));
-                case 4, 5 -> mutex.run(PATIENCE, this::visit);
+                case 4, 5 -> mutex.run(WAIT_LIMIT, this::visit);
                 default -> visitUnder(client.getLock(name));
             }
         }

@@ -1,7 +1,7 @@
 package dev.holdfast.contract.locks;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
 import static dev.holdfast.contract.support.Waits.PROMPTLY;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.failureOf;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static dev.holdfast.contract.support.Waits.resultWithin;
@@ -112,7 +112,7 @@ public abstract class LeasableContract extends ContractBase {
         Lease held = take(b);
         CompletableFuture<Long> work = new CompletableFuture<>();
         CompletableFuture<Lease> started = new CompletableFuture<>();
-        CompletableFuture<Long> result = of(kind, a).callAsync(PATIENCE, lease -> {
+        CompletableFuture<Long> result = of(kind, a).callAsync(WAIT_LIMIT, lease -> {
             started.complete(lease);
             return work;
         });

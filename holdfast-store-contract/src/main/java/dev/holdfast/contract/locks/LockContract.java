@@ -68,7 +68,7 @@ public abstract class LockContract extends ContractBase {
     }
 
     @Test
-    void reentryKeepsTheTermsOfTheOutermostCall() {
+    void reentryKeepsTheSettingsOfTheOutermostCall() {
         DistributedLock lock = a.getLock(name);
         lock.lock();
         lock.lock(50, MILLISECONDS);

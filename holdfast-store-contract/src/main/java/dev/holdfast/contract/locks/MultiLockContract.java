@@ -1,7 +1,7 @@
 package dev.holdfast.contract.locks;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
 import static dev.holdfast.contract.support.Waits.PROMPTLY;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static dev.holdfast.contract.support.Waits.resultWithin;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -64,7 +64,7 @@ public abstract class MultiLockContract extends ContractBase {
         locks.stream()
                 .map(lock -> Caller.run(() -> {
                     for (int round = 0; round < 10; round++) {
-                        lock.run(PATIENCE, section::visit);
+                        lock.run(WAIT_LIMIT, section::visit);
                     }
                 }))
                 .toList()

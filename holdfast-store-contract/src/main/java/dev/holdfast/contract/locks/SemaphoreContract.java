@@ -1,7 +1,7 @@
 package dev.holdfast.contract.locks;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
 import static dev.holdfast.contract.support.Waits.PROMPTLY;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.failureOf;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static dev.holdfast.contract.support.Waits.resultWithin;
@@ -102,7 +102,7 @@ public abstract class SemaphoreContract extends ContractBase {
                 .mapToObj(i -> Caller.run(() -> {
                     int count = 1 + i % SIZE;
                     for (int round = 0; round < 10; round++) {
-                        of(i % 2 == 0 ? a : b).permits(count).run(PATIENCE, lease -> {
+                        of(i % 2 == 0 ? a : b).permits(count).run(WAIT_LIMIT, lease -> {
                             assertThat(inUse.addAndGet(count)).isLessThanOrEqualTo(SIZE);
                             LockSupport.parkNanos(200_000);
                             inUse.addAndGet(-count);

@@ -1,7 +1,7 @@
 package dev.holdfast.contract.locks;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
 import static dev.holdfast.contract.support.Waits.PROMPTLY;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.eventually;
 import static dev.holdfast.contract.support.Waits.queueUp;
 import static dev.holdfast.contract.support.Waits.resultOf;
@@ -68,7 +68,7 @@ public abstract class WaitingContract extends ContractBase {
         AtomicInteger greedyTurns = new AtomicInteger();
         List<Caller<Boolean>> greedy = Stream.generate(() -> Caller.run(() -> {
                     while (!stop.get()) {
-                        a.getMutex(name).run(PATIENCE, lease -> greedyTurns.incrementAndGet());
+                        a.getMutex(name).run(WAIT_LIMIT, lease -> greedyTurns.incrementAndGet());
                     }
                 }))
                 .limit(4)

@@ -1,6 +1,6 @@
 package dev.holdfast.contract.recipes;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.failureOf;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static java.time.Duration.ofMillis;
@@ -54,7 +54,7 @@ public abstract class ElectionContract extends ContractBase {
         List<Long> tokens = new ArrayList<>();
 
         for (Candidate next : List.of(first, second, third)) {
-            tokens.add(next.awaitLeadership(PATIENCE).orElseThrow().token());
+            tokens.add(next.awaitLeadership(WAIT_LIMIT).orElseThrow().token());
             awaitPlaces(2);
             next.resign();
             assertThat(next.isLeader()).isFalse();
@@ -113,7 +113,7 @@ public abstract class ElectionContract extends ContractBase {
 
     private Candidate leading(Holdfast client, String who, LockOptions options) throws InterruptedException {
         Candidate candidate = client.getElection(name, options).join(events.of(who));
-        assertThat(candidate.awaitLeadership(PATIENCE)).isPresent();
+        assertThat(candidate.awaitLeadership(WAIT_LIMIT)).isPresent();
         return candidate;
     }
 }

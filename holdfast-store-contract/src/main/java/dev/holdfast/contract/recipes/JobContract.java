@@ -3,7 +3,7 @@ package dev.holdfast.contract.recipes;
 import static dev.holdfast.Job.Outcome.ALREADY_DONE;
 import static dev.holdfast.Job.Outcome.RAN;
 import static dev.holdfast.Job.Outcome.RUNNING_ELSEWHERE;
-import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.eventually;
 import static dev.holdfast.contract.support.Waits.failureOf;
 import static dev.holdfast.contract.support.Waits.resultOf;
@@ -84,16 +84,17 @@ public abstract class JobContract extends ContractBase {
     void aCallThatWaitsDecidesWhenTheRunEndsUnlessItIsInterruptedOrCancelled() {
         CompletableFuture<Outcome> run = startRun(LockOptions.defaults());
         Job job = b.getJob(name);
-        Caller<Outcome> interrupted = Caller.call(() -> job.run(LATER, PATIENCE, task));
+        Caller<Outcome> interrupted = Caller.call(() -> job.run(LATER, WAIT_LIMIT, task));
         awaitPlaces(1);
         interrupted.interrupt();
         assertThat(interrupted.failure()).isInstanceOf(InterruptedException.class);
-        job.runAsync(LATER, PATIENCE, lease -> completedFuture(tokens.add(-1L))).cancel(false);
+        job.runAsync(LATER, WAIT_LIMIT, lease -> completedFuture(tokens.add(-1L)))
+                .cancel(false);
         awaitPlaces(0);
 
-        Caller<Outcome> same = Caller.call(() -> job.run(NOON, PATIENCE, task));
+        Caller<Outcome> same = Caller.call(() -> job.run(NOON, WAIT_LIMIT, task));
         awaitPlaces(1);
-        Caller<Outcome> next = Caller.call(() -> job.run(LATER, PATIENCE, task));
+        Caller<Outcome> next = Caller.call(() -> job.run(LATER, WAIT_LIMIT, task));
         work.complete(true);
 
         assertThat(List.of(resultOf(run), same.result(), next.result())).containsExactly(RAN, ALREADY_DONE, RAN);
@@ -109,7 +110,7 @@ public abstract class JobContract extends ContractBase {
                 }))
                 .isSameAs(failure);
         assertThat(b.getJob(name).run(NOON, task)).isEqualTo(ALREADY_DONE);
-        assertThat(failureOf(a.getJob(name).runAsync(LATER, PATIENCE, lease -> failedFuture(failure))))
+        assertThat(failureOf(a.getJob(name).runAsync(LATER, WAIT_LIMIT, lease -> failedFuture(failure))))
                 .isSameAs(failure);
         assertThat(b.getJob(name).run(LATER, task)).isEqualTo(ALREADY_DONE);
     }
@@ -158,7 +159,7 @@ public abstract class JobContract extends ContractBase {
     /** Starts the run for noon, which lasts until {@link #work} completes. */
     private CompletableFuture<Outcome> startRun(LockOptions options) {
         CompletableFuture<Lease> started = new CompletableFuture<>();
-        CompletableFuture<Outcome> run = a.getJob(name, options).runAsync(NOON, PATIENCE, lease -> {
+        CompletableFuture<Outcome> run = a.getJob(name, options).runAsync(NOON, WAIT_LIMIT, lease -> {
             started.complete(lease);
             return work;
         });

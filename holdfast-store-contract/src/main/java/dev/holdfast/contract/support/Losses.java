@@ -1,6 +1,6 @@
 package dev.holdfast.contract.support;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static dev.holdfast.contract.support.Waits.resultWithin;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -44,7 +44,7 @@ public final class Losses {
 
     /** Waits for the news, and checks that it came once and with this reason. */
     public void await(Reason reason) {
-        awaitWithin(PATIENCE, reason);
+        awaitWithin(WAIT_LIMIT, reason);
     }
 
     /** Like {@link #await}, for news that must come within {@code limit}. */

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Waits for conditions. A wait that fails is an {@link AssertionError}. */
 public final class Waits {
     /** For what has no promised bound. Only a failing test waits this long. */
-    public static final Duration PATIENCE = ofSeconds(20);
+    public static final Duration WAIT_LIMIT = ofSeconds(20);
     /** The most that a lost wake-up, a dead waiter or an abandoned request may cost. */
     public static final Duration PROMPTLY = ofSeconds(2);
 
@@ -31,7 +31,7 @@ public final class Waits {
 
     /** Waits until the assertion passes. */
     public static void eventually(ThrowingRunnable assertion) {
-        within(PATIENCE, assertion);
+        within(WAIT_LIMIT, assertion);
     }
 
     /** Waits until the assertion passes, for no longer than {@code limit}. */
@@ -57,7 +57,7 @@ public final class Waits {
 
     /** Returns the result of a future that must succeed. */
     public static <T extends @Nullable Object> T resultOf(Future<T> future) {
-        return resultWithin(PATIENCE, future);
+        return resultWithin(WAIT_LIMIT, future);
     }
 
     /** Returns the result of a future that must succeed within {@code limit}. */
@@ -72,7 +72,7 @@ public final class Waits {
     /** Returns the error of a future that must fail. */
     public static Throwable failureOf(Future<?> future) {
         try {
-            throw new AssertionError("It should have failed, but returned " + get(PATIENCE, future));
+            throw new AssertionError("It should have failed, but returned " + get(WAIT_LIMIT, future));
         } catch (ExecutionException e) {
             return requireNonNull(e.getCause());
         }

@@ -24,7 +24,7 @@ import org.apache.zookeeper.Op;
  * are off by default, so clients judge a mark's age, by the leader's clock, and delete those that are too old.
  */
 public final class JobMarks {
-    private static final Pattern SHAPE = Pattern.compile(NodePaths.FORMAT + ",(\\d{1,18}),(\\d{1,18})(?:,.*)?");
+    private static final Pattern SYNTAX = Pattern.compile(NodePaths.FORMAT + ",(\\d{1,18}),(\\d{1,18})(?:,.*)?");
     private static final int SWEEP_LIMIT = 1000;
     /** A sweep is one transaction, which must stay well under the servers' limit of 1 MB. */
     private static final int SWEEP_BYTES = 500_000;
@@ -109,7 +109,7 @@ public final class JobMarks {
     private CompletableFuture<Optional<Op>> deletionIfExpired(String path, long now) {
         return client.read(path)
                 .thenApply(node -> node.filter(
-                                found -> SHAPE.matcher(found.text()).matches()
+                                found -> SYNTAX.matcher(found.text()).matches()
                                         && valueOf(node, now).isEmpty())
                         .map(found -> Op.delete(path, found.stat().getVersion())));
     }
@@ -119,7 +119,7 @@ public final class JobMarks {
         if (node.isEmpty()) {
             return OptionalLong.empty();
         }
-        Matcher parts = SHAPE.matcher(node.get().text());
+        Matcher parts = SYNTAX.matcher(node.get().text());
         if (!parts.matches()) {
             throw new ConfigurationException("the job's record in ZooKeeper is not in format " + NodePaths.FORMAT
                     + ". Upgrade Holdfast, or give the job another name.");

@@ -20,7 +20,7 @@ public record QueueEntry(String path, Share share, String id, long rank) {
     /** ZooKeeper's counter sticks here, or goes negative, and so stops telling who came first. */
     private static final long EXHAUSTED = Integer.MAX_VALUE;
 
-    private static final Pattern SHAPE = Pattern.compile("([^,]+),([^,]+),(" + FRONT + "|-?\\d{1,10})");
+    private static final Pattern SYNTAX = Pattern.compile("([^,]+),([^,]+),(" + FRONT + "|-?\\d{1,10})");
 
     /** Returns the path that ZooKeeper completes with a sequence number. */
     static String prefix(String directory, Request request) {
@@ -28,7 +28,7 @@ public record QueueEntry(String path, Share share, String id, long rank) {
     }
 
     public static QueueEntry at(String path) {
-        Matcher parts = SHAPE.matcher(NodePaths.leaf(path));
+        Matcher parts = SYNTAX.matcher(NodePaths.leaf(path));
         if (!parts.matches()) {
             return new QueueEntry(path, Share.EXCLUSIVE, "", -2);
         }

@@ -26,7 +26,7 @@ final class RequestData {
     /** Stands for the token or the time of the write that stored it. */
     private static final String OF_WRITE = "-";
 
-    private static final Pattern SHAPE = Pattern.compile(
+    private static final Pattern SYNTAX = Pattern.compile(
             NodePaths.FORMAT
                     + " (?<state>waiting|held) (?<token>-|\\d{1,19}) (?<spare>\\d{1,4}) (?<since>-|\\d{1,18}) (?<who>.*)",
             Pattern.DOTALL);
@@ -55,7 +55,7 @@ final class RequestData {
 
     /** Reads a node as a holder. What this version cannot read holds the name, for all that it knows. */
     static Optional<Holder> holder(QueueEntry entry, AsyncClient.Node node) {
-        Matcher parts = SHAPE.matcher(node.text());
+        Matcher parts = SYNTAX.matcher(node.text());
         Claimant claimant = claimant(entry, parts).orElse(null);
         if (claimant == null) {
             return Optional.of(new Holder(null, Optional.empty()));
@@ -74,7 +74,7 @@ final class RequestData {
     }
 
     static Optional<Place> place(QueueEntry entry, AsyncClient.Node node) {
-        Matcher parts = SHAPE.matcher(node.text());
+        Matcher parts = SYNTAX.matcher(node.text());
         Instant since = Instant.ofEpochMilli(node.stat().getCtime());
         return claimant(entry, parts)
                 .filter(claimant -> parts.group("state").equals(WAITING))

@@ -13,7 +13,7 @@ import java.util.List;
 
 /** Gives orders to a {@link SubjectMain}. A failure there is an {@link IllegalStateException} here. */
 final class SubjectJvm implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration WAIT_LIMIT = Duration.ofMinutes(2);
     private static final int ERROR_LINES_SHOWN = 30;
 
     private final Subject subject;
@@ -64,8 +64,8 @@ final class SubjectJvm implements AutoCloseable {
         KeyValueLine reply;
         try {
             child.send(order.toString());
-            reply = KeyValueLine.parse(
-                    child.awaitLine(SubjectMain.REPLY, expected.plus(PATIENCE)).substring(SubjectMain.REPLY.length()));
+            reply = KeyValueLine.parse(child.awaitLine(SubjectMain.REPLY, expected.plus(WAIT_LIMIT))
+                    .substring(SubjectMain.REPLY.length()));
         } catch (AssertionError | UncheckedIOException e) {
             // Left alive, it would load the machine while others are measured.
             child.kill();
@@ -96,7 +96,7 @@ final class SubjectJvm implements AutoCloseable {
         try (child) {
             if (child.isAlive()) {
                 child.send("exit");
-                child.awaitExit(PATIENCE);
+                child.awaitExit(WAIT_LIMIT);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

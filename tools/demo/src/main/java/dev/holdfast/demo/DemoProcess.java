@@ -5,7 +5,7 @@ import java.time.Duration;
 
 /** A process in a scene. It starts its work on its first cue. */
 record DemoProcess(String name, ChildJvm jvm) {
-    private static final Duration PATIENCE = Duration.ofSeconds(20);
+    private static final Duration WAIT_LIMIT = Duration.ofSeconds(20);
     private static final String GRANT = "has the lock with token ";
 
     void cue() {
@@ -13,7 +13,7 @@ record DemoProcess(String name, ChildJvm jvm) {
     }
 
     String awaitLine(String prefix) throws InterruptedException {
-        return jvm.awaitLine(prefix, PATIENCE);
+        return jvm.awaitLine(prefix, WAIT_LIMIT);
     }
 
     /** Waits until the actor has the lock, and returns its token. */
@@ -22,7 +22,7 @@ record DemoProcess(String name, ChildJvm jvm) {
     }
 
     void awaitSuccess() throws InterruptedException {
-        int exitCode = jvm.awaitExit(PATIENCE);
+        int exitCode = jvm.awaitExit(WAIT_LIMIT);
         if (exitCode != 0) {
             throw new AssertionError(name + " ended with exit code " + exitCode + jvm.transcript());
         }

@@ -1,6 +1,6 @@
 package com.example.store;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.failureOf;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static dev.holdfast.contract.support.Waits.throughout;
@@ -65,7 +65,7 @@ class MissingCapabilityTest {
 
         assertNeeds("MarkStore", () -> a.getJob(NAME).run(tick, lease -> ran.set(true)));
         assertNeeds("MarkStore", () -> {
-            throw failureOf(a.getJob(NAME).runAsync(tick, PATIENCE, lease -> completedFuture(ran.getAndSet(true))));
+            throw failureOf(a.getJob(NAME).runAsync(tick, WAIT_LIMIT, lease -> completedFuture(ran.getAndSet(true))));
         });
         assertThat(ran).isFalse();
     }

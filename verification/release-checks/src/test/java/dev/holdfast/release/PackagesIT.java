@@ -84,5 +84,4 @@ class PackagesIT {
     private static ModuleDescriptor descriptor(String module, String name) {
         return ModuleFinder.of(Product.jar(module)).find(name).orElseThrow().descriptor();
     }
-
 }

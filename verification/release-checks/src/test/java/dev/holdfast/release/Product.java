@@ -29,7 +29,8 @@ final class Product {
         if (classes == null) {
             assertThat(MODULES)
                     .as("the published modules, each of which must be built before this one")
-                    .allSatisfy(module -> assertThat(target(module).resolve("classes")).isDirectory());
+                    .allSatisfy(module ->
+                            assertThat(target(module).resolve("classes")).isDirectory());
             classes = new ClassFileImporter()
                     .importPaths(MODULES.stream()
                             .map(module -> target(module).resolve("classes/dev"))

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** The main sources of every module, published or not, in Java or in Kotlin, are in small packages with one job each. */
+/** The sources of every module, published or not, in Java or in Kotlin, are in small packages with one job each. */
 class SourceLayoutTest {
     /** About twenty, with room for a package to grow a little before it must be split. */
     private static final int MOST_CLASSES = 22;
@@ -50,19 +50,23 @@ class SourceLayoutTest {
     @BeforeAll
     static void readSources() throws IOException {
         List<Source> sources = new ArrayList<>();
-        for (String module : Product.ALL_MODULES) {
-            Path main = Product.ROOT.resolve(module).resolve("src/main");
-            try (Stream<Path> files = Files.exists(main) ? Files.walk(main) : Stream.empty()) {
-                for (Path file : files.toList()) {
-                    String name = file.getFileName().toString();
-                    if (name.matches(".*\\.(java|kt)") && !name.equals("module-info.java")) {
-                        sources.add(new Source(name, Files.readString(file)));
-                    }
-                }
-            }
+        for (Path file : sourceFiles("src/main")) {
+            sources.add(new Source(file.getFileName().toString(), Files.readString(file)));
         }
         packages = sources.stream().collect(groupingBy(Source::packageName));
         assertThat(packages).containsKey(FROZEN);
+    }
+
+    private static List<Path> sourceFiles(String tree) throws IOException {
+        List<Path> found = new ArrayList<>();
+        for (String module : Product.ALL_MODULES) {
+            Path root = Product.ROOT.resolve(module).resolve(tree);
+            try (Stream<Path> files = Files.exists(root) ? Files.walk(root) : Stream.empty()) {
+                files.filter(file -> file.toString().matches(".*\\.(java|kt)") && !file.endsWith("module-info.java"))
+                        .forEach(found::add);
+            }
+        }
+        return found;
     }
 
     @Test
@@ -70,7 +74,8 @@ class SourceLayoutTest {
         assertThat(packages.keySet())
                 .as("the packages with no sentence in a package-info.java")
                 .filteredOn(name -> packages.get(name).stream()
-                        .noneMatch(source -> source.isPackageInfo() && SENTENCE.matcher(source.text()).find()))
+                        .noneMatch(source -> source.isPackageInfo()
+                                && SENTENCE.matcher(source.text()).find()))
                 .isEmpty();
     }
 
@@ -79,8 +84,18 @@ class SourceLayoutTest {
         assertThat(packages.keySet())
                 .as("the packages of more than %d classes", MOST_CLASSES)
                 .filteredOn(name -> !name.equals(FROZEN)
-                        && packages.get(name).stream().filter(source -> !source.isPackageInfo()).count() > MOST_CLASSES)
+                        && packages.get(name).stream()
+                                        .filter(source -> !source.isPackageInfo())
+                                        .count()
+                                > MOST_CLASSES)
                 .isEmpty();
+    }
+
+    @Test
+    void noFolderOfTestsIsALongFlatList() throws IOException {
+        assertThat(sourceFiles("src/test").stream().collect(groupingBy(Path::getParent)))
+                .allSatisfy((folder, files) ->
+                        assertThat(files.size()).as("the classes in %s", folder).isLessThanOrEqualTo(MOST_CLASSES));
     }
 
     /** The tools are compiled after this module, so their imports are all that there is to go by. */

@@ -25,7 +25,7 @@ import java.util.function.Supplier;
 /** Starts the clients of a run, inflicts the faults, and makes the checks that need live processes. */
 final class Conductor implements AutoCloseable {
     /** How long recovery may take. It is generous: what it looks for is stuck for good, and the report gives the longest. */
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration WAIT_LIMIT = Duration.ofSeconds(60);
 
     private final Deployment deployment;
     private final RunPlan plan;
@@ -161,7 +161,7 @@ final class Conductor implements AutoCloseable {
     private static List<String> awaitNone(Supplier<List<String>> complaints) throws InterruptedException {
         long start = System.nanoTime();
         List<String> left = complaints.get();
-        while (!left.isEmpty() && System.nanoTime() - start < PATIENCE.toNanos()) {
+        while (!left.isEmpty() && System.nanoTime() - start < WAIT_LIMIT.toNanos()) {
             Thread.sleep(50);
             left = complaints.get();
         }

@@ -1,6 +1,6 @@
 package dev.holdfast.redis.store.connection;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static dev.holdfast.contract.support.Waits.eventually;
 import static dev.holdfast.contract.support.Waits.failureOf;
 import static dev.holdfast.contract.support.Waits.resultOf;
@@ -30,7 +30,7 @@ class BlockingLookupsTest {
 
     @Test
     void aNameThatHangsIsAskedForOnceAndHoldsUpNoOther() {
-        try (BlockingLookups lookups = new BlockingLookups(timers, PATIENCE)) {
+        try (BlockingLookups lookups = new BlockingLookups(timers, WAIT_LIMIT)) {
             BlockingLookups.Lookup<String> hangs = lookups.of(() -> resolve("hangs"));
             List<CompletableFuture<String>> hanging = List.of(hangs.get(), hangs.get());
 
@@ -50,7 +50,7 @@ class BlockingLookupsTest {
 
     @Test
     void aNameIsAskedForEachTimeAndIdleThreadsEnd() {
-        try (BlockingLookups lookups = new BlockingLookups(timers, PATIENCE)) {
+        try (BlockingLookups lookups = new BlockingLookups(timers, WAIT_LIMIT)) {
             BlockingLookups.Lookup<String> well = lookups.of(() -> resolve("well"));
             resultOf(well.get());
             resultOf(well.get());

@@ -7,31 +7,31 @@ import dev.holdfast.redis.store.protocol.Operation;
 import org.junit.jupiter.api.Test;
 
 class SilenceTimeoutTest {
-    private final SilenceTimeout patience = new SilenceTimeout();
+    private final SilenceTimeout timeout = new SilenceTimeout();
 
     @Test
     void followsTheLeaseAtStake() {
-        assertThat(patience.allowedSilence(50, 0)).isEqualTo(MILLISECONDS.toNanos(75));
-        assertThat(patience.allowedSilence(1200, 0)).isEqualTo(MILLISECONDS.toNanos(200));
-        assertThat(patience.allowedSilence(Operation.NO_LEASE, 0)).isEqualTo(MILLISECONDS.toNanos(400));
+        assertThat(timeout.allowedSilence(50, 0)).isEqualTo(MILLISECONDS.toNanos(75));
+        assertThat(timeout.allowedSilence(1200, 0)).isEqualTo(MILLISECONDS.toNanos(200));
+        assertThat(timeout.allowedSilence(Operation.NO_LEASE, 0)).isEqualTo(MILLISECONDS.toNanos(400));
     }
 
     @Test
     void growsUntilASlowServerGetsThroughAndShrinksWhenItRecovers() {
         long slowReply = MILLISECONDS.toNanos(600);
 
-        patience.gaveUpAfter(patience.allowedSilence(30_000, 0), 0);
-        assertThat(patience.allowedSilence(30_000, 0)).isGreaterThan(slowReply);
-        patience.answeredAfter(slowReply, 0);
-        assertThat(patience.allowedSilence(30_000, 0)).isGreaterThan(slowReply);
-        patience.answeredAfter(MILLISECONDS.toNanos(1), 0);
-        assertThat(patience.allowedSilence(30_000, 0)).isEqualTo(MILLISECONDS.toNanos(400));
+        timeout.gaveUpAfter(timeout.allowedSilence(30_000, 0), 0);
+        assertThat(timeout.allowedSilence(30_000, 0)).isGreaterThan(slowReply);
+        timeout.answeredAfter(slowReply, 0);
+        assertThat(timeout.allowedSilence(30_000, 0)).isGreaterThan(slowReply);
+        timeout.answeredAfter(MILLISECONDS.toNanos(1), 0);
+        assertThat(timeout.allowedSilence(30_000, 0)).isEqualTo(MILLISECONDS.toNanos(400));
     }
 
     @Test
     void oneSlowReplyIsForgotten() {
-        patience.answeredAfter(MILLISECONDS.toNanos(2000), 0);
+        timeout.answeredAfter(MILLISECONDS.toNanos(2000), 0);
 
-        assertThat(patience.allowedSilence(1200, MILLISECONDS.toNanos(3000))).isEqualTo(MILLISECONDS.toNanos(200));
+        assertThat(timeout.allowedSilence(1200, MILLISECONDS.toNanos(3000))).isEqualTo(MILLISECONDS.toNanos(200));
     }
 }

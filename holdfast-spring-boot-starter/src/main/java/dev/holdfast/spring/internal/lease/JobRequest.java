@@ -47,7 +47,7 @@ record JobRequest(LeaseRequest.Lock lock, Instant tick, Duration memory) {
         CompletableFuture<Void> finished = new CompletableFuture<>();
         CompletableFuture<Void> released = new CompletableFuture<>();
         CompletableFuture<Job.Outcome> run = job().runAsync(tick, lease -> {
-            Lease ofRun = new LeaseView(List.of(lease), name -> name, () -> {
+            Lease ofRun = new MethodLease(List.of(lease), name -> name, () -> {
                 finished.complete(null);
                 return released;
             });

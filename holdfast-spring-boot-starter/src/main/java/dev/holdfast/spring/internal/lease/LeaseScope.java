@@ -17,7 +17,7 @@ public record LeaseScope(List<SharedLease> own, List<SharedLease> all, Lease lea
 
     public static LeaseScope inside(@Nullable LeaseScope outer, List<SharedLease> own) {
         Lease lease =
-                new LeaseView(own.stream().map(SharedLease::lease).toList(), name -> storedName(own, name), () -> {
+                new MethodLease(own.stream().map(SharedLease::lease).toList(), name -> storedName(own, name), () -> {
                     throw new IllegalMonitorStateException("The annotation releases this lease. Do not close it.");
                 });
         return new LeaseScope(

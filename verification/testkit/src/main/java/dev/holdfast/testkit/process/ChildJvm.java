@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /** A main class that runs in a JVM of its own, on this JVM's class path. It never outlives this JVM. */
 public final class ChildJvm implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration WAIT_LIMIT = Duration.ofSeconds(60);
     private static final Duration LAST_WORDS = Duration.ofSeconds(5);
     private static final int LINES_SHOWN = 40;
 
@@ -62,9 +62,9 @@ public final class ChildJvm implements AutoCloseable {
         }
     }
 
-    /** Like {@link #awaitLine(String, Duration)}, with a minute's patience, which is ample for a start-up. */
+    /** Like {@link #awaitLine(String, Duration)}, with a limit of a minute, which is ample for a start-up. */
     public String awaitLine(String prefix) throws InterruptedException {
-        return awaitLine(prefix, PATIENCE);
+        return awaitLine(prefix, WAIT_LIMIT);
     }
 
     /**

@@ -1,6 +1,6 @@
 package dev.holdfast.testkit.zookeeper;
 
-import static dev.holdfast.contract.support.Waits.PATIENCE;
+import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * curator-test}, which has the server's libraries.
  */
 public final class ZooKeeperEnsemble implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final Duration WAIT_LIMIT = Duration.ofSeconds(90);
     private static final int STATUS_MILLIS = 1000;
     /** A leader or follower that hears nothing gives up after 2 s. Sessions may last from 1 s to 2 min. */
     private static final String SETTINGS = """
@@ -193,7 +193,7 @@ public final class ZooKeeperEnsemble implements AutoCloseable {
     }
 
     private <T> T await(String goal, Supplier<Optional<T>> probe) {
-        long end = System.nanoTime() + PATIENCE.toNanos();
+        long end = System.nanoTime() + WAIT_LIMIT.toNanos();
         while (System.nanoTime() - end < 0
                 && members.stream().anyMatch(member -> member.process().isAlive())) {
             Optional<T> found = probe.get();

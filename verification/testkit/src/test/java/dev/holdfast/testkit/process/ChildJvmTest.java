@@ -11,7 +11,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class ChildJvmTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration WAIT_LIMIT = Duration.ofSeconds(30);
 
     @Test
     void talksUnlessFrozen() throws InterruptedException {
@@ -25,7 +25,7 @@ class ChildJvmTest {
             child.thaw();
             assertThat(child.awaitLine("echo")).isEqualTo("echo 订单");
             child.kill();
-            assertThat(child.awaitExit(PATIENCE)).isEqualTo(128 + 9);
+            assertThat(child.awaitExit(WAIT_LIMIT)).isEqualTo(128 + 9);
         }
     }
 

@@ -124,8 +124,8 @@ final class WorkloadSteps {
         if (worker.random.nextInt(3) > 0) {
             return worker.take(handle, targets, weight, worker.anyWait());
         }
-        int patience = worker.random.nextInt(worker.random.nextBoolean() ? 3 : 2000);
-        return worker.ask(targets, weight, Worker.NO_LIMIT).take(() -> cancelAfter(handle.acquireAsync(), patience));
+        int cancelDelay = worker.random.nextInt(worker.random.nextBoolean() ? 3 : 2000);
+        return worker.ask(targets, weight, Worker.NO_LIMIT).take(() -> cancelAfter(handle.acquireAsync(), cancelDelay));
     }
 
     /** However little memory there is, the future is either cancelled or read. */
