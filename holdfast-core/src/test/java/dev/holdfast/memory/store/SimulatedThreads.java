@@ -25,7 +25,7 @@ public final class SimulatedThreads {
         this.retries = retries;
     }
 
-    CompletableFuture<Void> start(Body body) {
+    public CompletableFuture<Void> start(Body body) {
         CompletableFuture<Void> ended = new CompletableFuture<>();
         Thread thread = new Thread(() -> {
             try {
@@ -33,7 +33,7 @@ public final class SimulatedThreads {
                 ended.complete(null);
             } catch (Throwable e) {
                 ended.completeExceptionally(e);
-                if (e instanceof InjectedErrors.Injected) {
+                if (e instanceof VirtualMachineError) {
                     // Or the death of the thread would free a lock that the failed call had left behind.
                     running.remove(Thread.currentThread());
                     closed.join();

@@ -33,7 +33,7 @@ public final class Simulation implements AutoCloseable {
 
     final TestClock clock = new TestClock(true);
     final LockTable table = new LockTable(clock);
-    final SimulatedThreads threads = new SimulatedThreads(clock.retries());
+    public final SimulatedThreads threads = new SimulatedThreads(clock.retries());
 
     private final List<Node> nodes = new ArrayList<>();
     private final Map<String, Long> lastRemovedTokens = new ConcurrentHashMap<>();
@@ -79,13 +79,26 @@ public final class Simulation implements AutoCloseable {
         over.join();
     }
 
-    /** Tells whether the grant with this token, or a later one, was taken from the store behind its holder's back. */
-    boolean wasRemoved(String name, long token) {
+    public long now() { return clock.now(); }
+
+public int timersSet() { return clock.size(); }
+
+public Retries retries() { return clock.retries(); }
+
+public int namesInStore() { return table.size(); }
+
+public List<Holder> holders(String name) { return table.inspect(name, Integer.MAX_VALUE, 0).holders(); }
+
+/** Asks a holder to give up its lease, as a revocation does first. */
+public void recall(String name, String id, long token, String reason) { table.recall(name, id, token, reason); }
+
+/** Tells whether the grant with this token, or a later one, was taken from the store behind its holder's back. */
+    public boolean wasRemoved(String name, long token) {
         return token <= lastRemovedTokens.getOrDefault(name, 0L);
     }
 
     private boolean remove(String name, String id, String reason) {
-        table.inspect(name, Integer.MAX_VALUE, 0).holders().stream()
+        holders(name).stream()
                 .map(Holder::entry)
                 .filter(entry -> entry.id().equals(id))
                 .forEach(entry -> lastRemovedTokens.merge(name, entry.token() + entry.spareTokens(), Math::max));

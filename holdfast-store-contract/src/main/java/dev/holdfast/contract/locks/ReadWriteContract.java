@@ -1,5 +1,8 @@
 package dev.holdfast.contract.locks;
 
+import dev.holdfast.contract.support.Needs;
+import dev.holdfast.spi.InspectableStore;
+import java.util.function.Supplier;
 import static dev.holdfast.contract.support.Waits.PROMPTLY;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static dev.holdfast.contract.support.Waits.resultWithin;
@@ -45,7 +48,27 @@ public abstract class ReadWriteContract extends ContractBase {
     }
 
     @Test
-    void oneReadersLeaseEndsWithoutTheOthers() {
+@Needs(InspectableStore.class)
+void anotherClientSeesWhichSideIsLocked() {
+DistributedReadWriteLock seen = b.getReadWriteLock(name);
+Supplier<List<Boolean>> readAndWrite = () -> List.of(seen.isReadLocked(), seen.isWriteLocked());
+assertThat(readAndWrite.get()).containsExactly(false, false);
+
+Lease write = take(write(a));
+assertThat(readAndWrite.get()).containsExactly(false, true);
+assertThat(seen.readLock().isLocked()).as("isLocked() ignores the side").isTrue();
+
+try (Lease read = a.getReadWriteLock(name).downgrade(write)) {
+assertThat(readAndWrite.get()).containsExactly(true, false);
+assertThat(seen.writeLock().isLocked()).as("isLocked() ignores the side").isTrue();
+}
+
+try (Lease permit = take(a.getSemaphore(name, 2))) {
+assertThat(readAndWrite.get()).containsExactly(false, false);
+}
+}
+
+@Test void oneReadersLeaseEndsWithoutTheOthers() {
         Lease lasting = take(read(a));
         Lease brief = take(b.getReadWriteLock(name, fixed(ofMillis(300))).readSide());
 

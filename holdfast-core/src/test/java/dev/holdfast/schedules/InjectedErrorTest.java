@@ -1,8 +1,9 @@
-package dev.holdfast.memory.store;
+package dev.holdfast.schedules;
 
+import dev.holdfast.memory.store.Simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.holdfast.memory.store.RandomSchedule.Path;
+import dev.holdfast.schedules.RandomSchedule.Path;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;

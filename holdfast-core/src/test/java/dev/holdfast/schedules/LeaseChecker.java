@@ -1,5 +1,6 @@
-package dev.holdfast.memory.store;
+package dev.holdfast.schedules;
 
+import dev.holdfast.memory.store.Simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Lease;
@@ -40,14 +41,14 @@ final class LeaseChecker {
 
     void require(boolean kept, String promise, Object subject) {
         if (!kept) {
-            broken.add("At " + Duration.ofNanos(world.clock.now()) + ", broken: " + promise + ": " + subject);
+            broken.add("At " + Duration.ofNanos(world.now()) + ", broken: " + promise + ": " + subject);
         }
     }
 
     /** Notes that a call with this wait starts. Run the result when it ends. */
     Runnable timedCall(Duration wait, Object subject) {
-        long dueBy = world.clock.now() + wait.plusSeconds(1).toNanos();
-        return () -> require(world.clock.now() < dueBy, "a timed call ends within its wait plus 1 s", subject);
+        long dueBy = world.now() + wait.plusSeconds(1).toNanos();
+        return () -> require(world.now() < dueBy, "a timed call ends within its wait plus 1 s", subject);
     }
 
     Held received(Lease lease, int weight) {
@@ -128,7 +129,7 @@ final class LeaseChecker {
 
     private void checkStored(Lease lease, String name) {
         long token = lease.token(name);
-        boolean outlasted = world.table.inspect(name, Integer.MAX_VALUE, 0).holders().stream()
+        boolean outlasted = world.holders(name).stream()
                 .filter(holder -> token >= holder.entry().token()
                         && token <= holder.entry().token() + holder.entry().spareTokens())
                 .anyMatch(holder -> holder.remaining().orElseThrow().compareTo(lease.remaining()) > 0);

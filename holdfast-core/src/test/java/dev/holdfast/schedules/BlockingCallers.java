@@ -1,6 +1,7 @@
-package dev.holdfast.memory.store;
+package dev.holdfast.schedules;
 
-import static dev.holdfast.memory.store.LeaseChecker.WHOLE;
+import dev.holdfast.memory.store.Simulation;
+import static dev.holdfast.schedules.LeaseChecker.WHOLE;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -9,8 +10,8 @@ import dev.holdfast.Admin;
 import dev.holdfast.DistributedLock;
 import dev.holdfast.DistributedReadWriteLock;
 import dev.holdfast.Lease;
-import dev.holdfast.memory.store.LeaseChecker.Held;
-import dev.holdfast.memory.store.RandomSchedule.Path;
+import dev.holdfast.schedules.LeaseChecker.Held;
+import dev.holdfast.schedules.RandomSchedule.Path;
 import dev.holdfast.memory.store.Simulation.Node;
 import java.time.Duration;
 import java.util.Random;
@@ -30,7 +31,7 @@ record BlockingCallers(Simulation world, LeaseChecker checker, Consumer<Path> ta
             }
             Held held = checker.received(lock.currentLease(), WHOLE);
             token = held.lease.token();
-            if (node.sent.size() == sentBeforeUnlock && world.clock.now() == unlockedAt) {
+            if (node.sent.size() == sentBeforeUnlock && world.now() == unlockedAt) {
                 taken.accept(Path.SLICE);
                 if (random.nextInt(8) == 0) {
                     recall(held.lease, token - random.nextInt(2));
@@ -38,7 +39,7 @@ record BlockingCallers(Simulation world, LeaseChecker checker, Consumer<Path> ta
             }
             world.sleep(ofNanos(1000 + random.nextInt(random.nextInt(10) == 0 ? 20_000_000 : 60_000)));
             sentBeforeUnlock = node.sent.size();
-            unlockedAt = world.clock.now();
+            unlockedAt = world.now();
             held.releasing();
             unlock(lock);
         }
@@ -117,7 +118,7 @@ record BlockingCallers(Simulation world, LeaseChecker checker, Consumer<Path> ta
     /** Does what a revocation does at the store, because no round trip is short enough to fall into a slice. */
     private void recall(Lease lease, long token) {
         String grantId = lease.id().substring(0, lease.id().lastIndexOf(':'));
-        world.table.recall(lease.name(), grantId, token, grantId + ":" + token);
+        world.recall(lease.name(), grantId, token, grantId + ":" + token);
         taken.accept(Path.REVOCATION_IN_SLICE);
     }
 

@@ -1,8 +1,9 @@
-package dev.holdfast.memory.store;
+package dev.holdfast.schedules;
 
+import dev.holdfast.memory.store.Simulation;
 import dev.holdfast.Job;
 import dev.holdfast.Lease;
-import dev.holdfast.memory.store.LeaseChecker.Held;
+import dev.holdfast.schedules.LeaseChecker.Held;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.NavigableSet;

@@ -1,4 +1,4 @@
-package dev.holdfast.memory.store;
+package dev.holdfast.schedules;
 
 import java.util.ArrayDeque;
 import java.util.BitSet;

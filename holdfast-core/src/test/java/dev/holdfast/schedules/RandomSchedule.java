@@ -1,8 +1,9 @@
-package dev.holdfast.memory.store;
+package dev.holdfast.schedules;
 
-import static dev.holdfast.memory.store.LeaseChecker.ANY_HOLDER;
-import static dev.holdfast.memory.store.LeaseChecker.READER;
-import static dev.holdfast.memory.store.LeaseChecker.WHOLE;
+import dev.holdfast.memory.store.Simulation;
+import static dev.holdfast.schedules.LeaseChecker.ANY_HOLDER;
+import static dev.holdfast.schedules.LeaseChecker.READER;
+import static dev.holdfast.schedules.LeaseChecker.WHOLE;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
@@ -20,7 +21,7 @@ import dev.holdfast.LockTimeoutException;
 import dev.holdfast.MultiLock;
 import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.engine.client.ClientBuilder;
-import dev.holdfast.memory.store.LeaseChecker.Held;
+import dev.holdfast.schedules.LeaseChecker.Held;
 import dev.holdfast.memory.store.Simulation.Node;
 import dev.holdfast.memory.store.Simulation.Trip;
 import java.time.Duration;
@@ -148,8 +149,8 @@ final class RandomSchedule {
 
     /** After {@link #assertNextTickRuns()}, an orphan would still be renewed, and so be in the store. */
     void assertNothingIsLeft() {
-        assertThat(world.table.size()).as("names in the store").isZero();
-        assertThat(world.clock.size())
+        assertThat(world.namesInStore()).as("names in the store").isZero();
+        assertThat(world.timersSet())
                 .as("timers, besides that of the job's record")
                 .isOne();
         assertThat(nodes).allMatch(node -> node.client.busyNames() == 0);
@@ -157,7 +158,7 @@ final class RandomSchedule {
 
     private List<String> holders() {
         return Stream.of(MUTEX, READ_WRITE, SEMAPHORE, LOOP, JOB, ELECTION)
-                .flatMap(name -> world.table.inspect(name, Integer.MAX_VALUE, 0).holders().stream()
+                .flatMap(name -> world.holders(name).stream()
                         .map(holder -> name + ": " + holder))
                 .toList();
     }
@@ -310,7 +311,7 @@ final class RandomSchedule {
 
     private void advance(Duration time) {
         world.advance(time);
-        while (!world.clock.retries().isEmpty()) {
+        while (!world.retries().isEmpty()) {
             world.advance(ofMillis(1));
         }
         cancellable.removeIf(CompletableFuture::isDone);
@@ -344,7 +345,7 @@ final class RandomSchedule {
     }
 
     private Instant presentTick() {
-        return Job.tickAt(Instant.EPOCH.plus(TICK).plusNanos(world.clock.now()), TICK);
+        return Job.tickAt(Instant.EPOCH.plus(TICK).plusNanos(world.now()), TICK);
     }
 
     private Duration someWait() {

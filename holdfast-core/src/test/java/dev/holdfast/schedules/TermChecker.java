@@ -1,9 +1,9 @@
-package dev.holdfast.memory.store;
+package dev.holdfast.schedules;
 
 import dev.holdfast.Election;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
-import dev.holdfast.memory.store.LeaseChecker.Held;
+import dev.holdfast.schedules.LeaseChecker.Held;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
