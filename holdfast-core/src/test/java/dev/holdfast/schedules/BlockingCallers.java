@@ -1,6 +1,5 @@
 package dev.holdfast.schedules;
 
-import dev.holdfast.memory.store.Simulation;
 import static dev.holdfast.schedules.LeaseChecker.WHOLE;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
@@ -10,9 +9,10 @@ import dev.holdfast.Admin;
 import dev.holdfast.DistributedLock;
 import dev.holdfast.DistributedReadWriteLock;
 import dev.holdfast.Lease;
+import dev.holdfast.memory.store.Simulation;
+import dev.holdfast.memory.store.Simulation.Node;
 import dev.holdfast.schedules.LeaseChecker.Held;
 import dev.holdfast.schedules.RandomSchedule.Path;
-import dev.holdfast.memory.store.Simulation.Node;
 import java.time.Duration;
 import java.util.Random;
 import java.util.function.Consumer;

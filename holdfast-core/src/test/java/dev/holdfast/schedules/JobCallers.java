@@ -1,8 +1,8 @@
 package dev.holdfast.schedules;
 
-import dev.holdfast.memory.store.Simulation;
 import dev.holdfast.Job;
 import dev.holdfast.Lease;
+import dev.holdfast.memory.store.Simulation;
 import dev.holdfast.schedules.LeaseChecker.Held;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,11 +1,11 @@
 package dev.holdfast.schedules;
 
-import dev.holdfast.memory.store.Simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.LeaseLoss.Reason;
+import dev.holdfast.memory.store.Simulation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,5 @@
 package dev.holdfast.schedules;
 
-import dev.holdfast.memory.store.Simulation;
 import static dev.holdfast.schedules.LeaseChecker.ANY_HOLDER;
 import static dev.holdfast.schedules.LeaseChecker.READER;
 import static dev.holdfast.schedules.LeaseChecker.WHOLE;
@@ -21,9 +20,10 @@ import dev.holdfast.LockTimeoutException;
 import dev.holdfast.MultiLock;
 import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.engine.client.ClientBuilder;
-import dev.holdfast.schedules.LeaseChecker.Held;
+import dev.holdfast.memory.store.Simulation;
 import dev.holdfast.memory.store.Simulation.Node;
 import dev.holdfast.memory.store.Simulation.Trip;
+import dev.holdfast.schedules.LeaseChecker.Held;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -158,8 +158,7 @@ final class RandomSchedule {
 
     private List<String> holders() {
         return Stream.of(MUTEX, READ_WRITE, SEMAPHORE, LOOP, JOB, ELECTION)
-                .flatMap(name -> world.holders(name).stream()
-                        .map(holder -> name + ": " + holder))
+                .flatMap(name -> world.holders(name).stream().map(holder -> name + ": " + holder))
                 .toList();
     }
 

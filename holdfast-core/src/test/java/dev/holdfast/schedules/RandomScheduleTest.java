@@ -1,8 +1,8 @@
 package dev.holdfast.schedules;
 
-import dev.holdfast.memory.store.Simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.memory.store.Simulation;
 import dev.holdfast.schedules.RandomSchedule.Path;
 import java.util.ArrayList;
 import java.util.List;

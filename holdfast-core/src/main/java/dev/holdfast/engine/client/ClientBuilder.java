@@ -141,7 +141,9 @@ public final class ClientBuilder implements Holdfast.Builder {
         ClientContext context = new ClientContext(clock, origin, outageLimit.toNanos(), maxPendingCalls);
         WaitReporter longWaits = new WaitReporter(context, breakDeadlocks);
         LocalLocks locks = new LocalLocks(context, longWaits);
-        StoreConnector connector = new StoreConnector(context.store, () -> opener.apply(context.ids.clientId, locks));
+        boolean needsNotices = breakDeadlocks;
+        StoreConnector connector = new StoreConnector(
+                context.store, () -> checked(opener.apply(context.ids.clientId, locks), needsNotices));
         Client client = new Client(locks, longWaits, connector, settings, clientName, address);
         try {
             if (connectLazily) {
@@ -149,15 +151,20 @@ public final class ClientBuilder implements Holdfast.Builder {
             } else {
                 connector.connect();
             }
-            if (breakDeadlocks && context.store.lacks(NoticeStore.class)) {
-                throw new ConfigurationException(
-                        "This store does not implement NoticeStore, so deadlocks cannot be found. Leave breakDeadlocks off.");
-            }
             return client;
         } catch (RuntimeException | Error e) {
             client.close();
             throw e;
         }
+    }
+
+    private static Store checked(Store store, boolean needsNotices) {
+        if (needsNotices && !(store instanceof NoticeStore)) {
+            store.close();
+            throw new ConfigurationException(
+                    "This store does not implement NoticeStore, so deadlocks cannot be found. Leave breakDeadlocks off.");
+        }
+        return store;
     }
 
     private LeaseSettings leaseSettings() {

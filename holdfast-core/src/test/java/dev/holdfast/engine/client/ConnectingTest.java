@@ -51,7 +51,8 @@ class ConnectingTest {
 
     @Test
     void aStoreThatCannotBreakDeadlocksIsAlsoRefusedWhenItIsReachedLate() {
-        try (Holdfast holdfast = builder().connectLazily(true).breakDeadlocks(true).build()) {
+        try (Holdfast holdfast =
+                builder().connectLazily(true).breakDeadlocks(true).build()) {
             opening = ConnectingTest::withoutCapabilities;
 
             await().atMost(ofSeconds(10))
@@ -64,7 +65,8 @@ class ConnectingTest {
     void closingEndsTheAttemptsToConnect() {
         builder().connectLazily(true).build().close();
 
-        assertThat(Thread.getAllStackTraces().keySet()).noneMatch(thread -> thread.getName().contains("connector"));
+        assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(thread -> thread.getName().contains("connector"));
     }
 
     @Test
@@ -83,7 +85,8 @@ class ConnectingTest {
             ((EngineAccess) holdfast).reconnect();
 
             try (Lease after = holdfast.getMutex("x").tryAcquire().orElseThrow()) {
-                assertThat(after.id()).doesNotStartWith(before.id().substring(0, before.id().indexOf(':')));
+                assertThat(after.id())
+                        .doesNotStartWith(before.id().substring(0, before.id().indexOf(':')));
             }
         }
     }

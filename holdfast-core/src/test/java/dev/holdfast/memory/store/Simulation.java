@@ -79,20 +79,32 @@ public final class Simulation implements AutoCloseable {
         over.join();
     }
 
-    public long now() { return clock.now(); }
+    public long now() {
+        return clock.now();
+    }
 
-public int timersSet() { return clock.size(); }
+    public int timersSet() {
+        return clock.size();
+    }
 
-public Retries retries() { return clock.retries(); }
+    public Retries retries() {
+        return clock.retries();
+    }
 
-public int namesInStore() { return table.size(); }
+    public int namesInStore() {
+        return table.size();
+    }
 
-public List<Holder> holders(String name) { return table.inspect(name, Integer.MAX_VALUE, 0).holders(); }
+    public List<Holder> holders(String name) {
+        return table.inspect(name, Integer.MAX_VALUE, 0).holders();
+    }
 
-/** Asks a holder to give up its lease, as a revocation does first. */
-public void recall(String name, String id, long token, String reason) { table.recall(name, id, token, reason); }
+    /** Asks a holder to give up its lease, as a revocation does first. */
+    public void recall(String name, String id, long token, String reason) {
+        table.recall(name, id, token, reason);
+    }
 
-/** Tells whether the grant with this token, or a later one, was taken from the store behind its holder's back. */
+    /** Tells whether the grant with this token, or a later one, was taken from the store behind its holder's back. */
     public boolean wasRemoved(String name, long token) {
         return token <= lastRemovedTokens.getOrDefault(name, 0L);
     }

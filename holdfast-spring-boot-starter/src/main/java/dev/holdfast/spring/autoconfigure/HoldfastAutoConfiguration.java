@@ -47,6 +47,7 @@ public final class HoldfastAutoConfiguration {
         set("renewal-interval", properties.renewalInterval(), builder::renewalInterval);
         set("max-hold-time", properties.maxHoldTime(), builder::maxHoldTime);
         set("outage-limit", properties.outageLimit(), builder::outageLimit);
+        set("max-pending-calls", properties.maxPendingCalls(), builder::maxPendingCalls);
         builder.breakDeadlocks(properties.breakDeadlocks());
         builder.connectLazily(properties.connectLazily());
         customizers.orderedStream().forEach(customizer -> customizer.customize(builder));

@@ -4,6 +4,7 @@ import static dev.holdfast.spring.autoconfigure.Runners.health;
 import static dev.holdfast.spring.autoconfigure.Runners.inMemory;
 import static dev.holdfast.spring.autoconfigure.Runners.starter;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
@@ -13,6 +14,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.integration.support.locks.DefaultLockRegistry;
@@ -51,6 +53,18 @@ class BeansTest {
                     MemoryControl.of(holdfast).advance(Duration.ofMinutes(1));
                     assertThat(lease.isValid()).isFalse();
                 });
+    }
+
+    @Test
+    void theLimitOnPendingCallsApplies() {
+        inMemory().withPropertyValues("holdfast.max-pending-calls=1").run(context -> {
+            Holdfast holdfast = context.getBean(Holdfast.class);
+            MemoryControl.of(holdfast).holdElsewhere("busy");
+            CompletableFuture<Lease> waiting = holdfast.getMutex("busy").acquireAsync();
+
+            assertThatThrownBy(holdfast.getMutex("free")::tryAcquire).hasMessageContaining("maxPendingCalls");
+            assertThat(waiting.cancel(true)).isTrue();
+        });
     }
 
     @Test

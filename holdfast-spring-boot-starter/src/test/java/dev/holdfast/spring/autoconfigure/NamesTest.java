@@ -121,6 +121,7 @@ class NamesTest {
                         "holdfast.outage-limit",
                         "holdfast.break-deadlocks",
                         "holdfast.connect-lazily",
+                        "holdfast.max-pending-calls",
                         "holdfast.web.problem-details",
                         "holdfast.shutdown-grace",
                         "holdfast.redis.prefix",

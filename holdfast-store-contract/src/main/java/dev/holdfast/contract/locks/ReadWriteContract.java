@@ -1,8 +1,5 @@
 package dev.holdfast.contract.locks;
 
-import dev.holdfast.contract.support.Needs;
-import dev.holdfast.spi.InspectableStore;
-import java.util.function.Supplier;
 import static dev.holdfast.contract.support.Waits.PROMPTLY;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static dev.holdfast.contract.support.Waits.resultWithin;
@@ -21,8 +18,11 @@ import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.contract.support.Caller;
 import dev.holdfast.contract.support.ContractBase;
 import dev.holdfast.contract.support.Losses;
+import dev.holdfast.contract.support.Needs;
+import dev.holdfast.spi.InspectableStore;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 /** Many readers or one writer. */
@@ -48,27 +48,30 @@ public abstract class ReadWriteContract extends ContractBase {
     }
 
     @Test
-@Needs(InspectableStore.class)
-void anotherClientSeesWhichSideIsLocked() {
-DistributedReadWriteLock seen = b.getReadWriteLock(name);
-Supplier<List<Boolean>> readAndWrite = () -> List.of(seen.isReadLocked(), seen.isWriteLocked());
-assertThat(readAndWrite.get()).containsExactly(false, false);
+    @Needs(InspectableStore.class)
+    void anotherClientSeesWhichSideIsLocked() {
+        DistributedReadWriteLock seen = b.getReadWriteLock(name);
+        Supplier<List<Boolean>> readAndWrite = () -> List.of(seen.isReadLocked(), seen.isWriteLocked());
+        assertThat(readAndWrite.get()).containsExactly(false, false);
 
-Lease write = take(write(a));
-assertThat(readAndWrite.get()).containsExactly(false, true);
-assertThat(seen.readLock().isLocked()).as("isLocked() ignores the side").isTrue();
+        Lease write = take(write(a));
+        assertThat(readAndWrite.get()).containsExactly(false, true);
+        assertThat(seen.readLock().isLocked()).as("isLocked() ignores the side").isTrue();
 
-try (Lease read = a.getReadWriteLock(name).downgrade(write)) {
-assertThat(readAndWrite.get()).containsExactly(true, false);
-assertThat(seen.writeLock().isLocked()).as("isLocked() ignores the side").isTrue();
-}
+        try (Lease read = a.getReadWriteLock(name).downgrade(write)) {
+            assertThat(readAndWrite.get()).containsExactly(true, false);
+            assertThat(seen.writeLock().isLocked())
+                    .as("isLocked() ignores the side")
+                    .isTrue();
+        }
 
-try (Lease permit = take(a.getSemaphore(name, 2))) {
-assertThat(readAndWrite.get()).containsExactly(false, false);
-}
-}
+        try (Lease permit = take(a.getSemaphore(name, 2))) {
+            assertThat(readAndWrite.get()).containsExactly(false, false);
+        }
+    }
 
-@Test void oneReadersLeaseEndsWithoutTheOthers() {
+    @Test
+    void oneReadersLeaseEndsWithoutTheOthers() {
         Lease lasting = take(read(a));
         Lease brief = take(b.getReadWriteLock(name, fixed(ofMillis(300))).readSide());
 

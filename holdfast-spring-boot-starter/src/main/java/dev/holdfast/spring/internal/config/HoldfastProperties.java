@@ -17,6 +17,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param outageLimit How long a call with no time limit rides out an unreachable store. One minute by default.
  * @param breakDeadlocks Whether one thread of a deadlock gets an exception instead of waiting on.
  * @param connectLazily Whether the application starts while the store is unreachable, and connects once it is back.
+ * @param maxPendingCalls How many calls may wait at once before further ones are refused. 500,000 by default.
  * @param shutdownGrace How long shutdown waits for locks to be released, once requests and tasks have ended.
  * @param redis Settings of the Redis store.
  * @param metrics Settings of the meters.
@@ -32,6 +33,7 @@ public record HoldfastProperties(
         @Nullable Duration outageLimit,
         @DefaultValue("false") boolean breakDeadlocks,
         @DefaultValue("false") boolean connectLazily,
+        @Nullable Integer maxPendingCalls,
         @DefaultValue("10s") Duration shutdownGrace,
         @DefaultValue Redis redis,
         @DefaultValue Metrics metrics,
