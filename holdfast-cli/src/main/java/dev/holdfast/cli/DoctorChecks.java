@@ -8,6 +8,7 @@ import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.spi.DiagnosableStore;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.Finding.Level;
+import dev.holdfast.util.Futures;
 import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -110,11 +111,7 @@ final class DoctorChecks {
                         "Check its settings by hand."));
             }
         } catch (CompletionException e) {
-            failed(
-                    "settings",
-                    Level.UNKNOWN,
-                    e.getCause() == null ? e : e.getCause(),
-                    "Check that every server is up, and try again.");
+            failed("settings", Level.UNKNOWN, Futures.unwrap(e), "Check that every server is up, and try again.");
         }
     }
 

@@ -32,7 +32,7 @@ public abstract class Mailbox extends Retries.Step {
 
     private @Nullable Throwable failure;
     private @Nullable Runnable unfinished;
-    private @Nullable Letter unread;
+    private @Nullable QueuedTask unread;
 
     protected Mailbox(Retries retries) {
         this.retries = retries;
@@ -82,7 +82,7 @@ public abstract class Mailbox extends Retries.Step {
         }
         Runnable task = posted;
         Runnable repeated = null;
-        Letter rest = null;
+        QueuedTask rest = null;
         boolean handingOver = false;
         try {
             scheduler.workStarted();
@@ -110,7 +110,7 @@ public abstract class Mailbox extends Retries.Step {
                     scheduler.set(scheduler.now(), this::retry, true);
                     break;
                 } else if (rest == null) {
-                    rest = takeLetters();
+                    rest = takeQueued();
                 } else {
                     task = rest.task;
                     rest = rest.next;
@@ -144,7 +144,7 @@ public abstract class Mailbox extends Retries.Step {
     private boolean queueOrTake(Runnable task) {
         while (true) {
             Object seen = newest;
-            Object next = seen == null ? this : new Letter(task, seen instanceof Letter older ? older : null);
+            Object next = seen == null ? this : new QueuedTask(task, seen instanceof QueuedTask older ? older : null);
             if (NEWEST.compareAndSet(this, seen, next)) {
                 return seen == null;
             }
@@ -160,24 +160,25 @@ public abstract class Mailbox extends Retries.Step {
     }
 
     /** Returns the waiting tasks, oldest first. */
-    private @Nullable Letter takeLetters() {
-        Letter oldest = null;
-        for (Letter letter = NEWEST.getAndSet(this, this) instanceof Letter taken ? taken : null; letter != null; ) {
-            Letter older = letter.next;
-            letter.next = oldest;
-            oldest = letter;
-            letter = older;
+    private @Nullable QueuedTask takeQueued() {
+        QueuedTask oldest = null;
+        for (QueuedTask queued = NEWEST.getAndSet(this, this) instanceof QueuedTask taken ? taken : null;
+                queued != null; ) {
+            QueuedTask older = queued.next;
+            queued.next = oldest;
+            oldest = queued;
+            queued = older;
         }
         return oldest;
     }
 
-    private static final class Letter {
+    private static final class QueuedTask {
         final Runnable task;
 
         @Nullable
-        Letter next;
+        QueuedTask next;
 
-        Letter(Runnable task, @Nullable Letter next) {
+        QueuedTask(Runnable task, @Nullable QueuedTask next) {
             this.task = task;
             this.next = next;
         }

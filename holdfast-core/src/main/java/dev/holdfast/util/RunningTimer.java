@@ -4,16 +4,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A time limit that a pause of this process cannot use up, so that the pause is not blamed on the store. It runs in
- * slices, each of which starts only when the one before has been seen to end.
+ * steps, each of which starts only when the one before has been seen to end.
  */
 public final class RunningTimer implements Scheduler.Timer {
-    private static final long SLICE = 250 * Scheduler.MILLI;
+    private static final long STEP = 250 * Scheduler.MILLI;
 
     private final Scheduler scheduler;
     private final Runnable task;
     private volatile long left;
-    private volatile long sliceEnds;
-    private volatile Scheduler.@Nullable Timer slice;
+    private volatile long stepEnds;
+    private volatile Scheduler.@Nullable Timer step;
     private volatile boolean cancelled;
 
     private RunningTimer(Scheduler scheduler, Runnable task) {
@@ -21,7 +21,7 @@ public final class RunningTimer implements Scheduler.Timer {
         this.task = task;
     }
 
-    /** Runs a task once this process has run for {@code nanos}, or for one slice less if it was paused. */
+    /** Runs a task once this process has run for {@code nanos}, or for one step less if it was paused. */
     public static RunningTimer start(Scheduler scheduler, long nanos, Runnable task) {
         RunningTimer timer = new RunningTimer(scheduler, task);
         timer.next(nanos);
@@ -30,13 +30,13 @@ public final class RunningTimer implements Scheduler.Timer {
 
     /** Returns the earliest time at which the task will run. */
     public long endsAt() {
-        return Math.max(sliceEnds, scheduler.now()) + left;
+        return Math.max(stepEnds, scheduler.now()) + left;
     }
 
     @Override
     public void cancel() {
         cancelled = true;
-        Scheduler.Timer present = slice;
+        Scheduler.Timer present = step;
         if (present != null) {
             present.cancel();
         }
@@ -50,9 +50,9 @@ public final class RunningTimer implements Scheduler.Timer {
             task.run();
             return;
         }
-        long length = Math.min(nanos, SLICE);
+        long length = Math.min(nanos, STEP);
         left = nanos - length;
-        sliceEnds = scheduler.now() + length;
-        slice = scheduler.at(sliceEnds, () -> next(nanos - length));
+        stepEnds = scheduler.now() + length;
+        step = scheduler.at(stepEnds, () -> next(nanos - length));
     }
 }

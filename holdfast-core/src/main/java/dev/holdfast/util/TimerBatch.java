@@ -16,7 +16,7 @@ final class TimerBatch implements Comparable<TimerBatch> {
     final long first;
 
     private final AtomicReferenceArray<@Nullable Runnable> slots;
-    private final AtomicInteger claimed = new AtomicInteger(1);
+    private final AtomicInteger slotsTaken = new AtomicInteger(1);
     /** The timers that are set, or are being set. Zero is final. */
     private final AtomicInteger live = new AtomicInteger(1);
 
@@ -42,7 +42,7 @@ final class TimerBatch implements Comparable<TimerBatch> {
 
     /** Returns the slot that the task was put in, or {@link #MAX_SLOTS} if the batch is full or has begun to run. */
     int put(Runnable task) {
-        int slot = claimed.getAndIncrement();
+        int slot = slotsTaken.getAndIncrement();
         return slot < slots.length() && slots.compareAndSet(slot, null, task) ? slot : MAX_SLOTS;
     }
 

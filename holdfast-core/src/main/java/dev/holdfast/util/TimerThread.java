@@ -14,7 +14,7 @@ public class TimerThread implements Scheduler, AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(TimerThread.class);
 
     /** The longest sleep. Most timers are set further ahead than this, and so need not wake the thread. */
-    private static final long NAP_NANOS = 250 * MILLI;
+    private static final long MAX_PARK_NANOS = 250 * MILLI;
 
     /** The time between two rounds of retries, in which the collector or the application may free some memory. */
     private static final long RETRY_GAP = MILLI;
@@ -127,7 +127,7 @@ public class TimerThread implements Scheduler, AutoCloseable {
                     failed = false;
                     LockSupport.parkNanos(RETRY_GAP);
                 } else if (!runNext()) {
-                    nap();
+                    parkUntilDue();
                 }
             } catch (Throwable e) {
                 // Every lease of the client depends on this thread, and even logging may fail.
@@ -136,8 +136,8 @@ public class TimerThread implements Scheduler, AutoCloseable {
         }
     }
 
-    private void nap() {
-        long until = Math.min(nextTime(), now() + NAP_NANOS);
+    private void parkUntilDue() {
+        long until = Math.min(nextTime(), now() + MAX_PARK_NANOS);
         asleepUntil = until;
         // A timer set before the line above did not see it, so look again.
         LockSupport.parkNanos(this, Math.min(until, nextTime()) - now());

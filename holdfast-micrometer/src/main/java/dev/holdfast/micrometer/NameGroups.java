@@ -27,7 +27,7 @@ final class NameGroups {
             }
         }
         int end = 0;
-        while (end < name.length() && end < LONGEST_WORD && isOfWord(name.charAt(end))) {
+        while (end < name.length() && end < LONGEST_WORD && isWordCharacter(name.charAt(end))) {
             end++;
         }
         if (end == 0 || !name.startsWith(":", end)) {
@@ -45,7 +45,7 @@ final class NameGroups {
     }
 
     /** A digit is the mark of an id, and ids would use up the places. */
-    private static boolean isOfWord(char c) {
+    private static boolean isWordCharacter(char c) {
         return Character.isLetter(c) || c == '-' || c == '_' || c == '.';
     }
 }

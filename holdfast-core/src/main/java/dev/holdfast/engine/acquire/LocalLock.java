@@ -74,7 +74,7 @@ final class LocalLock extends GrantHost {
     /** Step 2: asks the store for the first waiter, unless this client holds the lock. */
     private void askStore(WaiterQueue waiting) {
         Waiter first = waiting.first();
-        if (request != null && request.isSpent(first)) {
+        if (request != null && request.isObsolete(first)) {
             request.withdraw();
             request = null;
         }
@@ -284,7 +284,7 @@ final class LocalLock extends GrantHost {
             return false;
         }
         lingering = (queue == null || !queue.hasOverdue())
-                && present.keepsForLooper(queue != null && queue.size() > 0, now);
+                && present.keepsForLoopingThread(queue != null && queue.size() > 0, now);
         if (lingering) {
             return true;
         }

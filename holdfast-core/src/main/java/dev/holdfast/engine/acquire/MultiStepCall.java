@@ -44,7 +44,7 @@ public abstract class MultiStepCall<T> extends Mailbox {
     private final Retries.Step abandonment = Retries.step(() -> post(() -> fail(new CancellationException())));
     private Scheduler.@Nullable Timer limit;
     private @Nullable RunningTimer overrun;
-    private @Nullable Runnable lastWord;
+    private @Nullable Runnable onTimeOut;
     private boolean timed;
     private boolean committed;
 
@@ -133,7 +133,7 @@ public abstract class MultiStepCall<T> extends Mailbox {
 
     /** Posts a task that is dropped if the call has ended. */
     protected final void step(Runnable task) {
-        postNews(() -> {
+        postWhereProbeMayRun(() -> {
             if (!outcome.isDone()) {
                 task.run();
             }
@@ -147,7 +147,7 @@ public abstract class MultiStepCall<T> extends Mailbox {
     }
 
     /** Posts a task that may start or report a wait. A probe runs users' code then, so it needs a thread for that. */
-    private void postNews(Runnable task) {
+    private void postWhereProbeMayRun(Runnable task) {
         if (context.probe == null) {
             post(task);
         } else {
@@ -156,7 +156,7 @@ public abstract class MultiStepCall<T> extends Mailbox {
     }
 
     /** Has the call end soon after its wait, whatever the store does. */
-    protected final void watchTheTime() {
+    protected final void startWaitTimer() {
         if (until != Scheduler.NEVER) {
             timed = true;
             limit = stepAt(
@@ -175,7 +175,7 @@ public abstract class MultiStepCall<T> extends Mailbox {
 
     /** Sets how the call ends if its time runs out. Null blames the store. */
     protected final void ifTimeRunsOut(@Nullable Runnable ending) {
-        lastWord = ending;
+        onTimeOut = ending;
     }
 
     /** From here on, the caller cannot withdraw the call. Its time limit stands. */
@@ -201,7 +201,7 @@ public abstract class MultiStepCall<T> extends Mailbox {
                 claimant,
                 LeaseOwner.Kind.ASYNC_HANDLE,
                 waitNanos,
-                ended -> postNews(() -> answered(ended, onWon, onBusy)));
+                ended -> postWhereProbeMayRun(() -> answered(ended, onWon, onBusy)));
         waiters.add(waiter);
         waiter.start();
     }
@@ -235,7 +235,7 @@ public abstract class MultiStepCall<T> extends Mailbox {
 
     /** Lets go, and ends the call once that is confirmed, so that its caller's next step finds the names free. */
     protected final void letGoAndThen(Runnable ending) {
-        lastWord = ending;
+        onTimeOut = ending;
         context.retries.whenDone(letGo(), () -> step(ending));
     }
 
@@ -275,8 +275,8 @@ public abstract class MultiStepCall<T> extends Mailbox {
     }
 
     private void giveUp(@Nullable Throwable cause) {
-        if (lastWord != null) {
-            lastWord.run();
+        if (onTimeOut != null) {
+            onTimeOut.run();
         } else {
             fail(Errors.storeFailure("take", first.name(), cause));
         }

@@ -44,7 +44,7 @@ final class StoreRequest {
     }
 
     /** Tells whether the request is of no use to the waiter that is now first, if there is one. */
-    boolean isSpent(@Nullable Waiter first) {
+    boolean isObsolete(@Nullable Waiter first) {
         return !inFlight && (first == null || withdrawn || (inDoubtFor != null && inDoubtFor != first));
     }
 
@@ -68,7 +68,7 @@ final class StoreRequest {
                 LeaseSettings.millis(first.owner.settings.lease()),
                 first.owner.claimant,
                 first.owner.settings.share(),
-                queue.hasPatient(),
+                queue.hasWaiterWithTimeLeft(),
                 ticket,
                 spareTokens,
                 first.owner.settings.beside());

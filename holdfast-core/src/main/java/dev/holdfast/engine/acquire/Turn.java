@@ -26,7 +26,7 @@ final class Turn {
     private long nextToken;
     private int tokensLeft;
 
-    private @Nullable Thread looper;
+    private @Nullable Thread loopingThread;
     private long sliceEnds;
     private boolean ticking;
 
@@ -59,17 +59,17 @@ final class Turn {
     /** Notes that the lock has gone to the next in line. Its slice starts at its first release. */
     void servedInOrder(Waiter waiter) {
         callersUnserved--;
-        looper = waiter.isLooping() ? waiter.owner.thread : null;
+        loopingThread = waiter.isLooping() ? waiter.owner.thread : null;
         sliceEnds = Scheduler.NEVER;
     }
 
     /** Tells whether the lock is being kept for this waiter. */
     boolean isKeptFor(Waiter waiter, long now) {
-        return looper == waiter.owner.thread && isInSlice(now) && isOpen(now);
+        return loopingThread == waiter.owner.thread && isInSlice(now) && isOpen(now);
     }
 
     /** Tells whether to keep the released lock for its looping thread. A lock that would be free is never kept. */
-    boolean keepsForLooper(boolean othersWaitHere, long now) {
+    boolean keepsForLoopingThread(boolean othersWaitHere, long now) {
         sliceEnds = Math.min(sliceEnds, now + SLICE);
         if (!isInSlice(now) || !(othersWait || othersWaitHere)) {
             return false;
@@ -82,7 +82,7 @@ final class Turn {
     }
 
     private boolean isInSlice(long now) {
-        return looper != null && now < sliceEnds;
+        return loopingThread != null && now < sliceEnds;
     }
 
     /**

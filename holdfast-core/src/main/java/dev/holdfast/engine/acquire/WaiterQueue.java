@@ -46,7 +46,7 @@ final class WaiterQueue {
     }
 
     /** Tells whether anyone will still be waiting after the next refusal. */
-    boolean hasPatient() {
+    boolean hasWaiterWithTimeLeft() {
         return waiters.size() > overdue.size();
     }
 
@@ -56,7 +56,7 @@ final class WaiterQueue {
         }
         if (waiters.add(waiter)) {
             lock.context.pendingCalls.add();
-            watchTheTime(waiter);
+            startWaitTimer(waiter);
         }
     }
 
@@ -79,7 +79,7 @@ final class WaiterQueue {
             if (waiter.hasEnded()) {
                 remove(waiter);
             } else if (waiter.timer == null) {
-                watchTheTime(waiter);
+                startWaitTimer(waiter);
             }
         }
     }
@@ -157,7 +157,7 @@ final class WaiterQueue {
         }
     }
 
-    private void watchTheTime(Waiter waiter) {
+    private void startWaitTimer(Waiter waiter) {
         if (waiter.until == waiter.since) {
             runOut(waiter);
         } else if (waiter.until != Scheduler.NEVER) {

@@ -21,7 +21,7 @@ final class EngineClasses {
             "engine.client.HostName",
             "engine.client.StoreConnector",
             "engine.deadlock.WaitReporter",
-            "engine.lease.CompoundLease$Epilogue",
+            "engine.lease.CompoundLease$BeforeRelease",
             "engine.lease.HeldLease",
             "engine.lease.LeaseHandle",
             "engine.lease.LeaseOwner$Kind",

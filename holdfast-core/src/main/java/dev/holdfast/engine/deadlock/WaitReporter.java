@@ -143,7 +143,7 @@ public final class WaitReporter extends Mailbox implements LocalLocks.LongWaits 
         PriorityQueue<Waiter> chosen = new PriorityQueue<>(HOLDERS_THEN_OLDEST.reversed());
         for (Waiter waiter : waiters) {
             if (waiter.since <= longSince
-                    && isUntold(waiter)
+                    && needsNotice(waiter)
                     && (chosen.size() < MAX_WAITS || HOLDERS_THEN_OLDEST.compare(waiter, chosen.element()) < 0)) {
                 chosen.add(waiter);
                 if (chosen.size() > MAX_WAITS) {
@@ -154,7 +154,7 @@ public final class WaitReporter extends Mailbox implements LocalLocks.LongWaits 
         return chosen.stream().sorted(HOLDERS_THEN_OLDEST).toList();
     }
 
-    private static boolean isUntold(Waiter waiter) {
+    private static boolean needsNotice(Waiter waiter) {
         return !waiter.hasEnded() && (waiter.holds != null || waiter.request == 0);
     }
 
@@ -163,7 +163,7 @@ public final class WaitReporter extends Mailbox implements LocalLocks.LongWaits 
         for (Waiter waiter : shown) {
             // Described first: a thread that still waits afterwards has not changed its holds.
             WaitNotice.Wait described = describe(waiter);
-            if (isUntold(waiter)) {
+            if (needsNotice(waiter)) {
                 waits.add(described);
             }
         }
@@ -199,14 +199,14 @@ public final class WaitReporter extends Mailbox implements LocalLocks.LongWaits 
                     WaitGraph.read(context.store),
                     graph -> {
                         searching = false;
-                        suspects.confirmedIn(graph).forEach(this::breakIfOurs);
+                        suspects.confirmedIn(graph).forEach(this::failVictimIfLocal);
                     },
                     failure -> searching = false);
         }
         showIfDue();
     }
 
-    private void breakIfOurs(WaitCycle cycle) {
+    private void failVictimIfLocal(WaitCycle cycle) {
         cycle.victim()
                 .filter(victim -> victim.notice().clientId().equals(context.ids.clientId))
                 .flatMap(victim -> shown.stream()

@@ -26,7 +26,7 @@ public abstract class AbstractLease extends Retries.Step implements Lease {
     // Written under this object's monitor, which is never held while blocking.
     private volatile boolean released;
     private volatile @Nullable LeaseLoss loss;
-    private @Nullable List<Relay> listeners;
+    private @Nullable List<LossReceiver> listeners;
 
     /** Guarded by the loss's monitor. */
     private boolean interrupted;
@@ -63,7 +63,7 @@ public abstract class AbstractLease extends Retries.Step implements Lease {
 
     @Override
     public final void onLost(Consumer<LeaseLoss> listener) {
-        addRelay(new LossListener(context.callbacks, Limits.present("The listener", listener)));
+        addLossReceiver(new LossListener(context.callbacks, Limits.present("The listener", listener)));
     }
 
     @Override
@@ -167,7 +167,7 @@ public abstract class AbstractLease extends Retries.Step implements Lease {
         }
     }
 
-    final IllegalArgumentException notOn(String name) {
+    final IllegalArgumentException wrongName(String name) {
         return new IllegalArgumentException("This lease is not on lock " + Text.quote(Limits.present("The name", name))
                 + ", but on " + quotedNames() + ".");
     }
@@ -199,7 +199,7 @@ public abstract class AbstractLease extends Retries.Step implements Lease {
         }
     }
 
-    final void addRelay(Relay listener) {
+    final void addLossReceiver(LossReceiver listener) {
         LeaseLoss known;
         synchronized (this) {
             known = loss;
@@ -219,7 +219,7 @@ public abstract class AbstractLease extends Retries.Step implements Lease {
      * hears first, but a listener that hangs must not keep it for long.
      */
     final void announce(LeaseLoss news, Runnable next) {
-        List<Relay> toTell = new ArrayList<>();
+        List<LossReceiver> toTell = new ArrayList<>();
         Thread owner = threadToInterrupt();
         if (owner == Thread.currentThread()) {
             interrupt(owner, news);
@@ -253,7 +253,7 @@ public abstract class AbstractLease extends Retries.Step implements Lease {
     }
 
     /** Passes the news of a loss on. */
-    interface Relay {
+    interface LossReceiver {
         /** Must not block, and must be safe to repeat. The result completes when the lock may go to others. */
         CompletableFuture<?> pass(LeaseLoss news);
     }

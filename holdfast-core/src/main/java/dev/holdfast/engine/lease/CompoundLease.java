@@ -24,23 +24,24 @@ public final class CompoundLease extends AbstractLease {
     private final HeldLease first;
     private final long maxHoldEnds;
     private final @Nullable Thread owner;
-    private final Epilogue epilogue;
+    private final BeforeRelease beforeRelease;
     private final CompletableFuture<Void> told = new CompletableFuture<>();
     private volatile boolean releasing;
 
-    private CompoundLease(List<HeldLease> parts, long maxHold, @Nullable Thread owner, Epilogue epilogue) {
+    private CompoundLease(List<HeldLease> parts, long maxHold, @Nullable Thread owner, BeforeRelease beforeRelease) {
         super(parts.get(0).context);
         this.parts = List.copyOf(parts);
         this.owner = owner;
-        this.epilogue = epilogue;
+        this.beforeRelease = beforeRelease;
         first = parts.get(0);
         maxHoldEnds = maxHold == Scheduler.NEVER ? maxHold : first.context.scheduler.now() + maxHold;
     }
 
     /** Joins leases into one, whose loss interrupts {@code owner}. {@code maxHold} counts from now. */
-    public static CompoundLease of(List<HeldLease> parts, long maxHold, @Nullable Thread owner, Epilogue epilogue) {
-        CompoundLease whole = new CompoundLease(parts, maxHold, owner, epilogue);
-        parts.forEach(part -> part.addRelay(whole::partLost));
+    public static CompoundLease of(
+            List<HeldLease> parts, long maxHold, @Nullable Thread owner, BeforeRelease beforeRelease) {
+        CompoundLease whole = new CompoundLease(parts, maxHold, owner, beforeRelease);
+        parts.forEach(part -> part.addLossReceiver(whole::partLost));
         if (maxHold != Scheduler.NEVER) {
             Scheduler.Timer timer = whole.context.scheduler.at(whole.maxHoldEnds, whole::isValid);
             whole.context.retries.whenDone(whole.ended, timer::cancel);
@@ -68,7 +69,7 @@ public final class CompoundLease extends AbstractLease {
         return parts.stream()
                 .filter(part -> part.name().equals(name))
                 .findFirst()
-                .orElseThrow(() -> notOn(name))
+                .orElseThrow(() -> wrongName(name))
                 .token();
     }
 
@@ -108,7 +109,7 @@ public final class CompoundLease extends AbstractLease {
     @Override
     public void close() {
         CompletableFuture<Boolean> intact = startRelease();
-        epilogue.await(intact);
+        beforeRelease.await(intact);
         finishRelease(intact.getNow(true));
     }
 
@@ -137,7 +138,7 @@ public final class CompoundLease extends AbstractLease {
     CompletableFuture<Boolean> letGo() {
         CompletableFuture<Boolean> intact = new CompletableFuture<>();
         context.retries.whenDone(ended, () -> intact.complete(loss() == null));
-        context.retries.whenDone(epilogue.start(), this::releaseParts);
+        context.retries.whenDone(beforeRelease.start(), this::releaseParts);
         return intact;
     }
 
@@ -189,8 +190,8 @@ public final class CompoundLease extends AbstractLease {
     }
 
     /** What happens after the holder has let go of a valid lease, while its names are still held. */
-    public interface Epilogue {
-        Epilogue NONE = () -> CompletableFuture.completedFuture(true);
+    public interface BeforeRelease {
+        BeforeRelease NONE = () -> CompletableFuture.completedFuture(true);
 
         /** Must not block, and must be safe to repeat. */
         CompletableFuture<?> start();

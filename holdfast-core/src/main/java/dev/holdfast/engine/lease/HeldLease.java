@@ -57,7 +57,7 @@ public final class HeldLease extends AbstractLease {
     @Override
     public long token(String name) {
         if (!name().equals(name)) {
-            throw notOn(name);
+            throw wrongName(name);
         }
         return token;
     }

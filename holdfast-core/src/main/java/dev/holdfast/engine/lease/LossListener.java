@@ -9,7 +9,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Calls one of the user's listeners once, on a listener thread, however often it is given the news. */
-final class LossListener implements AbstractLease.Relay {
+final class LossListener implements AbstractLease.LossReceiver {
     private static final Logger log = LoggerFactory.getLogger(LossListener.class);
 
     private final Callbacks callbacks;

@@ -77,7 +77,7 @@ record MixedMultiLock(List<ThreadLock> locks) implements ForMultiLock {
             long maxHold = lock.acquirer.settings().maxHold();
             AbstractLease lease = maxHold == Scheduler.NEVER
                     ? held
-                    : CompoundLease.of(List.of(held), maxHold, null, CompoundLease.Epilogue.NONE);
+                    : CompoundLease.of(List.of(held), maxHold, null, CompoundLease.BeforeRelease.NONE);
             if (ofThread) {
                 lock.holds().add(held);
             }

@@ -20,7 +20,7 @@ final class MultiLockCall<T> extends MultiStepCall<T> {
      * How long after its wait a call keeps to the order, so that two calls that do not wait cannot refuse each other.
      * Then it tries all the rest at once, which cannot deadlock either and takes one round trip.
      */
-    private static final long ORDERLY = 100 * Scheduler.MILLI;
+    private static final long IN_ORDER_GRACE = 100 * Scheduler.MILLI;
 
     private final List<Acquirer> parts;
     private final LeaseSettings settings;
@@ -41,7 +41,7 @@ final class MultiLockCall<T> extends MultiStepCall<T> {
 
     @Override
     protected void begin() {
-        watchTheTime();
+        startWaitTimer();
         if (!settings.renewed()) {
             keepFixedLeasesAlive();
         }
@@ -58,7 +58,7 @@ final class MultiLockCall<T> extends MultiStepCall<T> {
 
     private void askForNext() {
         int next = held.size();
-        int end = scheduler().now() - ORDERLY > until ? parts.size() : next + 1;
+        int end = scheduler().now() - IN_ORDER_GRACE > until ? parts.size() : next + 1;
         for (Acquirer part : parts.subList(next, end)) {
             // The maximum hold time is the whole lease's, and has not begun.
             ask(part.on(part.settings().withoutMaxHold()), timeLeft(), this::won, holder -> busy(part, holder));

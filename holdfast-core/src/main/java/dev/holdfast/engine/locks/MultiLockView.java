@@ -79,6 +79,6 @@ public final class MultiLockView extends LeasableView implements MultiLock {
     private MultiLockCall<CompoundLease> call(long wait, @Nullable Thread toInterrupt) {
         long maxHold = acquirer.settings().maxHold();
         return new MultiLockCall<>(
-                parts, wait, held -> CompoundLease.of(held, maxHold, toInterrupt, CompoundLease.Epilogue.NONE));
+                parts, wait, held -> CompoundLease.of(held, maxHold, toInterrupt, CompoundLease.BeforeRelease.NONE));
     }
 }

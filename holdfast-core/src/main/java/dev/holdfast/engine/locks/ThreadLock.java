@@ -156,13 +156,13 @@ public final class ThreadLock implements DistributedLock, EngineAccess.ForLock {
         return "DistributedLock[" + Text.quote(name()) + (reading ? ", read side]" : "]");
     }
 
-    private boolean take(Acquirer way, long wait) throws InterruptedException {
-        way.throwIfInterrupted();
-        return reenter() || givenOtherSide(way).await(kind(), wait, this::record);
+    private boolean take(Acquirer via, long wait) throws InterruptedException {
+        via.throwIfInterrupted();
+        return reenter() || givenOtherSide(via).await(kind(), wait, this::record);
     }
 
-    private boolean takeUninterruptibly(Acquirer way, long wait) {
-        return reenter() || givenOtherSide(way).awaitUninterruptibly(kind(), wait, this::record);
+    private boolean takeUninterruptibly(Acquirer via, long wait) {
+        return reenter() || givenOtherSide(via).awaitUninterruptibly(kind(), wait, this::record);
     }
 
     ThreadHolds holds() {
@@ -171,11 +171,11 @@ public final class ThreadLock implements DistributedLock, EngineAccess.ForLock {
     }
 
     /** Lets a writer read, and refuses a reader that would wait for itself to write. */
-    Acquirer givenOtherSide(Acquirer way) {
+    Acquirer givenOtherSide(Acquirer via) {
         ThreadHolds exclusive = acquirer.locks().holds();
         if (reading) {
             Hold write = liveHold(exclusive);
-            return write == null ? way : way.beside(write.lease);
+            return write == null ? via : via.beside(write.lease);
         }
         if (exclusive.isReading(name())) {
             throw new IllegalMonitorStateException("Thread "
@@ -183,7 +183,7 @@ public final class ThreadLock implements DistributedLock, EngineAccess.ForLock {
                     + " cannot upgrade lock " + Text.quote(name()) + ": it would wait for its own read lock. Unlock"
                     + " that first, or take the write lock from the start.");
         }
-        return way;
+        return via;
     }
 
     private LeaseOwner.Kind kind() {

@@ -122,7 +122,7 @@ final class ElectionCandidate implements Election.Candidate {
         return "Candidate[" + Text.quote(acquirer.name()) + ", " + state + "]";
     }
 
-    /** Takes a place at the back of the race. */
+    /** Takes a place at the back of the queue. */
     void enter() {
         if (closed) {
             return;

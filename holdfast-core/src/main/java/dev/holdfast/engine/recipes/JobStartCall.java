@@ -59,7 +59,7 @@ final class JobStartCall extends MultiStepCall<JobStartCall.Result> {
     @Override
     protected void begin() {
         if (timed) {
-            watchTheTime();
+            startWaitTimer();
         }
         // Most calls come after the run, and end here without touching the lock.
         unlessSettled(record -> take(timeLeft()));

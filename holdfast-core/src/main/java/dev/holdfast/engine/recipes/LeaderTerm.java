@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One term of a leader: {@code elected}, then {@code deposed}, and only then the release. */
-final class LeaderTerm implements CompoundLease.Epilogue {
+final class LeaderTerm implements CompoundLease.BeforeRelease {
     private static final Logger log = LoggerFactory.getLogger(Election.class);
 
     /** Bounded, because the listener may need a monitor that the resigning thread holds. */

@@ -65,7 +65,7 @@ public final class ClientBuilders {
         String uri = layout.scheme(login.isSsl()) + "://" + hosts + rest + parameters.replaceFirst("^\\?", "");
         return new ClientBuilder()
                 .provider(new RedisStoreProvider((parsed, settings) -> {
-                    refuseRivals(parsed);
+                    refuseClientParameters(parsed);
                     List<RedisURI> sentinels = settings.seeds().stream()
                             .map(address -> seeds.stream()
                                     .filter(seed -> addressOf(seed).equals(address))
@@ -83,7 +83,7 @@ public final class ClientBuilders {
         return new ServerAddress(uri.getHost().replaceAll("[\\[\\]]", ""), uri.getPort());
     }
 
-    private static void refuseRivals(StoreUri uri) {
+    private static void refuseClientParameters(StoreUri uri) {
         for (String name : List.of("tlsCa", "tlsCert", "sentinelUser", "sentinelPassword")) {
             if (uri.parameter(name).isPresent()) {
                 throw new ConfigurationException("The parameter " + name

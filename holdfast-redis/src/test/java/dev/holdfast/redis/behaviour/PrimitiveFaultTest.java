@@ -52,7 +52,7 @@ class PrimitiveFaultTest extends Scenario {
                     direct.getReadWriteLock("read").writeSide().acquireAsync();
             CompletableFuture<Lease> permits = semaphore.permits(2).acquireAsync();
             CompletableFuture<Lease> both = direct.getMultiLock("y", "x").acquireAsync();
-            Candidate heir = direct.getElection("election").join();
+            Candidate successor = direct.getElection("election").join();
             assertThat(job.run(DoomedProcess.TICK, runs::add)).isEqualTo(RUNNING_ELSEWHERE);
             assertThat(List.of(fair, writer, permits, both)).noneMatch(CompletableFuture::isDone);
 
@@ -65,8 +65,8 @@ class PrimitiveFaultTest extends Scenario {
             Duration limit = DoomedProcess.LEASE.plus(PROMPTLY);
             resultWithin(sinceKill.leftOf(limit), permits).close();
             resultWithin(sinceKill.leftOf(limit), both).close();
-            resultWithin(sinceKill.leftOf(limit), heir.awaitLeadershipAsync());
-            heir.close();
+            resultWithin(sinceKill.leftOf(limit), successor.awaitLeadershipAsync());
+            successor.close();
             livePermit.close();
 
             assertThat(job.run(DoomedProcess.TICK, sinceKill.leftOf(limit), runs::add))

@@ -59,15 +59,16 @@ public final class LockRequests {
                         + " or spread them over several clients."));
             }
         }
-        return inTurn(request.name(), request.id(), request.share(), lockRequest -> lockRequest.acquire(request));
+        return runInOrder(request.name(), request.id(), request.share(), lockRequest -> lockRequest.acquire(request));
     }
 
     public CompletableFuture<Boolean> renew(Renewal renewal) {
-        return inTurn(renewal.name(), renewal.id(), Share.NONE, lockRequest -> lockRequest.renew(renewal.successor()));
+        return runInOrder(
+                renewal.name(), renewal.id(), Share.NONE, lockRequest -> lockRequest.renew(renewal.successor()));
     }
 
     public CompletableFuture<Boolean> release(String name, String id) {
-        return inTurn(name, id, Share.NONE, LockRequest::release);
+        return runInOrder(name, id, Share.NONE, LockRequest::release);
     }
 
     public Optional<String> heldNode(String id) {
@@ -131,7 +132,7 @@ public final class LockRequests {
     }
 
     /** Runs an operation after the earlier ones on its request, even those that the engine has stopped waiting for. */
-    private <T> CompletableFuture<T> inTurn(
+    private <T> CompletableFuture<T> runInOrder(
             String name, String id, Share share, Function<LockRequest, CompletableFuture<T>> operation) {
         CompletableFuture<Boolean> done = new CompletableFuture<>();
         CompletableFuture<Boolean> earlier;

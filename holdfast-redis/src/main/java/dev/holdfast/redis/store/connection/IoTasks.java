@@ -28,11 +28,11 @@ public final class IoTasks {
     }
 
     /**
-     * Queues a task from a caller's thread. Netty claims a place in its queue before it fills it, and the I/O thread
+     * Queues a task from a caller's thread. Netty reserves a place in its queue before it fills it, and the I/O thread
      * would spin for ever on one that stayed empty. So a stack that is nearly full must overflow beforehand.
      */
     public static void execute(EventExecutor ioThread, Runnable task) {
-        var unused = descend(SPARE_FRAMES, 1, 2, 3, 4);
+        var unused = useStack(SPARE_FRAMES, 1, 2, 3, 4);
         ioThread.execute(task);
     }
 
@@ -47,7 +47,7 @@ public final class IoTasks {
     }
 
     /** The numbers are needed after the call, which keeps the frames large when they are compiled. */
-    private static long descend(int frames, long a, long b, long c, long d) {
-        return frames == 0 ? a : (descend(frames - 1, b, c, d, a + frames) ^ a) * b + (c ^ d);
+    private static long useStack(int frames, long a, long b, long c, long d) {
+        return frames == 0 ? a : (useStack(frames - 1, b, c, d, a + frames) ^ a) * b + (c ^ d);
     }
 }

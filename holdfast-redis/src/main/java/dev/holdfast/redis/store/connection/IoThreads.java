@@ -125,7 +125,7 @@ final class IoThreads implements AutoCloseable {
                 } finally {
                     if (!closed) {
                         died = true;
-                        insist(onDeath);
+                        runUntilDone(onDeath);
                     }
                 }
             });
@@ -135,7 +135,7 @@ final class IoThreads implements AutoCloseable {
     }
 
     /** The heap may still be full, so this loop allocates nothing. */
-    private static void insist(Runnable task) {
+    private static void runUntilDone(Runnable task) {
         while (true) {
             try {
                 task.run();

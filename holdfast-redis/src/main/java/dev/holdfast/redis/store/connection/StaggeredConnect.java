@@ -22,7 +22,7 @@ final class StaggeredConnect<C extends StatefulConnection<String, String>> {
     // The rest belongs to the I/O thread.
     private int started;
     private int failed;
-    private @Nullable Throwable mostTelling;
+    private @Nullable Throwable mostInformative;
 
     StaggeredConnect(
             List<SocketAddress> addresses,
@@ -58,12 +58,12 @@ final class StaggeredConnect<C extends StatefulConnection<String, String>> {
             }
             return;
         }
-        if (mostTelling == null
-                || (ErrorTranslator.foundNobody(mostTelling) && !ErrorTranslator.foundNobody(failure))) {
-            mostTelling = failure;
+        if (mostInformative == null
+                || (ErrorTranslator.foundNobody(mostInformative) && !ErrorTranslator.foundNobody(failure))) {
+            mostInformative = failure;
         }
         if (++failed == addresses.size()) {
-            winner.completeExceptionally(mostTelling);
+            winner.completeExceptionally(mostInformative);
         } else {
             start(started);
         }

@@ -25,7 +25,7 @@ final class Backlog {
     private final Queue<Operation<?>> renewals = new PriorityQueue<>((a, b) -> Long.signum(a.dueBy - b.dueBy));
     private final Queue<Operation<?>> releases = new ConcurrentLinkedQueue<>();
     private final Queue<Operation<?>> others = new ConcurrentLinkedQueue<>();
-    private final Queue<Operation<?>> loners = new ConcurrentLinkedQueue<>();
+    private final Queue<Operation<?>> unbatched = new ConcurrentLinkedQueue<>();
     /** The length of {@link #others}. */
     private int waiting;
 
@@ -45,7 +45,7 @@ final class Backlog {
 
     void drain(Consumer<Operation<?>> taker) {
         sort();
-        for (Queue<Operation<?>> queue : List.of(renewals, releases, others, loners)) {
+        for (Queue<Operation<?>> queue : List.of(renewals, releases, others, unbatched)) {
             for (Operation<?> next; (next = queue.peek()) != null; remove(queue)) {
                 taker.accept(next);
             }
@@ -54,11 +54,11 @@ final class Backlog {
 
     boolean isEmpty() {
         sort();
-        return renewals.isEmpty() && releases.isEmpty() && others.isEmpty() && loners.isEmpty();
+        return renewals.isEmpty() && releases.isEmpty() && others.isEmpty() && unbatched.isEmpty();
     }
 
-    boolean hasLoners() {
-        return !loners.isEmpty();
+    boolean hasUnbatched() {
+        return !unbatched.isEmpty();
     }
 
     /** Moves operations that may share a call into {@code batch}, and tells whether more were left behind. */
@@ -69,8 +69,8 @@ final class Backlog {
         return !(renewals.isEmpty() && releases.isEmpty() && others.isEmpty());
     }
 
-    void takeLoners(List<Operation<?>> taken) {
-        take(loners, taken, BATCH);
+    void takeUnbatched(List<Operation<?>> taken) {
+        take(unbatched, taken, BATCH);
     }
 
     /** Returns some of the renewals, the most urgent among them. */
@@ -87,8 +87,8 @@ final class Backlog {
     }
 
     private Queue<Operation<?>> queueOf(Operation<?> operation) {
-        if (operation.travelsAlone()) {
-            return loners;
+        if (operation.needsOwnCall()) {
+            return unbatched;
         }
         return switch (operation.kind) {
             case RENEW -> renewals;

@@ -31,14 +31,16 @@ final class CallWriter {
         this.onEnd = onEnd;
     }
 
-    /** Sends a batch as one call, or on a sharded server as one for each slot, and each loner as a call of its own. */
+    /** Sends a batch as one call, or on a sharded server as one for each slot, and each unbatched operation as a call of its own. */
     void sendRound(
-            StatefulRedisConnection<String, String> connection, List<Operation<?>> batch, List<Operation<?>> loners) {
+            StatefulRedisConnection<String, String> connection,
+            List<Operation<?>> batch,
+            List<Operation<?>> unbatched) {
         List<List<Operation<?>>> groups = new ArrayList<>();
         if (!batch.isEmpty()) {
             groups.addAll(script.isSharded() ? WireCall.bySlot(batch) : List.of(batch));
         }
-        loners.forEach(loner -> groups.add(List.of(loner)));
+        unbatched.forEach(operation -> groups.add(List.of(operation)));
         if (groups.size() == 1) {
             send(new WireCall(connection, groups.get(0), true), false);
             return;

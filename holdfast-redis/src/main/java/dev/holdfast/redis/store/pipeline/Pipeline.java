@@ -44,7 +44,7 @@ final class Pipeline {
     /** Whether the I/O thread will look at the backlog without being woken. */
     private volatile boolean flushDue;
     /** Present once the pipeline is closed, and takes what it has not sent. */
-    private volatile @Nullable Consumer<Operation<?>> heir;
+    private volatile @Nullable Consumer<Operation<?>> onUnsent;
 
     // The rest belongs to the I/O thread.
     private final InFlightCalls inFlight;
@@ -91,12 +91,12 @@ final class Pipeline {
                 IoTasks.execute(ioThread, flush);
             }
         } catch (RejectedExecutionException threadEnded) {
-            heir = connector::refuse;
+            onUnsent = connector::refuse;
         } catch (Throwable noStackOrNoHeap) {
             // The operation is queued, and leaves with the next caller's or at the next tick.
             flushDue = false;
         }
-        Consumer<Operation<?>> next = heir;
+        Consumer<Operation<?>> next = onUnsent;
         if (next != null) {
             backlog.drainArrivals(next);
         }
@@ -104,7 +104,7 @@ final class Pipeline {
 
     /** Fails what is in flight, and gives what is unsent, now or later, to {@code next}. Only on the I/O thread. */
     void close(RuntimeException why, Consumer<Operation<?>> next) {
-        heir = next;
+        onUnsent = next;
         if (ticker != null) {
             ticker.cancel(false);
         }
@@ -129,7 +129,7 @@ final class Pipeline {
     private void flush() {
         flushDue = false;
         try {
-            if (fault == null && heir == null) {
+            if (fault == null && onUnsent == null) {
                 sendBacklog();
             }
         } catch (Throwable thrown) {
@@ -146,7 +146,7 @@ final class Pipeline {
             }
             return;
         }
-        while (heir == null && !backlog.isEmpty()) {
+        while (onUnsent == null && !backlog.isEmpty()) {
             watch();
             StatefulRedisConnection<String, String> connection = link.connection();
             if (connection == null) {
@@ -162,12 +162,12 @@ final class Pipeline {
             unfinished.forgetFinished();
             List<Operation<?>> batch = unfinished.newBatch();
             backlogged = backlog.takeBatch(batch);
-            List<Operation<?>> loners = List.of();
-            if (backlog.hasLoners()) {
-                loners = unfinished.newBatch();
-                backlog.takeLoners(loners);
+            List<Operation<?>> unbatched = List.of();
+            if (backlog.hasUnbatched()) {
+                unbatched = unfinished.newBatch();
+                backlog.takeUnbatched(unbatched);
             }
-            writer.sendRound(connection, batch, loners);
+            writer.sendRound(connection, batch, unbatched);
         }
     }
 
@@ -243,7 +243,7 @@ final class Pipeline {
     }
 
     private void startTicking() {
-        if (ticker == null && heir == null) {
+        if (ticker == null && onUnsent == null) {
             ticker = IoTasks.repeat(ioThread, TICK_MILLIS, this::tick);
         }
     }
@@ -282,7 +282,7 @@ final class Pipeline {
     private void check() {
         watching = false;
         try {
-            if (heir == null && !(inFlight.isEmpty() && backlog.isEmpty())) {
+            if (onUnsent == null && !(inFlight.isEmpty() && backlog.isEmpty())) {
                 checkSoon();
                 checkSilence();
             }

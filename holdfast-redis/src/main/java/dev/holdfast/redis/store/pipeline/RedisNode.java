@@ -119,13 +119,13 @@ public final class RedisNode {
 
     // The rest belongs to the I/O thread.
 
-    /** Leaves a server that is no longer a master. What is unsent goes to {@code heir}, unless it was for this one. */
-    public void retire(Consumer<Operation<?>> heir) {
+    /** Leaves a server that is no longer a master. What is unsent goes to {@code onUnsent}, unless it was for this one. */
+    public void retire(Consumer<Operation<?>> onUnsent) {
         RuntimeException why = failures.unavailable("is no longer the master", null);
         for (Pipeline pipeline : pipelines) {
             pipeline.close(why, operation -> {
                 if (operation.command == null) {
-                    heir.accept(operation);
+                    onUnsent.accept(operation);
                 } else {
                     operation.fail(why);
                 }

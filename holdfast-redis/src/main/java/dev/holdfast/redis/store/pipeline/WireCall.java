@@ -50,8 +50,8 @@ final class WireCall {
     }
 
     boolean isAsking() {
-        Operation.Detour detour = operations.get(0).detour;
-        return detour != null && detour.asking;
+        Operation.Redirection redirection = operations.get(0).redirection;
+        return redirection != null && redirection.asking;
     }
 
     void fail(RuntimeException failure) {

@@ -39,7 +39,7 @@ public final class Operation<T> {
     /** Present if this is a plain command. */
     public @Nullable CommandType command;
     /** Present once it must travel alone through a cluster. */
-    public @Nullable Detour detour;
+    public @Nullable Redirection redirection;
     /** Does the same work one key at a time, which a migrating slot allows. */
     public @Nullable Supplier<CompletableFuture<T>> keyByKey;
 
@@ -90,8 +90,8 @@ public final class Operation<T> {
         return result;
     }
 
-    public boolean travelsAlone() {
-        return command != null || detour != null;
+    public boolean needsOwnCall() {
+        return command != null || redirection != null;
     }
 
     /** Tells whether this reply is that of a call that had worked enough, so that the operation must be sent again. */
@@ -147,7 +147,7 @@ public final class Operation<T> {
     }
 
     /** How far a cluster has sent an operation around. */
-    public static final class Detour {
+    public static final class Redirection {
         public final long since = System.nanoTime();
         public int hops;
         /** Whether the next node is one that is importing the slot. */

@@ -61,12 +61,13 @@ final class ClusterRedirects {
     }
 
     private void hop(RedisNode from, Operation<?> operation, @Nullable ServerAddress importer) {
-        Operation.Detour detour = operation.detour == null ? new Operation.Detour() : operation.detour;
-        operation.detour = detour;
-        detour.asking = importer != null;
-        if (++detour.hops <= QUICK_HOPS) {
+        Operation.Redirection redirection =
+                operation.redirection == null ? new Operation.Redirection() : operation.redirection;
+        operation.redirection = redirection;
+        redirection.asking = importer != null;
+        if (++redirection.hops <= QUICK_HOPS) {
             cluster.resend(operation, importer);
-        } else if (System.nanoTime() - detour.since < LIMIT_NANOS) {
+        } else if (System.nanoTime() - redirection.since < LIMIT_NANOS) {
             var unused = ioThread.schedule(() -> cluster.resend(operation, importer), PAUSE_MILLIS, MILLISECONDS);
         } else {
             String what = "is migrating slot " + operation.keys().slot() + ", and cannot serve this until that ends."

@@ -124,7 +124,7 @@ final class ClusterTopology implements Topology, RedisNode.Observer {
     /** Any member will do: a cluster passes each message to all of them. */
     @Override
     public ServerAddress nextPublisher() {
-        return inTurn(List.copyOf(members), publisher++);
+        return roundRobin(List.copyOf(members), publisher++);
     }
 
     /** A node that was removed from the cluster may run on, and hears nothing. */
@@ -180,7 +180,7 @@ final class ClusterTopology implements Topology, RedisNode.Observer {
         List<ServerAddress> candidates = members.stream()
                 .filter(member -> member.port() == port && !member.equals(from.address()))
                 .toList();
-        return candidates.isEmpty() ? Optional.empty() : Optional.of(inTurn(candidates, guesses++));
+        return candidates.isEmpty() ? Optional.empty() : Optional.of(roundRobin(candidates, guesses++));
     }
 
     void down(RedisNode node) {
@@ -207,9 +207,9 @@ final class ClusterTopology implements Topology, RedisNode.Observer {
         CompletableFuture<SlotMap> answer;
         if (inTrouble || connected.isEmpty()) {
             Stream<ServerAddress> known = Stream.concat(members.stream(), connector.settings().seeds().stream());
-            answer = askOnce(inTurn(known.distinct().toList(), number));
+            answer = askOnce(roundRobin(known.distinct().toList(), number));
         } else {
-            answer = ask(inTurn(connected, number));
+            answer = ask(roundRobin(connected, number));
         }
         inTrouble = false;
         var unused = answer.whenCompleteAsync(
@@ -267,13 +267,13 @@ final class ClusterTopology implements Topology, RedisNode.Observer {
         health.age(System.nanoTime());
         Set<RedisNode> current = new LinkedHashSet<>();
         Set<RedisNode> disputed = new LinkedHashSet<>();
-        @Nullable ServerAddress[] claims = map.bySlot();
-        for (int slot = 0; slot < claims.length; slot++) {
-            ServerAddress claim = claims[slot];
+        @Nullable ServerAddress[] reported = map.bySlot();
+        for (int slot = 0; slot < reported.length; slot++) {
+            ServerAddress named = reported[slot];
             RedisNode owner = owners.get(slot);
-            if (owner == null || !owner.address().equals(claim)) {
-                if (owner == null || whole || health.mayMove(map.source(), owner.address(), claim)) {
-                    owner = claim == null ? null : node(claim);
+            if (owner == null || !owner.address().equals(named)) {
+                if (owner == null || whole || health.mayMove(map.source(), owner.address(), named)) {
+                    owner = named == null ? null : node(named);
                     owners.set(slot, owner);
                 } else {
                     disputed.add(owner);
@@ -303,13 +303,13 @@ final class ClusterTopology implements Topology, RedisNode.Observer {
         return disputed;
     }
 
-    private static <T> T inTurn(List<T> choices, int turn) {
-        return choices.get(Math.floorMod(turn, choices.size()));
+    private static <T> T roundRobin(List<T> choices, int count) {
+        return choices.get(Math.floorMod(count, choices.size()));
     }
 
     private void reroute(Operation<?> operation) {
-        if (operation.detour != null) {
-            operation.detour.asking = false;
+        if (operation.redirection != null) {
+            operation.redirection.asking = false;
         }
         var unused = submit(operation);
     }

@@ -95,7 +95,7 @@ final class ShardingProbe {
             String error = String.valueOf(Futures.unwrap(e).getMessage());
             // The start-up check refuses a replica or a missing command, and says better why. Such a proxy has no ACL
             // users.
-            if (e.getCause() instanceof RedisCommandExecutionException
+            if (Futures.unwrap(e) instanceof RedisCommandExecutionException
                     && (error.contains("READONLY") || ErrorTranslator.isRefusal(error))) {
                 return false;
             }

@@ -22,7 +22,7 @@ public final class StartupWait {
                 .toArray(CompletableFuture<?>[]::new);
         var unused = CompletableFuture.allOf(entered).whenComplete((none, failure) -> {
             if (!winner.isDone()) {
-                winner.completeExceptionally(mostTelling(attempts));
+                winner.completeExceptionally(mostInformative(attempts));
             }
         });
         return join(winner);
@@ -37,7 +37,7 @@ public final class StartupWait {
         }
     }
 
-    private static <T> Throwable mostTelling(List<CompletableFuture<T>> failed) {
+    private static <T> Throwable mostInformative(List<CompletableFuture<T>> failed) {
         List<RuntimeException> failures = failed.stream()
                 .map(attempt ->
                         attempt.handle((none, failure) -> explain(failure)).join())

@@ -18,7 +18,7 @@ final class StageCall {
     private final @Nullable LeaseScope outer = LeaseScope.current();
     private final CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
 
-    /** Guarded by this. Once the method has started, only its stage ends the claim. */
+    /** Guarded by this. Once the method has started, only the end of its stage releases its leases. */
     private boolean started;
 
     StageCall(LockedCall call) {
