@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 
 /** A client that starts before its store does, and one that is disconnected for a snapshot of its JVM. */
 class ConnectingTest {
-    private static final UnaryOperator<Store> UP = store -> store;
+    private static final UnaryOperator<Store> UP = UnaryOperator.identity();
 
     private volatile UnaryOperator<Store> opening = failing(new StoreUnavailableException("nobody listens"));
 
