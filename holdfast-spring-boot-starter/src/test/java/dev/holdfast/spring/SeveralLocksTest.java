@@ -61,6 +61,7 @@ class SeveralLocksTest {
             call = way.call(shop, () -> {
                 left.set(CurrentLease.get().remaining());
                 app.store.advance(Duration.ofMinutes(11));
+                eventually(() -> assertThat(app.isLocked("a")).isFalse());
                 return true;
             });
             awaitWaiterFor("b");

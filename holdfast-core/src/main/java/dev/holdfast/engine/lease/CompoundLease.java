@@ -159,8 +159,10 @@ public final class CompoundLease extends AbstractLease {
             releasing = true;
         }
         try {
-            List<CompletableFuture<Boolean>> intact =
-                    parts.stream().map(HeldLease::startRelease).toList();
+            // A part that is lost goes back by itself, and a thread that holds it has yet to unlock it.
+            List<CompletableFuture<Boolean>> intact = parts.stream()
+                    .map(part -> part.loss() == null ? part.startRelease() : CompletableFuture.completedFuture(false))
+                    .toList();
             context.retries.whenDone(Futures.all(intact.stream()), () -> {
                 for (int i = 0; i < parts.size(); i++) {
                     if (!intact.get(i).join()) {

@@ -19,13 +19,13 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 
 /** Makes a {@link Holdfast} bean, unless the application has one, logs its store, and lets its holders finish at shutdown. */
 @AutoConfiguration
-@EnableConfigurationProperties(HoldfastProperties.class)
 public final class HoldfastAutoConfiguration {
     static final String BEAN_NAME = "holdfast";
 
@@ -89,6 +89,11 @@ public final class HoldfastAutoConfiguration {
         }
         return new GracefulShutdown(beans, clients, properties.shutdownGrace());
     }
+
+    /** It is nested because the javadoc of JDK 17 fails on a public class whose annotation names an internal record. */
+    @Configuration(proxyBeanMethods = false)
+    @EnableConfigurationProperties(HoldfastProperties.class)
+    static final class Properties {}
 
     /** The builder knows the limits, but not the name of the property. */
     private static <T> void set(String property, @Nullable T value, Consumer<T> setter) {

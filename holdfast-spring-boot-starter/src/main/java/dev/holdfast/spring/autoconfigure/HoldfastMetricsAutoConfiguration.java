@@ -19,7 +19,7 @@ import org.springframework.context.annotation.Bean;
 /** Reports the client's waits and leases to the application's meter and observation registries, if it has any. */
 @AutoConfiguration(after = HoldfastAutoConfiguration.class)
 @ConditionalOnClass(MeterRegistry.class)
-@ConditionalOnBean(HoldfastProperties.class)
+@ConditionalOnBean(ClientBeans.class)
 @ConditionalOnSingleCandidate(Holdfast.class)
 @ConditionalOnProperty(name = "holdfast.metrics.enabled", matchIfMissing = true)
 public final class HoldfastMetricsAutoConfiguration {
