@@ -33,6 +33,7 @@ public final class FullHeapProcess {
             for (int round = 0; round < 2; round++) {
                 awaitRenewal(leases);
                 fillHeap();
+                freeHeap();
             }
             awaitRenewal(leases);
             resultOf(client.getMutex("afterwards").acquireAsync()).close();
@@ -51,7 +52,7 @@ public final class FullHeapProcess {
         }
     }
 
-    private static void fillHeap() {
+    static void fillHeap() {
         long fullAt = 0;
         int size = 1 << 16;
         while (fullAt == 0 || System.nanoTime() - fullAt < FULL_NANOS) {
@@ -64,6 +65,9 @@ public final class FullHeapProcess {
                 size = size > 16 ? size / 16 : 1;
             }
         }
+    }
+
+    static void freeHeap() {
         ballast = null;
     }
 }

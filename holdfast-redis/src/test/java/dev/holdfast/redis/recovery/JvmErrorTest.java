@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.redis.process.FullHeapProcess;
+import dev.holdfast.redis.process.PeriodicTaskProcess;
 import dev.holdfast.testkit.process.ChildJvm;
 import dev.holdfast.testkit.redis.RedisServer;
 import io.lettuce.core.protocol.CommandHandler;
@@ -104,6 +105,14 @@ class JvmErrorTest {
                 ChildJvm.of(FullHeapProcess.class).jvmOptions("-Xmx32m").start(redis.uri())) {
             assertThat(child.awaitLine("renewed ")).as(child.transcript()).isEqualTo("renewed all");
             assertThat(child.awaitExit(WAIT_LIMIT)).as(child.transcript()).isZero();
+        }
+    }
+
+    @Test
+    void aPeriodicTaskOutlivesAFailureThatCannotEvenBeLogged() throws InterruptedException {
+        try (ChildJvm child =
+                ChildJvm.of(PeriodicTaskProcess.class).jvmOptions("-Xmx32m").start()) {
+            assertThat(child.awaitLine("series ")).isEqualTo("series goes on");
         }
     }
 

@@ -17,11 +17,13 @@ public final class IoTasks {
 
     /** Runs a task at a fixed delay. Netty would end the series at the first throw. */
     public static Future<?> repeat(EventExecutor ioThread, long millis, Runnable task) {
+        // Made now: a literal takes memory when it is first used, which would be while the heap is full.
+        String message = "A periodic task of the Redis store failed, and will run again";
         Runnable guarded = () -> {
             try {
                 task.run();
             } catch (Throwable failure) {
-                warn("A periodic task of the Redis store failed, and will run again", failure);
+                warn(message, failure);
             }
         };
         return ioThread.scheduleWithFixedDelay(guarded, millis, millis, MILLISECONDS);
