@@ -4,8 +4,11 @@
  *
  * To keep the search short, each client asks once. Client 0 may repeat its request and have two messages under way.
  *
+ * A refusal leaves client 0 a place, and client 1's release grants to it for as long as that would last.
+ * No caller waits for the answer to its release, so a release in the background is covered too.
+ *
  * Checked: valid leases exclude each other, tokens rise, and the store keeps no grant that its client has forgotten.
- * Each BREAK_ macro takes one safeguard out. The queue is left out: it decides who is granted, never how many.
+ * Each BREAK_ macro takes one safeguard out. The rest of the queue is left out: it decides who is granted, never how many.
  */
 
 #define LEASE 3           /* in ticks */
@@ -44,6 +47,11 @@ bit late;           /* the grant was made by a request that arrived after its cl
 bit drifted;
 byte newest;        /* the highest token that any caller has had */
 
+byte place, placeAttempt;   /* how long client 0's place lasts, and which of its requests made it */
+byte attempt;               /* of the request that is being served */
+byte asked;                 /* the age of client 0's last request */
+byte newsToken, newsAttempt;    /* a message about a direct grant, if the token is not 0 */
+
 #define me client[c]
 #define m me.flight[f]
 #define valid(c) (client[c].state == holding && client[c].left > 0)
@@ -69,6 +77,7 @@ inline issue(fresh) {
 }
 
 inline serve() {
+    attempt = m.token;
     m.answer = no;
     if
     :: m.verb == acquire && holder == 0 ->
@@ -98,6 +107,16 @@ inline serve() {
         if :: holds == 0 -> free() :: else fi
     :: else
     fi;
+    if
+    :: c == 0 && m.verb == acquire && m.answer == no -> place = LEASE; placeAttempt = attempt
+    :: c == 0 && (m.verb == release || m.answer == yes) -> place = 0; placeAttempt = 0
+    :: c == 1 && m.verb == release && holder == 0 && place > 0 ->
+        holder = 1; ttl = place; holds = 1; granted = counter + 1; counter = counter + 2;
+        late = client[0].state != bidding;
+        newsToken = granted; newsAttempt = placeAttempt; place = 0; placeAttempt = 0
+    :: else
+    fi;
+    attempt = 0;
     if :: m.verb == acquire && m.answer == no -> forget() :: else fi  /* a refusal changes nothing */
 }
 
@@ -135,12 +154,41 @@ end:
 proctype Wire(byte c; byte f) {
 end:
     do
-    :: d_step { m.verb == 0 && me.state == bidding && me.sent < ACQUIRES -> me.sent++; send(acquire) }
+    :: d_step { m.verb == 0 && me.state == bidding && me.sent < ACQUIRES ->
+        me.sent++; send(acquire);
+        if :: c == 0 -> m.token = me.sent; asked = 0 :: else fi
+    }
     :: d_step { m.verb == 0 && valid(c) -> send(renew) }
+    #ifdef BREAK_BACKGROUND
+    :: d_step { m.verb == 0 && me.state == releasing -> send(release); me.state = idle; check() }
+#else
     :: d_step { m.verb == 0 && me.state == releasing -> send(release) }
+#endif
     :: d_step { m.verb != 0 && m.answer == 0 -> serve(); check() }
     :: d_step { m.answer != 0 -> receive(); check() }
     :: d_step { m.verb != 0 -> forget() }
+    od
+}
+
+/* The deadline of a direct grant counts from the request that made the place, which must be the last one sent. */
+proctype News(byte c) {
+end:
+    do
+    :: d_step { newsToken != 0 ->
+#ifdef BREAK_NEWS_AGE
+        asked = 0;
+#endif
+#ifdef BREAK_NEWS_ATTEMPT
+        newsAttempt = me.sent;
+#endif
+        if
+        :: me.state == bidding && newsAttempt == me.sent && asked + MARGIN < LEASE ->
+            me.state = holding; me.left = LEASE - MARGIN - asked; me.spare = 1; issue(newsToken)
+        :: else
+        fi;
+        newsToken = 0; newsAttempt = 0; check()
+    }
+    :: d_step { newsToken != 0 -> newsToken = 0; newsAttempt = 0 }
     od
 }
 
@@ -154,14 +202,19 @@ inline tickClient(one) {
     older(one.flight[1])
 }
 
+inline tickAsked() {
+    if :: client[0].sent > 0 && asked < LEASE - MARGIN -> asked++ :: else fi
+}
+
 inline tickStore() {
+    if :: place > 0 -> place-- :: else fi;
     if :: ttl == 1 -> free() :: ttl > 1 -> ttl-- :: else fi
 }
 
 init {
-    atomic { run Caller(0); run Caller(1); run Wire(0, 0); run Wire(0, 1); run Wire(1, 0) }
+    atomic { run Caller(0); run Caller(1); run Wire(0, 0); run Wire(0, 1); run Wire(1, 0); run News(0) }
     do
-    :: d_step { tickStore(); tickClient(client[0]); tickClient(client[1]); check() }
+    :: d_step { tickStore(); tickAsked(); tickClient(client[0]); tickClient(client[1]); check() }
     :: d_step { !drifted -> drifted = 1; tickStore(); tickClient(client[1]); check() }
     od
 }

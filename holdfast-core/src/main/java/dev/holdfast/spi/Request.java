@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param ticket from the last refusal of this request, so that a place that lapsed is regained; zero at first
  * @param spareTokens how many further tokens the client could use for hand-offs among its own waiters
  * @param beside the id of the client's own exclusive grant; while that is held, this reader joins it past the queue
+ * @param handOff present if the store may grant this request unasked while it waits; a store can ignore it
  */
 public record Request(
         String name,
@@ -22,10 +23,19 @@ public record Request(
         boolean queue,
         long ticket,
         int spareTokens,
-        @Nullable String beside) {
+        @Nullable String beside,
+        @Nullable HandOff handOff) {
 
     /** Creates a first request with no extras. */
     public Request(String name, String id, long leaseMillis, Claimant claimant, Share share, boolean queue) {
-        this(name, id, leaseMillis, claimant, share, queue, 0, 0, null);
+        this(name, id, leaseMillis, claimant, share, queue, 0, 0, null, null);
     }
+
+    /**
+     * The terms of a grant that comes through {@link Store.Listener#granted}.
+     *
+     * @param attempt tells this repeat of the request from the others
+     * @param spareTokens how many further tokens the client could use then
+     */
+    public record HandOff(long attempt, int spareTokens) {}
 }

@@ -23,8 +23,8 @@ public interface Store extends AutoCloseable {
     /**
      * Grants the request, or refuses it and keeps its place in the queue. Repeating a granted request gives the same
      * token and restarts its lease. A grant must lapse by itself when its lease has run out, and a place within two
-     * seconds of its last repeat, so that a dead client blocks nobody. A store with sessions may end both with the
-     * session instead.
+     * seconds of its client's last sign of life, so that a dead client blocks nobody. A store with sessions may end both
+     * with the session instead.
      *
      * <p>It fails with {@link Share#wrongSize} if the request {@linkplain Share#disagreesWith disagrees} with the others
      * on the size of a semaphore.
@@ -45,6 +45,14 @@ public interface Store extends AutoCloseable {
     interface Listener {
         /** This request may succeed now. A wake-up grants nothing: the engine repeats the request. */
         default void wake(String name, String id) {}
+
+        /**
+         * A release has passed the lock to this waiting request. The validity counts from the call that carried {@code
+         * attempt}, and must end no later than the grant. A repeat of the request gets the same grant.
+         */
+        default void granted(String name, String id, long attempt, Answer.Granted grant) {
+            wake(name, id);
+        }
 
         /** Wake-ups may have been missed. */
         default void wakeAll() {}

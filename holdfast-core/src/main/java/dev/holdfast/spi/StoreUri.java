@@ -31,6 +31,8 @@ public final class StoreUri {
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
     private static final Pattern DURATION = Pattern.compile("(\\d{1,6})(ms|s)");
 
+    private static final List<String> CLIENT_PARAMETERS = List.of("release");
+
     private final String scheme;
     private final String user;
     private final String password;
@@ -113,13 +115,14 @@ public final class StoreUri {
         return path;
     }
 
-    /** Refuses every parameter but these. */
+    /** Refuses every parameter but these, and those that the client reads for any store. */
     public void allowOnly(List<String> known) {
         for (String name : parameters.keySet()) {
-            if (!known.contains(name)) {
+            if (!known.contains(name) && !CLIENT_PARAMETERS.contains(name)) {
                 throw malformed(
                         "the parameter " + Text.quote(name) + " is unknown",
-                        "The " + scheme + " store takes: " + String.join(", ", known));
+                        "The " + scheme + " store takes: " + String.join(", ", known) + ", "
+                                + String.join(", ", CLIENT_PARAMETERS));
             }
         }
     }

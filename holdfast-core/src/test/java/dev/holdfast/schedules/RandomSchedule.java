@@ -101,10 +101,12 @@ final class RandomSchedule {
         random = new Random(seed);
         checker = new LeaseChecker(world, this::lost);
         jobs = new JobCallers(world, checker, releases::add);
-        nodes = Stream.generate(() -> world.addNode(new ClientBuilder().leaseTime(LEASE)))
+        nodes = Stream.generate(
+                        () -> world.addNode(new ClientBuilder().leaseTime(LEASE).releasesInBackground(seed % 3 == 1)))
                 .limit(3)
                 .toList();
         nodes.forEach(RandomSchedule::heal);
+        nodes.forEach(node -> node.direct = seed % 2 == 1);
         nodes.forEach(this::joinElection);
         operator = world.addNode();
         operator.trips = () -> new Trip(ofMillis(10), ofMillis(10));

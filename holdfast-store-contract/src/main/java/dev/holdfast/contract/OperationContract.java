@@ -210,7 +210,7 @@ abstract class OperationContract extends ContractBase {
 
         Answer ask(boolean queue, long leaseMillis, int spareTokens) {
             Answer answer = resultOf(link.acquire(
-                    new Request(name, id, leaseMillis, WHO, Share.EXCLUSIVE, queue, ticket, spareTokens, null)));
+                    new Request(name, id, leaseMillis, WHO, Share.EXCLUSIVE, queue, ticket, spareTokens, null, null)));
             if (answer instanceof Answer.Refused refusal) {
                 ticket = refusal.ticket();
             }

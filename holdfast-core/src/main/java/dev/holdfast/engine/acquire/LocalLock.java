@@ -141,8 +141,14 @@ final class LocalLock extends GrantHost {
     protected void released(HeldLease lease, CompletableFuture<Boolean> intact) {
         if (!backs(lease) || lingering || handOn(lease.grant)) {
             intact.complete(true);
-        } else {
+        } else if (locks.backgroundReleases == null) {
             giveBack(lease.grant).report(intact, lease.grant.deadline());
+        } else {
+            CompletableFuture<Boolean> answer = new CompletableFuture<>();
+            giveBack(lease.grant).report(answer, lease.grant.deadline());
+            locks.backgroundReleases.add(name, answer);
+            await(answer, lease::noteRelease, never -> {});
+            intact.complete(true);
         }
         advance();
     }
@@ -207,6 +213,12 @@ final class LocalLock extends GrantHost {
     void wake() {
         if (request != null) {
             request.wake();
+        }
+    }
+
+    void handedOver(String id, long attempt, Answer.Granted answer) {
+        if (request != null) {
+            request.handedOver(id, attempt, answer);
         }
     }
 

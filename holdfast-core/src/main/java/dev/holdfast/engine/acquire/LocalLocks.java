@@ -2,7 +2,9 @@ package dev.holdfast.engine.acquire;
 
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.engine.support.ClientContext;
+import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Store;
+import dev.holdfast.util.PendingReleases;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,9 +23,13 @@ public final class LocalLocks implements Store.Listener {
     @SuppressWarnings("ThreadLocalUsage") // Holds are per client: two clients in one thread exclude each other.
     public final ThreadLocal<@Nullable ThreadHolds> holds = new ThreadLocal<>();
 
+    /** Present if a holder does not wait for the answer to its release. */
+    final @Nullable PendingReleases backgroundReleases;
+
     private final Map<Object, LocalLock> locks = new ConcurrentHashMap<>();
 
-    public LocalLocks(ClientContext context, LongWaits longWaits) {
+    public LocalLocks(ClientContext context, LongWaits longWaits, boolean releasesInBackground) {
+        backgroundReleases = releasesInBackground ? new PendingReleases() : null;
         this.context = context;
         this.longWaits = longWaits;
     }
@@ -59,6 +65,11 @@ public final class LocalLocks implements Store.Listener {
     @Override
     public void wake(String name, String id) {
         postTo(name, id, LocalLock::wake);
+    }
+
+    @Override
+    public void granted(String name, String id, long attempt, Answer.Granted grant) {
+        postTo(name, id, lock -> lock.handedOver(id, attempt, grant));
     }
 
     @Override

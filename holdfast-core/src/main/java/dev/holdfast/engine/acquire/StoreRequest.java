@@ -7,7 +7,9 @@ import dev.holdfast.engine.support.StoreQueries;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.NotSentException;
 import dev.holdfast.spi.Request;
+import dev.holdfast.util.PendingReleases;
 import dev.holdfast.util.Scheduler;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class StoreRequest {
     /** How long it goes on trying to give up a place in the queue. One that stays lapses by itself. */
     private static final long WITHDRAWAL_LIMIT = 1500 * Scheduler.MILLI;
+
+    /** A grant that came unasked with less time left than this is claimed instead, which restarts its lease. */
+    private static final long MIN_HANDED_OVER = 500 * Scheduler.MILLI;
 
     private final long serial;
 
@@ -60,8 +65,11 @@ final class StoreRequest {
         if (inFlight || !(due || ((outdated || queue.hasOverdue()) && failures == 0))) {
             return;
         }
+        if (queue.hasOverdue() && awaitsOwnRelease()) {
+            return;
+        }
         cancelTimer();
-        int spareTokens = Turn.tokensWanted(first, queue.size(), queued);
+        long number = queue.requestSent();
         Request request = new Request(
                 lock.name,
                 id,
@@ -70,13 +78,16 @@ final class StoreRequest {
                 first.owner.settings.share(),
                 queue.hasWaiterWithTimeLeft(),
                 ticket,
-                spareTokens,
-                first.owner.settings.beside());
+                Turn.tokensWanted(first, queue.size(), queued),
+                first.owner.settings.beside(),
+                // A fixed lease could not make up for the time since this request left.
+                first.owner.settings.renewed()
+                        ? new Request.HandOff(number, Turn.tokensWanted(first, queue.size(), true))
+                        : null);
         if (request.queue()) {
             queue.takingPlace(first, serial);
         }
-        Attempt attempt = new Attempt(
-                first, request, queue.requestSent(), lock.scheduler().now());
+        Attempt attempt = new Attempt(first, request, number, lock.scheduler().now());
         last = attempt;
         inFlight = true;
         due = false;
@@ -84,6 +95,19 @@ final class StoreRequest {
                 lock.context.store.acquire(request),
                 answer -> answered(attempt, answer),
                 failure -> failed(attempt, failure));
+    }
+
+    /** Takes a grant that a release has passed on. Unless it answers the last attempt, it is only a wake-up. */
+    void handedOver(String grantId, long attempt, Answer.Granted granted) {
+        if (id.equals(grantId) && !inFlight && !withdrawn && failures == 0 && last != null && last.number == attempt) {
+            Grant grant = grantFor(last, granted);
+            if (lock.scheduler().now() + MIN_HANDED_OVER < grant.deadline()) {
+                cancelTimer();
+                grant.watchdog.confirmSoon();
+                lock.granted(grant, granted, last.waiter);
+            }
+        }
+        wake();
     }
 
     /** Takes back whatever the store may have under this id. */
@@ -115,7 +139,10 @@ final class StoreRequest {
         }
         inFlight = false;
         if (answer instanceof Answer.Granted granted) {
-            Grant grant = new Grant(lock, serial, attempt.waiter.owner.settings, attempt.sentAt, granted.validity());
+            if (granted.spareTokens() > 0) {
+                lock.context.roundTrip.observe(lock.scheduler().now() - attempt.sentAt);
+            }
+            Grant grant = grantFor(attempt, granted);
             if (lock.scheduler().now() < grant.deadline()) {
                 queue.storeAnswered();
                 lock.granted(grant, granted, attempt.waiter);
@@ -123,6 +150,7 @@ final class StoreRequest {
                 fail(attempt, new StoreUnavailableException("the grant arrived after its lease had run out"));
             }
         } else if (answer instanceof Answer.Refused refused) {
+            lock.context.roundTrip.observe(lock.scheduler().now() - attempt.sentAt);
             queued = attempt.request.queue();
             failures = 0;
             ticket = refused.ticket();
@@ -137,6 +165,21 @@ final class StoreRequest {
             }
         }
         lock.advance();
+    }
+
+    private Grant grantFor(Attempt attempt, Answer.Granted granted) {
+        return new Grant(lock, serial, attempt.waiter.owner.settings, attempt.sentAt, granted.validity());
+    }
+
+    /** Holds back a request whose refusal would end a wait, while this client's own release of the name is under way. */
+    private boolean awaitsOwnRelease() {
+        PendingReleases releases = lock.locks.backgroundReleases;
+        CompletableFuture<?> pending = releases == null ? null : releases.of(lock.name);
+        if (pending == null || pending.isDone()) {
+            return false;
+        }
+        lock.await(pending, done -> lock.advance(), never -> {});
+        return true;
     }
 
     private void failed(Attempt attempt, Throwable failure) {

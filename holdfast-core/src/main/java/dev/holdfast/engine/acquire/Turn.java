@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The short time after a grant in which a client may pass the lock among its own callers, each with one of the tokens
  * that came with the grant. Each caller that waited earns it the same time, so a busy client cannot crowd out others.
+ * That time is what a hand-off to another client would waste, which is about one round trip.
  *
  * <p>Within a turn, a thread that locks in a loop gets a slice: for that long the lock is kept for it between its
  * holds, because waking another thread, let alone another client, takes longer than such a hold.
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class Turn {
 
     private static final long SLICE = 150_000;
-    private static final long TIME_PER_CALLER = 200_000;
+    private static final long MIN_TIME_PER_CALLER = 200_000;
+    private static final long MAX_LENGTH = 25 * Scheduler.MILLI;
     private static final int TOKENS_PER_CALLER = 32;
     private static final int MAX_CALLERS = 16;
 
@@ -34,7 +36,7 @@ final class Turn {
         this.lock = lock;
         began = now;
         callersUnserved = Math.min(callers, MAX_CALLERS);
-        length = TIME_PER_CALLER * callersUnserved;
+        length = Math.min(Math.max(MIN_TIME_PER_CALLER, lock.context.roundTrip.nanos()) * callersUnserved, MAX_LENGTH);
         othersWait = granted.othersWait();
         nextToken = granted.token() + 1;
         tokensLeft = granted.spareTokens();

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
@@ -36,6 +37,7 @@ public final class ClientBuilder implements Holdfast.Builder {
     private boolean breakDeadlocks;
     private boolean connectLazily;
     private int maxPendingCalls = 500_000;
+    private boolean releasesInBackground;
     private @Nullable StoreProvider provider;
 
     @Override
@@ -92,6 +94,12 @@ public final class ClientBuilder implements Holdfast.Builder {
         return this;
     }
 
+    /** For a client that is built without a URI. */
+    public ClientBuilder releasesInBackground(boolean releasesInBackground) {
+        this.releasesInBackground = releasesInBackground;
+        return this;
+    }
+
     /** Opens the URI with this provider, and not with the one on the class path that has its scheme. */
     public ClientBuilder provider(StoreProvider provider) {
         this.provider = provider;
@@ -117,6 +125,8 @@ public final class ClientBuilder implements Holdfast.Builder {
         StoreUri address = new StoreUri(uri);
         StoreProvider chosen = provider != null ? provider : providerFor(address.scheme());
         LeaseSettings settings = leaseSettings();
+        releasesInBackground =
+                address.choice("release", "awaited", "background").equals(Optional.of("background"));
         ClientClock clock = chosen instanceof ClientClock.Provider own ? own.clockFor(address) : ClientClock.system();
         return build(
                 settings,
@@ -140,7 +150,7 @@ public final class ClientBuilder implements Holdfast.Builder {
                 clientName, HostName.VALUE, ProcessHandle.current().pid());
         ClientContext context = new ClientContext(clock, origin, outageLimit.toNanos(), maxPendingCalls);
         WaitReporter longWaits = new WaitReporter(context, breakDeadlocks);
-        LocalLocks locks = new LocalLocks(context, longWaits);
+        LocalLocks locks = new LocalLocks(context, longWaits, releasesInBackground);
         boolean needsNotices = breakDeadlocks;
         StoreConnector connector = new StoreConnector(
                 context.store, () -> checked(opener.apply(context.ids.clientId, locks), needsNotices));

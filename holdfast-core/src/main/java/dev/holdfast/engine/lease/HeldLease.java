@@ -128,9 +128,16 @@ public final class HeldLease extends AbstractLease {
 
     @Override
     void finishRelease(boolean intact) {
+        noteRelease(intact);
+        if (!intact) {
+            throwIfLost();
+        }
+    }
+
+    /** Takes the store's answer to the release. A grant that was gone goes to the log, the meters and the listeners. */
+    public void noteRelease(boolean intact) {
         if (!intact) {
             foundGone();
-            throwIfLost();
         }
     }
 

@@ -70,6 +70,11 @@ public final class Watchdog implements Runnable {
                 done::completeExceptionally);
     }
 
+    /** Has a grant that came unasked, and so for a short time only, lengthened unless it is released first. */
+    public void confirmSoon() {
+        renewAt = Math.min(renewAt, grant.now() + RECORD_LAG);
+    }
+
     public void renewNow() {
         renewAt = Math.min(renewAt, grant.now());
         setTimer();

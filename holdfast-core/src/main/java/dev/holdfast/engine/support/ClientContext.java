@@ -23,6 +23,7 @@ public final class ClientContext {
     public final StoreLink store = new StoreLink();
 
     public final Spinner spinner = new Spinner();
+    public final RoundTrip roundTrip = new RoundTrip();
     public final ClientClock clock;
     public final Scheduler scheduler;
     public final Retries retries;

@@ -3,6 +3,7 @@ package dev.holdfast.memory.store;
 import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.engine.client.Client;
 import dev.holdfast.engine.client.ClientBuilder;
+import dev.holdfast.engine.lease.LeaseSettings;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.MarkStore;
@@ -12,6 +13,7 @@ import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.RevocableStore;
+import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;
 import dev.holdfast.spi.Validity;
 import dev.holdfast.util.Retries;
@@ -30,6 +32,8 @@ import java.util.function.Supplier;
 /** Real engines on one lock table and a clock that moves only when told, over links that a test can degrade. */
 public final class Simulation implements AutoCloseable {
     private static final Duration LINK_TIMEOUT = Duration.ofSeconds(1);
+
+    private static final Duration PLACE = Duration.ofMillis(1500);
 
     final TestClock clock = new TestClock(true);
     final LockTable table = new LockTable(clock);
@@ -139,6 +143,28 @@ public final class Simulation implements AutoCloseable {
         public static final Trip LOST = new Trip(null, null);
     }
 
+    private record Place(Request request, long ticket, long lapses) {
+        boolean mayBeGranted(long now) {
+            return request.handOff() != null && request.share().equals(Share.EXCLUSIVE) && lapses > now;
+        }
+
+        Request unasked(long now) {
+            long millis = LeaseSettings.millis(lapses - now);
+            int spare = request.handOff().spareTokens();
+            return new Request(
+                    request.name(),
+                    request.id(),
+                    millis,
+                    request.claimant(),
+                    request.share(),
+                    true,
+                    ticket,
+                    spare,
+                    null,
+                    null);
+        }
+    }
+
     /** A client and its link. */
     public final class Node implements RevocableStore, MarkStore, NoticeStore, Store.Listener {
         public final Client client;
@@ -146,6 +172,10 @@ public final class Simulation implements AutoCloseable {
 
         public volatile Supplier<Trip> trips = () -> Trip.INSTANT;
         public volatile boolean deaf;
+        /** Whether a wake-up becomes a short grant, whose news takes the way back of a trip, as Redis can do it. */
+        public volatile boolean direct;
+
+        private final Map<String, Place> places = new ConcurrentHashMap<>();
 
         private Listener engine;
         private String clientId;
@@ -194,7 +224,17 @@ public final class Simulation implements AutoCloseable {
 
         @Override
         public CompletableFuture<Answer> acquire(Request request) {
-            return send("acquire", () -> table.acquire(request, this));
+            return send("acquire", () -> {
+                places.remove(request.id());
+                Answer answer = table.acquire(request, this);
+                if (direct && answer instanceof Answer.Refused refused && request.queue()) {
+                    places.put(request.id(), new Place(request, refused.ticket(), now() + PLACE.toNanos()));
+                } else if (direct && answer instanceof Answer.Granted granted && granted.spareTokens() == 0) {
+                    Renewal.Successor asker = new Renewal.Successor(request.claimant(), granted.token(), 0);
+                    table.renew(new Renewal(request.name(), request.id(), 1, asker));
+                }
+                return answer;
+            });
         }
 
         @Override
@@ -204,7 +244,10 @@ public final class Simulation implements AutoCloseable {
 
         @Override
         public CompletableFuture<Boolean> release(String name, String id) {
-            return send("release", () -> table.release(name, id));
+            return send("release", () -> {
+                places.remove(id);
+                return table.release(name, id);
+            });
         }
 
         @Override
@@ -252,7 +295,20 @@ public final class Simulation implements AutoCloseable {
 
         @Override
         public void wake(String name, String id) {
-            if (!deaf) {
+            Place place = places.remove(id);
+            if (place != null
+                    && place.mayBeGranted(now())
+                    && table.acquire(place.unasked(now()), this) instanceof Answer.Granted grant) {
+                Answer.Granted news = new Answer.Granted(
+                        grant.token(), grant.spareTokens(), grant.othersWait(), new Validity(true, PLACE.toNanos()));
+                Duration way = trips.get().back();
+                if (!deaf && way != null) {
+                    after(
+                            way,
+                            () -> engine.granted(
+                                    name, id, place.request.handOff().attempt(), news));
+                }
+            } else if (!deaf) {
                 engine.wake(name, id);
             }
         }

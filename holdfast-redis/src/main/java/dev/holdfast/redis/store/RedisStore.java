@@ -18,6 +18,7 @@ import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.RevocableStore;
 import dev.holdfast.spi.Validity;
+import dev.holdfast.util.PendingReleases;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -40,7 +41,10 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
     private final KeyLayout keys;
     private final StoreConnections connections;
     private final boolean replicated;
+    /** Where replicas must confirm, an acquisition has another connection than the release before it. */
     private final PendingReleases releases = new PendingReleases();
+
+    private final QueuedRequests queued;
     private final boolean cluster;
 
     private RedisStore(RedisSettings settings, AccessSettings access, String clientId, Listener listener) {
@@ -52,7 +56,8 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
         this.replicated = settings.replicas() > 0;
         this.cluster = settings.layout() == RedisSettings.Layout.CLUSTER;
         this.hearsRedisson = redisson && !cluster;
-        this.connections = new StoreConnections(settings, access, keys, clientId, listener);
+        this.queued = new QueuedRequests(listener);
+        this.connections = new StoreConnections(settings, access, keys, clientId, queued);
     }
 
     /** Connects, and blocks until a master has run the script. */
@@ -69,14 +74,17 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
 
     @Override
     public CompletableFuture<Answer> acquire(Request request) {
-        Operation<Answer> operation = operations.acquire(request, reply -> {
+        QueuedRequests.Sending how = queued.sending(request);
+        Operation<Answer> operation = operations.acquire(request, how.heartbeat(), settings.direct(), reply -> {
             boolean behindRedisson = ScriptOperations.waitsForRedisson(reply);
             watchRedisson(request.name(), request.id(), request.queue() && behindRedisson);
             WakeUpSubscriber subscriber = connections.subscriber();
             boolean willBeWoken =
                     subscriber.isListening() && (!behindRedisson || (hearsRedisson && !subscriber.isRefusedRedisson()));
-            return ScriptOperations.answer(request, reply, willBeWoken ? Long.MAX_VALUE : POLL_MILLIS);
+            return queued.answered(
+                    request, ScriptOperations.answer(request, reply, willBeWoken ? Long.MAX_VALUE : POLL_MILLIS));
         });
+        operation.urgent = how.urgent();
         return replicated
                 ? releases.after(request.name(), () -> submit(Kind.ACQUIRE, operation))
                 : submit(Kind.ACQUIRE, operation);
@@ -94,7 +102,8 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
     @Override
     public CompletableFuture<Boolean> release(String name, String id) {
         watchRedisson(name, id, false);
-        CompletableFuture<Boolean> release = remove(operations.release(name, id), name, id, null);
+        CompletableFuture<Boolean> release = remove(operations.release(name, id, settings.direct()), name, id, null);
+        queued.left(name, id);
         if (replicated) {
             releases.add(name, release);
         }

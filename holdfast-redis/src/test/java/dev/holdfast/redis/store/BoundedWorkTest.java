@@ -212,7 +212,7 @@ class BoundedWorkTest {
     }
 
     private CompletableFuture<Answer> ask(String name, String id, String share, boolean queue, long ticket) {
-        return store.acquire(new Request(name, id, 60_000, CLAIMANT, Share.parse(share), queue, ticket, 0, null));
+        return store.acquire(new Request(name, id, 60_000, CLAIMANT, Share.parse(share), queue, ticket, 0, null, null));
     }
 
     /** Adds places whose tickets are the numbers in their ids. */

@@ -189,7 +189,7 @@ class SharedFormatTest {
         Share share = shares.get(client);
         int writer = shares.indexOf(Share.EXCLUSIVE);
         String beside = share.equals(Share.READ) && roll == 4 && writer >= 0 ? "c:" + writer : null;
-        Request request = new Request("x", id, 30_000, CLAIMANT, share, roll < 9, 0, 0, beside);
+        Request request = new Request("x", id, 30_000, CLAIMANT, share, roll < 9, 0, 0, beside, null);
         return any -> any.acquire(request).thenApply(answer -> answer.getClass().getSimpleName());
     }
 

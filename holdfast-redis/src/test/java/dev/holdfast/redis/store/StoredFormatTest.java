@@ -184,7 +184,8 @@ class StoredFormatTest {
     }
 
     private CompletableFuture<Answer> acquire(String name, String id, int spareTokens) {
-        return store.acquire(new Request(name, id, 30_000, CLAIMANT, Share.EXCLUSIVE, true, 0, spareTokens, null));
+        return store.acquire(
+                new Request(name, id, 30_000, CLAIMANT, Share.EXCLUSIVE, true, 0, spareTokens, null, null));
     }
 
     private Answer.Granted granted(String id, int spareTokens) {

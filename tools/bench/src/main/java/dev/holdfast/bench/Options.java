@@ -23,15 +23,16 @@ final class Options {
     static final String USAGE = """
             Usage: ./dev bench [options]
 
-            Measures Holdfast beside other Redis locks, on a Redis of its own. A full run takes about 35 minutes.
+            Measures Holdfast beside other Redis locks, on a Redis of its own. A full run takes about 45 minutes.
 
               --quick            a few minutes, and flatters Holdfast: the same as --warmup 5s --window 1s
                                  --repeats 2 --no-delay --workloads solo,spread,hot,relay
               --subjects A,B     holdfast, holdfast-fair, redisson, redisson-fair, redisson-fenced, spring-spin,
-                                 spring-pubsub, floor, holdfast-shared, redisson-shared; and for solo and
+                                 spring-pubsub, floor, holdfast-shared, redisson-shared; with handoff=direct
+                                 and release=background: holdfast-tuned, holdfast-fair-tuned; and for solo and
                                  hot on a ZooKeeper of its own: holdfast-zookeeper, curator
-              --workloads A,B    solo, spread, hot, relay, read-write, semaphore, held, scale (or half of it:
-                                 scale-locks, scale-handoff)
+              --workloads A,B    sale, fleet, request, solo, spread, hot, relay, read-write, semaphore, queues,
+                                 held, scale (or half of it: scale-locks, scale-handoff)
               --warmup TIME      for each JVM, such as 10s or 500ms (60s)
               --window TIME      of one measurement (3s); two thirds of it with the added round trip
               --repeats N        windows of each case (3)
@@ -49,7 +50,17 @@ final class Options {
             Workload.COMPARED.stream().map(Workload::id).toList();
     private static final List<String> WORKLOADS = Stream.concat(
                     COMPARED.stream(),
-                    Stream.of("read-write", "semaphore", "held", "scale", "scale-locks", "scale-handoff"))
+                    Stream.of(
+                            "sale",
+                            "fleet",
+                            "request",
+                            "read-write",
+                            "semaphore",
+                            "queues",
+                            "held",
+                            "scale",
+                            "scale-locks",
+                            "scale-handoff"))
             .toList();
 
     enum Delay {

@@ -5,6 +5,7 @@ import static dev.holdfast.bench.subject.Subject.HOLDFAST;
 import dev.holdfast.bench.driver.HoldRun;
 import dev.holdfast.bench.result.BenchmarkCase;
 import dev.holdfast.bench.result.HoldResult;
+import dev.holdfast.bench.result.QueueResult;
 import dev.holdfast.bench.subject.Subject;
 import dev.holdfast.bench.workload.Workload;
 import java.time.Duration;
@@ -56,6 +57,18 @@ final class Plan {
         }
     }
 
+    record Queue(QueueResult.Kind kind, int waiters) implements Step {
+        @Override
+        public Subject subject() {
+            return HOLDFAST;
+        }
+
+        @Override
+        public double seconds() {
+            return 7 + waiters / 3_000.0;
+        }
+    }
+
     private final Options options;
     private final List<Step> steps = new ArrayList<>();
 
@@ -67,6 +80,7 @@ final class Plan {
         Plan plan = new Plan(options);
         plan.addCompared();
         plan.addHandOffs();
+        plan.addQueues();
         // Last, because their full collections resize the heap.
         plan.addHolds();
         if (plan.steps.isEmpty()) {
@@ -100,6 +114,9 @@ final class Plan {
         if (!options.wants(which.workload().id()) || !runs(which.subject(), which.workload())) {
             return false;
         }
+        if (Workload.SERVICE.contains(which.workload())) {
+            return which.delayed() && options.delay != Options.Delay.NONE;
+        }
         if (!which.delayed() || which.subject().shares() || which.subject().usesZooKeeper()) {
             return !which.delayed();
         }
@@ -120,9 +137,12 @@ final class Plan {
         if (subject.usesZooKeeper()) {
             return workload == Workload.SOLO || workload == Workload.HOT;
         }
-        if (subject == Subject.HOLDFAST_FAIR) {
+        if (subject == Subject.HOLDFAST_FAIR || subject == Subject.HOLDFAST_FAIR_TUNED) {
             // Where a lock is free, it is the plain one.
-            return workload == Workload.RELAY;
+            return workload == Workload.RELAY || workload == Workload.FLEET;
+        }
+        if (Workload.SERVICE.contains(workload)) {
+            return !subject.shares() && (subject.canWait() || !workload.isContended());
         }
         return (subject.shares() ? Workload.SHARED : Workload.COMPARED).contains(workload)
                 && (subject.canWait() || !workload.isContended());
@@ -137,6 +157,15 @@ final class Plan {
                     add(new BenchmarkCase(HOLDFAST, workload, false), repeat);
                 }
             }
+        }
+    }
+
+    private void addQueues() {
+        if (options.subjects.contains(HOLDFAST) && options.wants("queues")) {
+            for (QueueResult.Kind kind : QueueResult.Kind.values()) {
+                steps.add(new Queue(kind, QueueResult.WAITERS));
+            }
+            steps.add(new Queue(QueueResult.Kind.FAIR, QueueResult.MANY_WAITERS));
         }
     }
 
@@ -177,9 +206,14 @@ final class Plan {
     private static Workload warms(Step step) {
         if (step instanceof Cycles cycles) {
             Workload workload = cycles.which().workload();
-            return Workload.HAND_OFFS.contains(workload) ? Workload.RELAY : workload;
+            return switch (workload) {
+                case SALE -> Workload.HOT;
+                case FLEET -> Workload.RELAY;
+                case REQUEST -> Workload.SOLO;
+                default -> Workload.HAND_OFFS.contains(workload) ? Workload.RELAY : workload;
+            };
         }
-        return Workload.SPREAD;
+        return step instanceof Queue ? Workload.RELAY : Workload.SPREAD;
     }
 
     private static double connectSeconds(Workload workload) {

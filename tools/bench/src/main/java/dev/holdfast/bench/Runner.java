@@ -6,6 +6,7 @@ import dev.holdfast.bench.report.Units;
 import dev.holdfast.bench.result.BenchmarkCase;
 import dev.holdfast.bench.result.CycleResult;
 import dev.holdfast.bench.result.HoldResult;
+import dev.holdfast.bench.result.QueueResult;
 import dev.holdfast.bench.result.ResultWriter;
 import dev.holdfast.bench.subject.Subject;
 import dev.holdfast.bench.workload.Workload;
@@ -93,6 +94,8 @@ final class Runner implements AutoCloseable {
                 outcome = warm(warm);
             } else if (step instanceof Plan.Cycles cycles) {
                 outcome = cycles(cycles);
+            } else if (step instanceof Plan.Queue queue) {
+                outcome = queue(queue);
             } else {
                 outcome = hold((Plan.Hold) step);
             }
@@ -161,6 +164,12 @@ final class Runner implements AutoCloseable {
         return Units.count(holding.lost()) + " lost, " + Units.bytes(holding.bytesPerLock()) + " each";
     }
 
+    private String queue(Plan.Queue step) throws InterruptedException {
+        QueueResult queue = ready(step.subject()).queue(step, redis.uri());
+        resultWriter.queue(queue);
+        return "drained in " + Units.micros(queue.drainSeconds() * 1e6);
+    }
+
     /** Empties the server first, so that nobody works among the keys that another has left. */
     private SubjectJvm ready(Subject subject) throws InterruptedException {
         redis.command("FLUSHALL");
@@ -206,6 +215,9 @@ final class Runner implements AutoCloseable {
         }
         if (step instanceof Plan.Hold hold) {
             return Units.count(hold.locks()) + " locks on a " + Units.time(hold.lease()) + " lease, " + label;
+        }
+        if (step instanceof Plan.Queue queue) {
+            return Units.count(queue.waiters()) + " waiters, " + queue.kind();
         }
         return "warm-up, " + label;
     }

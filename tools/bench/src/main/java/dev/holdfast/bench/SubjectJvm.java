@@ -4,6 +4,7 @@ import dev.holdfast.bench.driver.ExclusionViolation;
 import dev.holdfast.bench.result.CycleResult;
 import dev.holdfast.bench.result.HoldResult;
 import dev.holdfast.bench.result.KeyValueLine;
+import dev.holdfast.bench.result.QueueResult;
 import dev.holdfast.bench.subject.Subject;
 import dev.holdfast.bench.workload.Workload;
 import dev.holdfast.testkit.process.ChildJvm;
@@ -54,6 +55,14 @@ final class SubjectJvm implements AutoCloseable {
                 .with("locks", hold.locks())
                 .with("lease", hold.lease());
         return HoldResult.from(ask(order, Duration.ofSeconds(5 * Math.round(hold.seconds()))));
+    }
+
+    QueueResult queue(Plan.Queue queue, String uri) throws InterruptedException {
+        KeyValueLine order = new KeyValueLine("queue")
+                .with("uri", uri)
+                .with("kind", queue.kind())
+                .with("waiters", queue.waiters());
+        return QueueResult.from(ask(order, Duration.ofSeconds(5 * Math.round(queue.seconds()))));
     }
 
     boolean isAlive() {

@@ -6,8 +6,10 @@ import com.sun.management.OperatingSystemMXBean;
 import dev.holdfast.bench.driver.CycleRun;
 import dev.holdfast.bench.driver.ExclusionViolation;
 import dev.holdfast.bench.driver.HoldRun;
+import dev.holdfast.bench.driver.QueueRun;
 import dev.holdfast.bench.driver.RedisProbe;
 import dev.holdfast.bench.result.KeyValueLine;
+import dev.holdfast.bench.result.QueueResult;
 import dev.holdfast.bench.subject.Subject;
 import dev.holdfast.bench.workload.Workload;
 import java.io.BufferedReader;
@@ -64,6 +66,13 @@ public final class SubjectMain {
                                     redis,
                                     order.integer("locks"),
                                     lease)
+                            .toLine();
+                }
+            }
+            case "queue" -> {
+                try (RedisProbe redis = new RedisProbe(server)) {
+                    QueueResult.Kind kind = QueueResult.Kind.valueOf(order.text("kind"));
+                    yield QueueRun.measure(order.text("uri"), redis, kind, order.integer("waiters"))
                             .toLine();
                 }
             }

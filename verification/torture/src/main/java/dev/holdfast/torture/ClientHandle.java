@@ -54,7 +54,7 @@ final class ClientHandle implements AutoCloseable {
 
     private static ChildJvm launch(RunPlan plan, int number, int restarts, Duration lease, ClientNetwork network) {
         List<Object> arguments = new ArrayList<>(
-                List.of(plan.directory(), number, restarts, plan.seed(), lease.toMillis(), network.uri()));
+                List.of(plan.directory(), number, restarts, plan.seed(), lease.toMillis(), plan.uri(network.uri())));
         arguments.addAll(plan.workloads());
         return ChildJvm.of(ClientMain.class)
                 .jvmOptions("-Xmx64m", "-Xss512k")

@@ -71,6 +71,12 @@ public final class Torture implements Callable<Integer> {
     private int replicas;
 
     @Option(
+            names = "--parameters",
+            paramLabel = "TEXT",
+            description = "For the clients' URI, such as 'handoff=direct&release=background'.")
+    private String parameters = "";
+
+    @Option(
             names = "--only",
             paramLabel = "NAME",
             split = ",",
@@ -110,11 +116,11 @@ public final class Torture implements Callable<Integer> {
         List<Workload> workloads = Stream.of(only.length == 0 ? Workload.values() : only)
                 .distinct()
                 .toList();
-        RunPlan plan = new RunPlan(directory(), seed, CLIENTS, workloads);
+        RunPlan plan = new RunPlan(directory(), seed, CLIENTS, workloads, parameters);
         PrintWriter console = commandLine.getOut();
         try (Deployment deployment = startDeployment();
                 Conductor run = new Conductor(deployment, plan)) {
-            String title = deployment.describe() + ", seed " + seed;
+            String title = deployment.describe() + (parameters.isEmpty() ? "" : ", " + parameters) + ", seed " + seed;
             console.printf("%s, %d s. Recording in %s%n", title, seconds, plan.directory());
             boolean whole = conduct(run, console);
             title += whole ? "" : " (CUT SHORT)";

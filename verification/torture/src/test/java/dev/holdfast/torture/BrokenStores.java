@@ -16,9 +16,11 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 
 /** The Redis store with one safeguard taken out, each under a URI scheme that exists only on the tests' class path. */
 public final class BrokenStores implements StoreProvider, ClientClock.Provider {
@@ -26,18 +28,32 @@ public final class BrokenStores implements StoreProvider, ClientClock.Provider {
     static final String NO_MARGIN = "no-margin";
     static final String NOT_REPEATABLE = "not-repeatable";
 
+    static final String LONG_HAND_OFF = "long-hand-off";
+    static final String OVERTAKEN_RELEASE = "overtaken-release";
+    static final String ALL_REST = "all-rest";
+
     @Override
     public List<String> schemes() {
-        return List.of(NO_OWNER_CHECK, NO_MARGIN, NOT_REPEATABLE);
+        return List.of(NO_OWNER_CHECK, NO_MARGIN, NOT_REPEATABLE, LONG_HAND_OFF, OVERTAKEN_RELEASE, ALL_REST);
     }
 
     @Override
     public Store open(StoreUri uri, String clientId, Duration leaseTime, Store.Listener listener) {
+        if (uri.scheme().equals(LONG_HAND_OFF)) {
+            StoreUri direct = new StoreUri("redis://" + uri.hosts() + "?handoff=direct");
+            return new RedisStoreProvider().open(direct, clientId, leaseTime, new TrustsHandOff(listener));
+        }
         Store real =
                 new RedisStoreProvider().open(new StoreUri("redis://" + uri.hosts()), clientId, leaseTime, listener);
         return switch (uri.scheme()) {
             case NO_OWNER_CHECK -> patched(real, new ReleasesAnyone(real), List.of("release"));
             case NO_MARGIN -> real;
+            case ALL_REST -> patched(real, new NobodyRepeats(real), List.of("acquire"));
+            case OVERTAKEN_RELEASE ->
+                patched(
+                        real,
+                        new LosesOvertakenReleases(real, new ConcurrentHashMap<>()),
+                        List.of("acquire", "release"));
             default ->
                 patched(real, new CountsRepeats(real, ConcurrentHashMap.newKeySet()), List.of("acquire", "release"));
         };
@@ -100,6 +116,47 @@ public final class BrokenStores implements StoreProvider, ClientClock.Provider {
 
         public CompletableFuture<Boolean> release(String name, String id) {
             return repeated.remove(id) ? completedFuture(true) : real.release(name, id);
+        }
+    }
+
+    /** A grant that a release has passed on is taken for a whole lease. */
+    private record TrustsHandOff(Store.Listener engine) implements Store.Listener {
+        @Override
+        public void wake(String name, String id) {
+            engine.wake(name, id);
+        }
+
+        @Override
+        public void granted(String name, String id, long attempt, Answer.Granted grant) {
+            engine.granted(name, id, attempt, new Answer.Granted(grant.token(), grant.spareTokens(), false));
+        }
+    }
+
+    /** Every waiter rests until it is woken, even the first of its client. */
+    public record NobodyRepeats(Store real) {
+        public CompletableFuture<Answer> acquire(Request request) {
+            return real.acquire(request)
+                    .thenApply(answer -> answer instanceof Answer.Refused refused
+                            ? new Answer.Refused(refused.holder(), refused.ticket(), 60_000)
+                            : answer);
+        }
+    }
+
+    /** A release leaves a little later, and not at all if a request for its name has overtaken it. */
+    public record LosesOvertakenReleases(Store real, Map<String, String> unsent) {
+        public CompletableFuture<Answer> acquire(Request request) {
+            unsent.remove(request.name());
+            return real.acquire(request);
+        }
+
+        public CompletableFuture<Boolean> release(String name, String id) {
+            unsent.put(name, id);
+            CompletableFuture.delayedExecutor(20, TimeUnit.MILLISECONDS).execute(() -> {
+                if (unsent.remove(name, id)) {
+                    var unused = real.release(name, id);
+                }
+            });
+            return completedFuture(true);
         }
     }
 

@@ -53,7 +53,7 @@ class MemoryPressureTest {
     void aClientBreaksNoPromiseAndWorksAgain() throws Exception {
         try (Deployment deployment = new StandaloneDeployment();
                 Conductor conductor =
-                        new Conductor(deployment, new RunPlan(directory, 1, 2, List.of(Workload.values())))) {
+                        new Conductor(deployment, new RunPlan(directory, 1, 2, List.of(Workload.values()), ""))) {
             conductor.start();
             for (int seed = 0; seed < 2; seed++) {
                 conductor.play(List.of(conductor.entry("fill heap", 0, seed)));

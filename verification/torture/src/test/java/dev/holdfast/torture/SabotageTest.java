@@ -47,9 +47,24 @@ class SabotageTest {
         assertCaught(BrokenStores.NOT_REPEATABLE, "drop replies", Promise.NO_ORPHANS);
     }
 
+    @Test
+    void catchesAHandOffThatIsTakenForAWholeLease() throws Exception {
+        assertCaught(BrokenStores.LONG_HAND_OFF, "kill client", Promise.EXCLUSION);
+    }
+
+    @Test
+    void catchesABackgroundReleaseThatIsOvertaken() throws Exception {
+        assertCaught(BrokenStores.OVERTAKEN_RELEASE, "delay", Promise.NO_ORPHANS);
+    }
+
+    @Test
+    void catchesAQueueInWhichEveryWaiterRests() throws Exception {
+        assertCaught(BrokenStores.ALL_REST, "drop wake-ups", Promise.NO_ORPHANS);
+    }
+
     private void assertCaught(String scheme, String fault, Promise promise) throws Exception {
         try (StandaloneDeployment deployment = brokenDeployment(scheme);
-                Conductor run = new Conductor(deployment, new RunPlan(directory, 1, 2, WORKLOADS))) {
+                Conductor run = new Conductor(deployment, new RunPlan(directory, 1, 2, workloadsFor(scheme), ""))) {
             run.start();
             Verdict verdict = run.verdict();
             for (int round = 0; round < MOST_ROUNDS && !broken(verdict).contains(promise); round++) {
@@ -65,6 +80,12 @@ class SabotageTest {
         }
     }
 
+    private static List<Workload> workloadsFor(String scheme) {
+        return List.of(BrokenStores.LONG_HAND_OFF, BrokenStores.ALL_REST).contains(scheme)
+                ? List.of(Workload.CROWD)
+                : WORKLOADS;
+    }
+
     private static List<Promise> broken(Verdict verdict) {
         return verdict.broken().stream().map(Finding::promise).toList();
     }
@@ -74,7 +95,10 @@ class SabotageTest {
             // A longer orphan stands out from the stalls of a busy machine.
             @Override
             public Duration lease() {
-                return scheme.equals(BrokenStores.NOT_REPEATABLE) ? Duration.ofSeconds(6) : super.lease();
+                return List.of(BrokenStores.NO_OWNER_CHECK, BrokenStores.NO_MARGIN)
+                                .contains(scheme)
+                        ? super.lease()
+                        : Duration.ofSeconds(6);
             }
 
             @Override

@@ -27,10 +27,11 @@ class TortureTest {
     Path directory;
 
     @ParameterizedTest
-    @CsvSource({"standalone, 0", "cluster, 1"})
+    @CsvSource({"standalone, 0, handoff=direct&release=background", "cluster, 1, handoff=claimed"})
     @Timeout(400)
-    void aShortRunBreaksNoPromise(String store, String replicas) throws IOException {
-        int status = torture("--store", store, "--replicas", replicas, "--seconds", "20", "--seed", "1");
+    void aShortRunBreaksNoPromise(String store, String replicas, String parameters) throws IOException {
+        int status = torture(
+                "--store", store, "--replicas", replicas, "--parameters", parameters, "--seconds", "20", "--seed", "1");
 
         assertThat(status).as(output.toString()).isZero();
         History history = HistoryReader.read(directory);

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param seeds the server, the Sentinels, or some nodes of the cluster
  * @param master the name under which the Sentinels know the master, or empty
  * @param replicas how many must confirm a grant or a renewal
+ * @param direct whether a release grants the lock to the next waiter, which otherwise claims it
  * @param sharded whether a single address is a proxy over shards, if the URI says
  */
 public record RedisSettings(
@@ -28,13 +29,14 @@ public record RedisSettings(
         String prefix,
         boolean redisson,
         int replicas,
+        boolean direct,
         Optional<Boolean> sharded,
         Duration timeout) {
 
     private static final Pattern HOST =
             Pattern.compile("(?:\\[(?<ipv6>[\\p{XDigit}:.]+)]|(?<name>[\\w.-]+))(?::(?<port>[^:]*))?");
     private static final List<String> PARAMETERS =
-            List.of("prefix", "interop", "replicas", "timeout", "tlsCa", "tlsCert", "tlsKey");
+            List.of("prefix", "interop", "replicas", "handoff", "timeout", "tlsCa", "tlsCert", "tlsKey");
 
     /** How the servers are arranged. */
     public enum Layout {
@@ -97,6 +99,15 @@ public record RedisSettings(
         if (number(replicas) < 0) {
             throw StoreUri.malformed("replicas is " + Text.quote(replicas), "Give a number, such as replicas=1");
         }
+        boolean redisson = uri.choice("interop", "redisson").isPresent();
+        boolean direct = uri.choice("handoff", "claimed", "direct").equals(Optional.of("direct"));
+        if (direct && (redisson || number(replicas) > 0)) {
+            throw StoreUri.malformed(
+                    redisson
+                            ? "handoff=direct would never leave the lock free for Redisson's waiters"
+                            : "handoff=direct would grant before the replicas have confirmed",
+                    "Leave out handoff or " + (redisson ? "interop" : "replicas"));
+        }
         return new RedisSettings(
                 layout,
                 seeds,
@@ -104,8 +115,9 @@ public record RedisSettings(
                 TlsFiles.of(uri),
                 master,
                 prefix,
-                uri.choice("interop", "redisson").isPresent(),
+                redisson,
                 number(replicas),
+                direct,
                 uri.choice("sharded", "true", "false").map(Boolean::valueOf),
                 uri.duration("timeout").orElse(Duration.ofSeconds(5)));
     }

@@ -10,8 +10,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The operations that a pipeline has yet to send. Renewals queue apart, the most urgent first, and releases pass a
- * backlog of other work. An operation leaves a queue only once it is somewhere else, so a throw on the way loses none.
+ * The operations that a pipeline has yet to send. Renewals queue apart, the most urgent first, and releases and
+ * urgent acquisitions pass a backlog of other work. An operation leaves a queue only once it is somewhere else, so a
+ * throw on the way loses none.
  */
 @SuppressWarnings("ReferenceEquality")
 final class Backlog {
@@ -93,7 +94,7 @@ final class Backlog {
         return switch (operation.kind) {
             case RENEW -> renewals;
             case RELEASE -> waiting < BATCH ? others : releases;
-            case ACQUIRE, OTHER -> others;
+            case ACQUIRE, OTHER -> operation.urgent && waiting >= BATCH ? releases : others;
         };
     }
 

@@ -33,7 +33,7 @@ final class InFlightCalls {
 
     /** Tells whether another round may leave. Beyond the first few, that takes a backlog of full batches. */
     boolean hasRoom(boolean backlogged) {
-        return rounds < (backlogged ? window.rounds() : SendWindow.MIN_ROUNDS);
+        return rounds < (backlogged ? window.rounds() : window.smallRounds());
     }
 
     void add(WireCall call) {

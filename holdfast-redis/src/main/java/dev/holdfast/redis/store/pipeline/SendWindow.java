@@ -14,6 +14,9 @@ final class SendWindow {
     /** A cheap round says little about the next. */
     private static final long MIN_COST_NANOS = MILLISECONDS.toNanos(1);
 
+    private static final long SMALL_ROUND_NANOS = Long.getLong("srn", 150_000);
+    private static final int SMALL_ROUNDS_EXTRA = Integer.getInteger("sre", 0);
+
     private final int maxRounds;
 
     /** Zero until it has been measured. */
@@ -23,6 +26,11 @@ final class SendWindow {
 
     SendWindow(int maxRounds) {
         this.maxRounds = maxRounds;
+    }
+
+    /** Returns how many rounds may be in flight without a backlog: more over a network, or callers would wait for a reply. */
+    int smallRounds() {
+        return (int) Math.min(rounds() + SMALL_ROUNDS_EXTRA, MIN_ROUNDS + roundTrip / SMALL_ROUND_NANOS);
     }
 
     int rounds() {

@@ -81,7 +81,7 @@ public final class LockScript {
     private String counterInSlot(List<Operation<?>> operations) {
         RespArguments first = operations.get(0).keys();
         for (Operation<?> operation : operations) {
-            if (operation.kind == Operation.Kind.ACQUIRE) {
+            if (operation.kind == Operation.Kind.ACQUIRE || operation.handsOn) {
                 return keys.counter(first.slot());
             }
         }

@@ -36,6 +36,12 @@ public final class Operation<T> {
     public long dueBy;
     /** Whether this is a plain renewal, whose verb and lease {@link LockScript} writes once for a whole run of them. */
     boolean joinsRun;
+    /** Whether this is a release that may grant to the next waiter, and so needs a token counter. */
+    boolean handsOn;
+
+    /** Whether this is an acquisition that others wait for: a claim after a wake-up, or a heartbeat. */
+    public boolean urgent;
+
     /** Present if this is a plain command. */
     public @Nullable CommandType command;
     /** Present once it must travel alone through a cluster. */

@@ -6,6 +6,7 @@ import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
+import dev.holdfast.spi.Share;
 import dev.holdfast.util.Fields;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The store's operations in the terms of the scripts. The first key of each decides where it runs. */
 public final class ScriptOperations {
+    /** How long the scripts keep a place after its request. */
+    static final long PLACE_MILLIS = 1500;
+
     private final KeyLayout keys;
     private final boolean redisson;
 
@@ -49,10 +53,17 @@ public final class ScriptOperations {
         return reply instanceof List<?> parts && parts.get(0).equals("busy") && isOne(parts.get(3));
     }
 
-    public Operation<Answer> acquire(Request request, Function<Object, Answer> decoder) {
+    /**
+     * Returns the operation for a request.
+     *
+     * @param heartbeat the ticket from which it keeps this client's places alive, or zero
+     * @param direct whether a release may grant it unasked
+     */
+    public Operation<Answer> acquire(
+            Request request, long heartbeat, boolean direct, Function<Object, Answer> decoder) {
         String lease = Long.toString(request.leaseMillis());
         String claimant = request.claimant().encode();
-        String queue = request.queue() ? "1" : "0";
+        String queue = request.queue() ? howToQueue(request, heartbeat, direct) : "0";
         String ticket = Long.toString(request.ticket());
         String spare = Integer.toString(request.spareTokens());
         String beside = request.beside();
@@ -88,8 +99,11 @@ public final class ScriptOperations {
         return operation;
     }
 
-    public Operation<Boolean> release(String name, String id) {
-        return new Operation<>(allKeys(name), new RespArguments("release", id), ScriptOperations::isOne);
+    public Operation<Boolean> release(String name, String id, boolean direct) {
+        Operation<Boolean> operation = new Operation<>(
+                allKeys(name), new RespArguments(direct ? "hand-on" : "release", id), ScriptOperations::isOne);
+        operation.handsOn = direct;
+        return operation;
     }
 
     public Operation<Boolean> revoke(String name, String id, String reason) {
@@ -194,6 +208,18 @@ public final class ScriptOperations {
     public Operation<Map<String, String>> probe(String name) {
         String key = keys.probe(KeyLayout.suffix(name));
         return admin("probe", new RespArguments(key), ScriptOperations::pairs, KeyLayout.redissonChannel(key));
+    }
+
+    private static String howToQueue(Request request, long heartbeat, boolean direct) {
+        Request.HandOff terms = request.handOff();
+        // Such a grant lasts as long as the place would have, which must not be longer than the lease.
+        if (direct
+                && terms != null
+                && request.share().equals(Share.EXCLUSIVE)
+                && request.leaseMillis() >= PLACE_MILLIS) {
+            return "1 " + heartbeat + "|" + terms.attempt() + " " + terms.spareTokens();
+        }
+        return heartbeat == 0 ? "1" : "1 " + heartbeat;
     }
 
     private static Map<String, String> pairs(Object reply) {

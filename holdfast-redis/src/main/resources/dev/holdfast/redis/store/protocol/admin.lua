@@ -3,7 +3,7 @@
 -- mark     string with a TTL: a number that outlives the lock's grants
 -- notices  hash: client id -> '<lapses> <text>'
 
-local millis, digits, checked, work, sample, tell, shared, renew, wakeRedisson = ...
+local millis, digits, checked, work, sample, tell, shared, renew, wakeRedisson, queues = ...
 local call, try = redis.call, redis.pcall
 local NOTICE_MS = 3000
 local operations = {}
@@ -60,8 +60,10 @@ function operations.inspect(keys, count, lastPlace)
   end
   local reply, places = {'queue', holders}, call('ZRANGE', keys[2], '0', lastPlace, 'WITHSCORES')
   for i = 1, #places, 2 do
-    local n = #reply
-    reply[n + 1], reply[n + 2], reply[n + 3] = places[i], tonumber(places[i + 1]), call('HGET', keys[3], places[i]) or ''
+    local n, id, ticket = #reply, places[i], tonumber(places[i + 1])
+    local own, rest = string.match(call('HGET', keys[3], id) or '', '^(%d+)( .*)')
+    reply[n + 1], reply[n + 2] = id, ticket
+    reply[n + 3] = own and digits(queues.endOf(keys[3], id, ticket, tonumber(own))) .. rest or ''
   end
   work.left = work.left - work.PLACE * #places / 2
   return reply

@@ -21,7 +21,7 @@ local time = checked('TIME', try('TIME'))
 local micros = time[1] * 1e6 + time[2]
 local millis = math.floor(micros / 1000)
 
-local REFRESH_MS, POLL_MS = 750, 100
+local REFRESH_MS, POLL_MS, HAND_ON_MS = 750, 100, 600
 local PERMITS, SIZE = '^p(%d+)/(%d+)$', '^p%d+/(%d+)$'
 local GAP, GAP_MS = 'redisson', 50
 local prefix, operations, sharedGrants = ARGV[1], {}
@@ -140,11 +140,23 @@ end
 -- If this call cannot find out, a request that may queue takes its place first, and so keeps its turn.
 function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wait, ticket, _, share, beside)
   share = share or 'x'
+  local heartbeat, terms = '0', ''
+  if #wait > 1 then
+    wait, heartbeat, terms = match(wait, '^(1) (%d+)(.*)')
+  end
+  if heartbeat ~= '0' then
+    queues.beat(waiters, id, heartbeat)
+  end
   local taken, ttl, fields = occupant(lock, shadow)
   local own = taken and (fields[1] == id and fields[2] or fields[3] and call('HGET', lock, '+' .. id))
   if own then
     if operations.renew(lock, shadow, id, lease) == 1 then
       local token, spare = match(match(own, '^%d+ %a%S* (.*)') or own, '^1 (%d+)%+?(%d*)')
+      -- A release may have granted the place of a caller that has left since.
+      local start = fields[1] == id and ticket ~= '0' and match(own, '^1 %S+ %d+ ')
+      if start and own ~= start .. claimant then
+        call('HSET', lock, id, start .. claimant)
+      end
       return {'granted', tonumber(token), tonumber(spare) or 0, 0}
     end
     call('HDEL', lock, id)
@@ -207,7 +219,7 @@ function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wai
   elseif wait == '1' then
     local first = ticket == '0'
     ticket = first and queues.nextTicket(queue, micros) or ticket
-    if not queues.join(queue, waiters, id, ticket, share .. ' ' .. claimant) and first then
+    if not queues.join(queue, waiters, id, ticket, share .. ' ' .. claimant .. terms) and first then
       ticket = call('ZSCORE', queue, id)
     end
   else
@@ -233,8 +245,28 @@ local function wakeRedisson(shadow)
   return listeners > 0 and listeners > (tonumber(try('PUBLISH', prefix .. 'watch:' .. suffix, '')) or 0)
 end
 
+-- Grants a free lock to the first waiter, if that has asked for it, and tells whether it did. The waiter may be dead, so
+-- the grant ends when its place would have, and the new holder must lengthen it.
+local function handOn(lock, queue, waiters)
+  local first = queues.placeAt(queue, waiters, 1)
+  local lapses, claimant, attempt, sparesWanted =
+      match(first and call('HGET', waiters, first.id) or '', '^(%d+) x ([^|]*|[^|]*|[^|]*|[^|]*|[^|]*)|(%d+) (%d+)$')
+  if not lapses or lapses - millis < HAND_ON_MS then
+    return false
+  end
+  local token, spare, record = stamp(tokens, sparesWanted, claimant)
+  if not token then
+    return false
+  end
+  call('HSET', lock, first.id, record)
+  call('PEXPIRE', lock, lapses - millis)
+  queues.leave(queue, waiters, first.id)
+  tell('granted', first.id, string.format('%s %d %d %s', digits(token), spare, call('EXISTS', queue), attempt), lock)
+  return true
+end
+
 -- Does what follows the attempt to remove an exclusive grant, given the reply of that HDEL.
-function operations.released(lock, shadow, queue, waiters, id, removed, reason)
+function operations.released(lock, shadow, queue, waiters, id, removed, reason, direct)
   local held, taken, share = checked('HDEL', removed) == 1
   local shadowHeld = shadow and checked('HDEL', try('HDEL', shadow, id)) == 1
   if not held then
@@ -246,6 +278,9 @@ function operations.released(lock, shadow, queue, waiters, id, removed, reason)
   end
   if held and reason then
     tell('revoked', id, '0 ' .. reason, lock)
+  end
+  if direct and held and not taken and handOn(lock, queue, waiters) then
+    return 1
   end
   -- One reader fewer changes nothing for those that wait.
   local finished = (share == 'r' and taken == 'r')
@@ -259,7 +294,7 @@ function operations.released(lock, shadow, queue, waiters, id, removed, reason)
 end
 
 function operations.admin(name, ...)
-  return loadAdmin(millis, digits, checked, work, sample, tell, shared, operations.renew, wakeRedisson)[name](...)
+  return loadAdmin(millis, digits, checked, work, sample, tell, shared, operations.renew, wakeRedisson, queues)[name](...)
 end
 
 return function(name, ...)

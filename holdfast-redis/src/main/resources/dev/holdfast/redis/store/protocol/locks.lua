@@ -6,17 +6,21 @@
 --
 -- lock     hash with a TTL: grant id -> '1 <token>[+<spare tokens>] <since> <claimant>', or as in shared.lua
 -- queue    sorted set: request id, scored by its ticket
--- waiters  hash: request id -> '<lapses> <share> <claimant>'
+-- waiters  hash: request id -> '<lapses> <share> <claimant>[|<attempt> <spare tokens>]', and heartbeats as in queue.lua
 -- shadow   only in Redisson mode: the bare name, held beside the lock in the shape that Redisson respects
 --
 -- Operations, with their keys after the lock (and its shadow), and their arguments after the id:
---   acquire      queue, waiters   lease ms, claimant, whether to queue, ticket, spare tokens wanted
+--   acquire      queue, waiters   lease ms, claimant, how to queue, ticket, spare tokens wanted
 --   acquire-as   queue, waiters   the same, then the share, and the grant that it joins
 --   release      queue, waiters
+--   hand-on      queue, waiters   a release that may grant to the first waiter
 --   revoke       queue, waiters   reason
 --   renew-as                      lease ms, token, ms held, claimant
 --   renew        a run of grants, each with a reply: in place of the id, their number; then lease ms, and their ids
 --   admin        in place of the id, an operation of admin.lua; then its number of keys, of arguments, and those
+--
+-- How to queue is '0' for not at all, or '1[ <heartbeat's ticket or 0>[|<attempt> <spare tokens>]]'. The last two are
+-- the terms on which a release may grant the request.
 --
 -- This file is the uncontended path, and one flat loop on purpose: Redis builds a script's closures anew on each call,
 -- which cost more than the commands did. Each other file is the body of a function that is called only when a batch
@@ -95,13 +99,13 @@ while a <= last do
     end
     k, a = more + 2, final + 1
 
-  elseif verb == 'release' or verb == 'revoke' then
+  elseif verb == 'release' or verb == 'hand-on' or verb == 'revoke' then
     local removed, reason = try('HDEL', lock, id), verb == 'revoke' and ARGV[a + 2]
     if removed == 1 and not reason and not shadow and call('EXISTS', KEYS[more]) == 0 then
       reply = 1
     else
       contended = contended or loadContended(renew, stamp, tokens)
-      reply = contended('released', lock, shadow, KEYS[more], KEYS[more + 1], id, removed, reason)
+      reply = contended('released', lock, shadow, KEYS[more], KEYS[more + 1], id, removed, reason, verb == 'hand-on')
     end
     k, a = more + 2, a + (reason and 3 or 2)
 

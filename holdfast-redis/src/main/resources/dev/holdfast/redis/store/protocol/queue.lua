@@ -1,5 +1,11 @@
 -- The queues of waiters. The operations of one call share what any of them has read of a queue's front.
 
+--
+-- A place lives until its own end, or for as long as a heartbeat of its client covers it. That is a field of waiters:
+--
+--   '@<client id>' -> '<lapses> <the lowest ticket that it covers>'
+--
+-- The client names the ticket of its first waiter, so a place that it has abandoned is not covered once it is in front.
 local millis, digits, plus, tell, work = ...
 local call, match = redis.call, string.match
 
@@ -9,6 +15,36 @@ local WINDOW = 128
 local queues = {}
 -- For each queue, its first live places in order, and the same by id.
 local fronts = {}
+
+-- For each hash of waiters, the heartbeats that this call has read or written, by field.
+local heartbeats = {}
+
+local function heartbeatOf(waiters, id)
+  heartbeats[waiters] = heartbeats[waiters] or {}
+  return heartbeats[waiters], '@' .. (match(id, '^(.*):') or '')
+end
+
+function queues.beat(waiters, id, ticket)
+  local known, field = heartbeatOf(waiters, id)
+  known[field] = digits(millis + PLACE_MS) .. ' ' .. ticket
+  call('HSET', waiters, field, known[field])
+  call('PEXPIRE', waiters, PLACE_MS)
+end
+
+-- Returns when a place lapses, given its own end. It drops a heartbeat that has stopped.
+function queues.endOf(waiters, id, ticket, own)
+  if own > millis then
+    return own
+  end
+  local known, field = heartbeatOf(waiters, id)
+  known[field] = known[field] or call('HGET', waiters, field) or ''
+  local lapses, lowest = match(known[field], '^(%d+) (%d+)')
+  if lapses and lapses - millis <= 0 then
+    known[field] = ''
+    call('HDEL', waiters, field)
+  end
+  return lapses and ticket - lowest >= 0 and tonumber(lapses) or own
+end
 
 -- Returns a ticket behind all in the queue, also if the clock has gone back, or stands still as it does in a batch.
 function queues.nextTicket(queue, micros)
@@ -56,9 +92,10 @@ function queues.placeAt(queue, waiters, index, asker)
     if not id or id == asker then
       return nil
     end
-    local lapses, share = match(call('HGET', waiters, id) or '', '^(%d+) (%S+)')
-    if lapses and lapses - millis > 0 then
-      front[index] = {id = id, ticket = tonumber(ticket), leftMs = lapses - millis, share = share}
+    local own, share = match(call('HGET', waiters, id) or '', '^(%d+) (%S+)')
+    local leftMs = own and queues.endOf(waiters, id, ticket, tonumber(own)) - millis or 0
+    if leftMs > 0 then
+      front[index] = {id = id, ticket = tonumber(ticket), leftMs = leftMs, share = share}
       front.byId[id] = true
     else
       queues.leave(queue, waiters, id)

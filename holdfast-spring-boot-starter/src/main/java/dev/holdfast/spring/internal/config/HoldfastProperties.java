@@ -18,6 +18,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param breakDeadlocks Whether one thread of a deadlock gets an exception instead of waiting on.
  * @param connectLazily Whether the application starts while the store is unreachable, and connects once it is back.
  * @param maxPendingCalls How many calls may wait at once before further ones are refused. 500,000 by default.
+ * @param release Set to "background" for a release that does not wait for the store. "awaited" by default.
  * @param shutdownGrace How long shutdown waits for locks to be released, once requests and tasks have ended.
  * @param redis Settings of the Redis store.
  * @param metrics Settings of the meters.
@@ -34,6 +35,7 @@ public record HoldfastProperties(
         @DefaultValue("false") boolean breakDeadlocks,
         @DefaultValue("false") boolean connectLazily,
         @Nullable Integer maxPendingCalls,
+        @Nullable String release,
         @DefaultValue("10s") Duration shutdownGrace,
         @DefaultValue Redis redis,
         @DefaultValue Metrics metrics,
@@ -52,6 +54,7 @@ public record HoldfastProperties(
      * @param interop Set to "redisson" to share exclusive locks with Redisson.
      * @param timeout How long connecting may take, and how long Redis may be silent. 5 seconds by default.
      * @param replicas How many replicas must confirm a grant or a renewal. None by default.
+     * @param handoff Set to "direct" for a release that grants the lock to the next waiter. "claimed" by default.
      * @param sharded Whether a single address is a proxy over shards.
      * @param sslBundle SSL bundle to connect with, in place of the application's. It turns TLS on.
      */
@@ -60,6 +63,7 @@ public record HoldfastProperties(
             @Nullable String interop,
             @Nullable Duration timeout,
             @Nullable Integer replicas,
+            @Nullable String handoff,
             @Nullable Boolean sharded,
             @Nullable String sslBundle) {}
 

@@ -136,15 +136,17 @@ public final class StoreLocator {
     }
 
     private String withSettings(String address) {
-        if (!isRedis(address)) {
-            return address;
+        String uri = withParameter(address.strip(), "release", properties.release());
+        if (!isRedis(uri)) {
+            return uri;
         }
         HoldfastProperties.Redis redis = properties.redis();
-        String uri = withParameter(address.strip(), "prefix", redis.prefix());
+        uri = withParameter(uri, "prefix", redis.prefix());
         uri = withParameter(uri, "interop", StringUtils.hasText(redis.interop()) ? redis.interop() : null);
         uri = withParameter(
                 uri, "timeout", redis.timeout() == null ? null : redis.timeout().toMillis() + "ms");
         uri = withParameter(uri, "replicas", redis.replicas());
+        uri = withParameter(uri, "handoff", redis.handoff());
         return withParameter(uri, "sharded", redis.sharded());
     }
 

@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
 /** One window of one workload: connect, lead in, measure, let the waits in progress end, and close. */
 public final class CycleRun {
     private static final Duration DRAIN_LIMIT = Duration.ofSeconds(10);
+    private static final long SLEEP_NANOS = 2_000_000;
     private static final int PERMITS = 8;
     private static final int CYCLES_PER_WRITE = 10;
 
@@ -63,10 +64,12 @@ public final class CycleRun {
         long compiledBefore = compileMillis();
         double cpuBefore = serverCpuSeconds.getAsDouble();
         long start = System.nanoTime();
+        long sleptBefore = section.sleptNanos();
         window.enter(Phase.OPEN);
         window.pass(length);
         double cpu = serverCpuSeconds.getAsDouble() - cpuBefore;
         window.enter(Phase.CLOSED);
+        long slept = section.sleptNanos() - sleptBefore;
         long end = System.nanoTime();
         long compiled = compileMillis() - compiledBefore;
 
@@ -83,6 +86,7 @@ public final class CycleRun {
         long cycles = total.cycles();
         return new CycleResult(
                 cycles * 1e9 / (end - start),
+                (double) slept / (end - start),
                 total.waitMicros(50),
                 total.waitMicros(99),
                 total.waitMicros(100),
@@ -105,6 +109,10 @@ public final class CycleRun {
     private Worker worker(LockClient client, String ownPrefix, int index) {
         return switch (workload.pattern()) {
             case NEW_NAMES -> new ThreadWorker(window, cycle -> client.getLock(ownPrefix + cycle), cycle -> {});
+            case ONE_NAME_SLEEPING -> {
+                NamedLock lock = client.getLock(name);
+                yield new ThreadWorker(window, cycle -> lock, cycle -> section.sleep(SLEEP_NANOS), SLEEP_NANOS);
+            }
             case READ_MOSTLY -> readingMostly(((SharingClient) client).getReadWriteLock(name), index);
             case PERMITS -> among(PERMITS, ((SharingClient) client).getPermit(name, PERMITS));
             case ONE_MUTEX -> among(1, ((HoldfastClient) client).getMutexAsLock(name));

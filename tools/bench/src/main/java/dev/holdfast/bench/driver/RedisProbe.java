@@ -25,6 +25,13 @@ public final class RedisProbe implements AutoCloseable {
                 .sum();
     }
 
+    /** Waits until the queue of one of Holdfast's locks is this long. */
+    void awaitPlaces(String name, int places) throws InterruptedException {
+        while ((Long) requireNonNull(connection.command("ZCARD", "holdfast:queue:{" + name + "}")) < places) {
+            Thread.sleep(1);
+        }
+    }
+
     /** Counts the numbers that follow this prefix in a live key. Unlike DBSIZE, SCAN leaves out expired keys. */
     int countNumbered(String prefix) {
         Pattern numbered = Pattern.compile(Pattern.quote(prefix) + "(\\d+)");

@@ -3,6 +3,7 @@ package dev.holdfast.bench.driver;
 import dev.holdfast.bench.driver.MeasurementWindow.Phase;
 import dev.holdfast.bench.subject.NamedLock;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 
@@ -13,9 +14,15 @@ final class ThreadWorker implements Worker {
     private final MeasurementWindow window;
     private final LongFunction<NamedLock> lockOfCycle;
     private final LongConsumer work;
+    private final long pauseNanos;
     private volatile long cycleStart = System.nanoTime();
 
     ThreadWorker(MeasurementWindow window, LongFunction<NamedLock> lockOfCycle, LongConsumer work) {
+        this(window, lockOfCycle, work, 0);
+    }
+
+    ThreadWorker(MeasurementWindow window, LongFunction<NamedLock> lockOfCycle, LongConsumer work, long pauseNanos) {
+        this.pauseNanos = pauseNanos;
         this.window = window;
         this.lockOfCycle = lockOfCycle;
         this.work = work;
@@ -46,6 +53,9 @@ final class ThreadWorker implements Worker {
         work.accept(number);
         lock.unlock();
         counter.granted(phase, wait);
+        if (pauseNanos > 0) {
+            LockSupport.parkNanos(pauseNanos);
+        }
     }
 
     @Override

@@ -4,19 +4,20 @@ import dev.holdfast.bench.result.BenchmarkCase;
 import dev.holdfast.bench.result.CycleResult;
 import dev.holdfast.bench.result.RepeatedResults;
 import dev.holdfast.bench.result.Results;
+import dev.holdfast.bench.subject.Subject;
 import dev.holdfast.bench.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** The rates on loopback as an SVG: one panel of bars for each workload, each on a linear scale from zero. */
+/** The rates of a service, or else those on loopback, as an SVG: one panel of bars for each workload, each on a linear scale from zero. */
 public final class Chart {
     private static final int MARGIN = 20;
     private static final int PANEL_WIDTH = 440;
     private static final int GUTTER = 30;
     private static final int WIDTH = 2 * (MARGIN + PANEL_WIDTH) + GUTTER;
-    private static final int LABEL_WIDTH = 118;
+    private static final int LABEL_WIDTH = 140;
     private static final int BAR_WIDTH = 190;
     private static final int HEADING = 44;
     private static final int ROW = 22;
@@ -51,13 +52,15 @@ public final class Chart {
 
     /** Returns the chart, or empty if the run has nothing to draw. */
     public static Optional<String> of(Results results) {
-        List<List<BenchmarkCase>> panels = Workload.COMPARED.stream()
-                .map(workload -> results.cases().stream()
-                        .filter(which -> which.workload() == workload && !which.delayed())
-                        .filter(which -> !which.subject().usesZooKeeper())
-                        .toList())
-                .filter(cases -> !cases.isEmpty())
-                .toList();
+        boolean service = results.cases().stream().anyMatch(which -> Workload.SERVICE.contains(which.workload()));
+        List<List<BenchmarkCase>> panels = (service ? Workload.SERVICE : Workload.COMPARED)
+                .stream()
+                        .map(workload -> results.cases().stream()
+                                .filter(which -> which.workload() == workload && which.delayed() == service)
+                                .filter(which -> !which.subject().usesZooKeeper())
+                                .toList())
+                        .filter(cases -> !cases.isEmpty())
+                        .toList();
         return panels.isEmpty() ? Optional.empty() : Optional.of(new Chart(results).draw(panels));
     }
 
@@ -99,7 +102,7 @@ public final class Chart {
 
     private void panel(List<BenchmarkCase> cases, int left, int top) {
         Workload workload = cases.get(0).workload();
-        text(left, top + 14, "start", "title", workload.id());
+        text(left, top + 14, "start", "title", cases.get(0).setting());
         text(left, top + 32, "start", "note", workload.description());
         text(left + PANEL_WIDTH, top + 32, "end", "note", "p99 wait");
         double fastest = cases.stream()
@@ -112,11 +115,7 @@ public final class Chart {
 
     private void bar(BenchmarkCase which, double scale, int left, int top) {
         RepeatedResults series = results.series(which).orElseThrow();
-        String paint = switch (which.subject()) {
-            case HOLDFAST, HOLDFAST_FAIR -> "ours";
-            case FLOOR -> "floor";
-            default -> "peer";
-        };
+        String paint = which.subject().isHoldfast() ? "ours" : which.subject() == Subject.FLOOR ? "floor" : "peer";
         String weight = paint.equals("ours") ? "strong" : "plain";
         int zero = left + LABEL_WIDTH;
         double low = zero + series.min(CycleResult::rate) * scale;

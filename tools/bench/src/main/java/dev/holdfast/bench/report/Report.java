@@ -3,12 +3,14 @@ package dev.holdfast.bench.report;
 import dev.holdfast.bench.result.BenchmarkCase;
 import dev.holdfast.bench.result.CycleResult;
 import dev.holdfast.bench.result.HoldResult;
+import dev.holdfast.bench.result.QueueResult;
 import dev.holdfast.bench.result.RepeatedResults;
 import dev.holdfast.bench.result.Results;
 import dev.holdfast.bench.result.Results.Held;
 import dev.holdfast.bench.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -39,11 +41,13 @@ public final class Report {
     private Stream<Table> tables() {
         return Stream.of(
                         facts(),
+                        cycles("A service, with 1 ms of added round trip", Workload.SERVICE, true),
                         cycles("Cycles on loopback", Workload.COMPARED, false),
                         cycles("Cycles with 1 ms of added round trip", Workload.COMPARED, true),
                         cycles("Several holders", Workload.SHARED, false),
                         cycles("Hand-offs as the queue grows", Workload.HAND_OFFS, false),
                         holdings(),
+                        queues(),
                         peerWins(),
                         verdicts())
                 .filter(table -> !table.isEmpty());
@@ -57,7 +61,10 @@ public final class Report {
 
     private Table cycles(String title, List<Workload> workloads, boolean delayed) {
         List<String> header = new ArrayList<>(List.of("workload", "subject"));
-        Stream.of(Metric.values()).forEach(measure -> header.add(measure.label));
+        List<Metric> measures = Stream.of(Metric.values())
+                .filter(measure -> workloads.stream().anyMatch(measure::appliesTo))
+                .toList();
+        measures.forEach(measure -> header.add(measure.label));
         header.add(3, "slowest to fastest");
         Table table = new Table(title, LEGEND, 2, header);
         for (BenchmarkCase which : results.cases()) {
@@ -65,7 +72,7 @@ public final class Report {
                 RepeatedResults series = results.series(which).orElseThrow();
                 List<String> row = new ArrayList<>(
                         List.of(which.workload().id(), which.subject().label()));
-                for (Metric measure : Metric.values()) {
+                for (Metric measure : measures) {
                     row.add(measure.appliesTo(which.workload()) ? measure.format(series) : "-");
                 }
                 row.add(3, spread(series));
@@ -108,6 +115,23 @@ public final class Report {
                     holding.invalid().isPresent()
                             ? Units.count(holding.invalid().getAsInt())
                             : "-"));
+        }
+        return table;
+    }
+
+    private Table queues() {
+        Table table = new Table(
+                "Long queues",
+                "Asynchronous waiters of 4 clients on one name. Each releases as soon as it is granted.",
+                1,
+                List.of("kind", "waiters", "Redis's share of a core at rest", "time to drain", "out of order"));
+        for (QueueResult queue : results.queues()) {
+            table.add(List.of(
+                    queue.kind().toString().toLowerCase(Locale.ROOT),
+                    Units.count(queue.waiters()),
+                    Units.number(100 * queue.restingCpu()) + "%",
+                    Units.micros(queue.drainSeconds() * 1e6),
+                    queue.kind() == QueueResult.Kind.FAIR ? Units.count(queue.outOfOrder()) : "-"));
         }
         return table;
     }

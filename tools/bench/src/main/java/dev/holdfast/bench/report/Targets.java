@@ -8,17 +8,22 @@ import static dev.holdfast.bench.subject.Subject.CURATOR;
 import static dev.holdfast.bench.subject.Subject.FLOOR;
 import static dev.holdfast.bench.subject.Subject.HOLDFAST;
 import static dev.holdfast.bench.subject.Subject.HOLDFAST_FAIR;
+import static dev.holdfast.bench.subject.Subject.HOLDFAST_FAIR_TUNED;
+import static dev.holdfast.bench.subject.Subject.HOLDFAST_TUNED;
 import static dev.holdfast.bench.subject.Subject.REDISSON;
 import static dev.holdfast.bench.subject.Subject.REDISSON_FAIR;
 import static dev.holdfast.bench.subject.Subject.REDISSON_SHARED;
 import static dev.holdfast.bench.subject.Subject.SPRING_SPIN;
 import static dev.holdfast.bench.workload.Workload.FEW_CLIENTS;
 import static dev.holdfast.bench.workload.Workload.FEW_WAITERS;
+import static dev.holdfast.bench.workload.Workload.FLEET;
 import static dev.holdfast.bench.workload.Workload.HOT;
 import static dev.holdfast.bench.workload.Workload.MANY_CLIENTS;
 import static dev.holdfast.bench.workload.Workload.MANY_WAITERS;
 import static dev.holdfast.bench.workload.Workload.READ_WRITE;
 import static dev.holdfast.bench.workload.Workload.RELAY;
+import static dev.holdfast.bench.workload.Workload.REQUEST;
+import static dev.holdfast.bench.workload.Workload.SALE;
 import static dev.holdfast.bench.workload.Workload.SEMAPHORE;
 import static dev.holdfast.bench.workload.Workload.SOLO;
 import static dev.holdfast.bench.workload.Workload.SPREAD;
@@ -27,17 +32,23 @@ import dev.holdfast.bench.report.TargetResult.Bound;
 import dev.holdfast.bench.report.TargetResult.Unit;
 import dev.holdfast.bench.result.BenchmarkCase;
 import dev.holdfast.bench.result.HoldResult;
+import dev.holdfast.bench.result.QueueResult;
+import dev.holdfast.bench.result.QueueResult.Kind;
 import dev.holdfast.bench.result.Results;
 import dev.holdfast.bench.subject.Subject;
 import dev.holdfast.bench.workload.Workload;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** What Holdfast sets out to reach, with no added round trip. Speeds are ratios, because machines differ. */
+/** What Holdfast sets out to reach. Speeds are ratios, because machines differ. */
 final class Targets {
     /** How much a cost may rise and still count as flat: repeats of one case differ by nearly this. */
     private static final double FLAT = 1.25;
+
+    private static final int MANY = QueueResult.MANY_WAITERS;
 
     private final Results results;
     private final Optional<HoldResult> held;
@@ -52,15 +63,41 @@ final class Targets {
     }
 
     List<TargetResult> verdicts() {
-        Optional<Double> share = figure(Metric.SHARE, HOLDFAST, HOT);
         return List.of(
+                against(SALE, Metric.BUSY, REDISSON, AT_LEAST, 1.85),
+                against(SALE, Metric.P99, REDISSON, AT_MOST, 1),
+                fairShare(SALE, HOLDFAST),
+                fleetAgainstBestPeer(),
+                fairShare(FLEET, HOLDFAST_TUNED),
+                against(FLEET, Metric.RATE, HOLDFAST_FAIR_TUNED, REDISSON_FAIR, AT_LEAST, 1.35),
+                against(REQUEST, Metric.RATE, HOLDFAST_TUNED, REDISSON, AT_LEAST, 1.7),
+                distantSpread(),
+                restingCpu(Kind.FAIR),
+                restingCpu(Kind.READER),
+                restingCpu(Kind.PERMIT),
+                new TargetResult(
+                        "queues",
+                        "of 100,000, out of order",
+                        AT_MOST,
+                        0,
+                        Unit.COUNT,
+                        queue(Kind.FAIR, MANY).map(queue -> (double) queue.outOfOrder())),
+                new TargetResult(
+                        "queues",
+                        "time per waiter, 100,000 against 10,000",
+                        AT_MOST,
+                        FLAT,
+                        Unit.RATIO,
+                        ratio(
+                                queue(Kind.FAIR, MANY).map(QueueResult::microsPerWaiter),
+                                queue(Kind.FAIR, QueueResult.WAITERS).map(QueueResult::microsPerWaiter))),
                 against(SOLO, Metric.RATE, REDISSON, AT_LEAST, 1.6),
                 against(SOLO, Metric.RATE, FLOOR, AT_LEAST, 0.75),
                 against(SPREAD, Metric.RATE, REDISSON, AT_LEAST, 4),
                 against(SPREAD, Metric.RATE, FLOOR, AT_LEAST, 1),
                 against(HOT, Metric.RATE, REDISSON, AT_LEAST, 25),
                 against(HOT, Metric.P99, REDISSON, UNDER, 1.0 / 20),
-                new TargetResult("hot", "least-served client's share", AT_LEAST, 0.8, Unit.FRACTION, share),
+                fairShare(HOT, HOLDFAST),
                 against(RELAY, Metric.RATE, REDISSON, AT_LEAST, 8),
                 against(RELAY, Metric.RATE, SPRING_SPIN, OVER, 1),
                 against(RELAY, Metric.P99, REDISSON, UNDER, 1.0 / 10),
@@ -86,9 +123,53 @@ final class Targets {
     private TargetResult against(
             Workload workload, Metric measure, Subject ours, Subject peer, Bound bound, double limit) {
         Optional<Double> ratio = ratio(figure(measure, ours, workload), figure(measure, peer, workload));
-        String target = (ours == HOLDFAST_FAIR ? "fair " : "") + measure.label + " against " + peer.label();
+        String target = variant(ours) + measure.label + " against " + peer.label();
         String setting = workload.id() + (peer.usesZooKeeper() ? " on ZooKeeper" : "");
         return new TargetResult(setting, target, bound, limit, Unit.RATIO, ratio);
+    }
+
+    private TargetResult fairShare(Workload workload, Subject ours) {
+        Optional<Double> share = figure(Metric.SHARE, ours, workload);
+        String target = variant(ours) + "least-served client's share";
+        return new TargetResult(workload.id(), target, AT_LEAST, 0.8, Unit.FRACTION, share);
+    }
+
+    private TargetResult fleetAgainstBestPeer() {
+        Optional<Double> best = Stream.of(Subject.values())
+                .filter(subject -> !subject.isHoldfast())
+                .flatMap(peer -> figure(Metric.BUSY, peer, FLEET).stream())
+                .max(Double::compare);
+        Optional<Double> ratio = ratio(figure(Metric.BUSY, HOLDFAST_TUNED, FLEET), best);
+        return new TargetResult("fleet", "tuned busy against the best peer", AT_LEAST, 1.15, Unit.RATIO, ratio);
+    }
+
+    private TargetResult distantSpread() {
+        BenchmarkCase ours = new BenchmarkCase(HOLDFAST, SPREAD, true);
+        Optional<Double> ratio = ratio(
+                results.series(ours).map(Metric.RATE::of),
+                results.series(ours.of(FLOOR)).map(Metric.RATE::of));
+        return new TargetResult(ours.setting(), "cycles/s against Floor", AT_LEAST, 1, Unit.RATIO, ratio);
+    }
+
+    private TargetResult restingCpu(Kind kind) {
+        String target = "Redis's share of a core, 10,000 " + kind.toString().toLowerCase(Locale.ROOT) + " waiters";
+        Optional<Double> share = queue(kind, QueueResult.WAITERS).map(QueueResult::restingCpu);
+        return new TargetResult("queues", target, UNDER, 0.05, Unit.FRACTION, share);
+    }
+
+    private Optional<QueueResult> queue(Kind kind, int waiters) {
+        return results.queues().stream()
+                .filter(queue -> queue.kind() == kind && queue.waiters() == waiters)
+                .findFirst();
+    }
+
+    private static String variant(Subject ours) {
+        return switch (ours) {
+            case HOLDFAST_FAIR -> "fair ";
+            case HOLDFAST_TUNED -> "tuned ";
+            case HOLDFAST_FAIR_TUNED -> "fair tuned ";
+            default -> "";
+        };
     }
 
     private static TargetResult noneLost(String workload, String target, Optional<HoldResult> holding) {
@@ -108,7 +189,8 @@ final class Targets {
     }
 
     private Optional<Double> figure(Metric measure, Subject subject, Workload workload) {
-        return results.series(new BenchmarkCase(subject, workload, false)).map(measure::of);
+        return results.series(new BenchmarkCase(subject, workload, Workload.SERVICE.contains(workload)))
+                .map(measure::of);
     }
 
     private static Optional<Double> ratio(Optional<Double> dividend, Optional<Double> divisor) {

@@ -3,12 +3,14 @@ package dev.holdfast.bench.result;
 /**
  * One window of cycles.
  *
+ * @param busy the part of the time in which a worker slept under the lock
  * @param share the cycles of the least-served client, as a fraction of an equal share
  * @param stuck how many workers were still in a cycle long after the window had closed
  * @param compileMillis how long the JIT compiler worked in the window, which is a sign of too short a warm-up
  */
 public record CycleResult(
         double rate,
+        double busy,
         double p50Micros,
         double p99Micros,
         double maxMicros,
@@ -20,6 +22,7 @@ public record CycleResult(
     public static CycleResult from(KeyValueLine line) {
         return new CycleResult(
                 line.number("rate"),
+                line.number("busy"),
                 line.number("p50_us"),
                 line.number("p99_us"),
                 line.number("max_us"),
@@ -32,6 +35,7 @@ public record CycleResult(
     public KeyValueLine toLine() {
         return new KeyValueLine("sample")
                 .with("rate", rate)
+                .with("busy", busy)
                 .with("p50_us", p50Micros)
                 .with("p99_us", p99Micros)
                 .with("max_us", maxMicros)

@@ -37,6 +37,10 @@ public final class ResultWriter {
         append(new KeyValueLine("holding").with("subject", subject.name()).withAll(holding.toLine()));
     }
 
+    public void queue(QueueResult queue) {
+        append(queue.toLine());
+    }
+
     private void append(KeyValueLine line) {
         try {
             Files.writeString(file, line + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);

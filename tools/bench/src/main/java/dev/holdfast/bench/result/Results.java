@@ -23,6 +23,8 @@ public final class Results {
                     .thenComparing(BenchmarkCase::subject));
     private final List<Held> holdings = new ArrayList<>();
 
+    private final List<QueueResult> queues = new ArrayList<>();
+
     /** Whose a holding is. */
     public record Held(Subject subject, HoldResult holding) {}
 
@@ -47,6 +49,7 @@ public final class Results {
                 samples.computeIfAbsent(BenchmarkCase.from(line), which -> new ArrayList<>())
                         .add(CycleResult.from(line));
             case "holding" -> holdings.add(new Held(Subject.valueOf(line.text("subject")), HoldResult.from(line)));
+            case "queue" -> queues.add(QueueResult.from(line));
             case "warm-up" -> {}
             default -> throw new IllegalArgumentException("a line starts with '" + line.kind() + "'");
         }
@@ -67,6 +70,10 @@ public final class Results {
 
     public Optional<RepeatedResults> series(BenchmarkCase which) {
         return Optional.ofNullable(samples.get(which)).map(RepeatedResults::new);
+    }
+
+    public List<QueueResult> queues() {
+        return queues;
     }
 
     public List<Held> holdings() {

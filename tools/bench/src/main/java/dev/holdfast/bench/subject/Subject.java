@@ -3,10 +3,12 @@ package dev.holdfast.bench.subject;
 import dev.holdfast.LockOptions;
 import java.time.Duration;
 
-/** A lock under measurement, on its default settings. */
+/** A lock under measurement. Only the tuned ones are not on their default settings. */
 public enum Subject {
     HOLDFAST("holdfast", "Holdfast"),
     HOLDFAST_FAIR("holdfast-fair", "Holdfast fair"),
+    HOLDFAST_TUNED("holdfast-tuned", "Holdfast tuned"),
+    HOLDFAST_FAIR_TUNED("holdfast-fair-tuned", "Holdfast fair tuned"),
     REDISSON("redisson", "Redisson"),
     REDISSON_FAIR("redisson-fair", "Redisson fair"),
     REDISSON_FENCED("redisson-fenced", "Redisson fenced"),
@@ -17,6 +19,8 @@ public enum Subject {
     REDISSON_SHARED("redisson-shared", "Redisson shared"),
     HOLDFAST_ZOOKEEPER("holdfast-zookeeper", "Holdfast on ZooKeeper"),
     CURATOR("curator", "Curator");
+
+    private static final String TUNING = "?handoff=direct&release=background";
 
     private final String id;
     private final String label;
@@ -55,7 +59,11 @@ public enum Subject {
         if (usesZooKeeper()) {
             return HOLDFAST_ZOOKEEPER;
         }
-        return shares() ? HOLDFAST_SHARED : this == HOLDFAST_FAIR ? this : HOLDFAST;
+        return shares() ? HOLDFAST_SHARED : isHoldfast() ? this : HOLDFAST;
+    }
+
+    public boolean isHoldfast() {
+        return id.startsWith("holdfast");
     }
 
     /** Tells whether it has a {@link #holdingClient}. */
@@ -67,6 +75,8 @@ public enum Subject {
         return switch (this) {
             case HOLDFAST, HOLDFAST_SHARED, HOLDFAST_ZOOKEEPER -> new HoldfastClient(uri, LockOptions.defaults());
             case HOLDFAST_FAIR -> new HoldfastClient(uri, LockOptions.defaults().withFairness(true));
+            case HOLDFAST_TUNED -> HOLDFAST.connect(uri + TUNING);
+            case HOLDFAST_FAIR_TUNED -> HOLDFAST_FAIR.connect(uri + TUNING);
             case REDISSON, REDISSON_SHARED -> RedissonLocks.plain(uri);
             case REDISSON_FAIR -> RedissonLocks.fair(uri);
             case REDISSON_FENCED -> RedissonLocks.fenced(uri);

@@ -2,8 +2,11 @@ package dev.holdfast.bench.workload;
 
 import java.util.List;
 
-/** A closed loop of cycles: each worker locks, works, unlocks and starts again at once. */
+/** A closed loop of cycles: each worker locks, works, unlocks and starts again. */
 public enum Workload {
+    SALE("sale", 4, 16, LockPattern.ONE_NAME_SLEEPING, "4 clients x 16 threads, one name, held for 2 ms"),
+    FLEET("fleet", 16, 1, LockPattern.ONE_NAME_SLEEPING, "16 clients x 1 thread, one name, held for 2 ms"),
+    REQUEST("request", 1, 1, LockPattern.NEW_NAMES, "1 thread, a new name each cycle"),
     SOLO("solo", 1, 1, LockPattern.NEW_NAMES, "1 thread, a new name each cycle"),
     SPREAD("spread", 1, 64, LockPattern.NEW_NAMES, "64 threads, all names different"),
     HOT("hot", 4, 16, LockPattern.ONE_NAME, "4 clients x 16 threads, one name, 20 µs of work"),
@@ -15,7 +18,9 @@ public enum Workload {
     FEW_WAITERS("16 waiters", 1, 16, LockPattern.ONE_NAME_ASYNC, "1 client x 16 asynchronous waiters"),
     MANY_WAITERS("10,000 waiters", 1, 10_000, LockPattern.ONE_NAME_ASYNC, "1 client x 10,000 asynchronous waiters");
 
-    /** Those on which the subjects are compared. */
+    /** Those of a service, which run only with the added round trip. */
+    public static final List<Workload> SERVICE = List.of(SALE, FLEET, REQUEST);
+    /** The tight loops on which the subjects are compared. */
     public static final List<Workload> COMPARED = List.of(SOLO, SPREAD, HOT, RELAY);
 
     /** Those in which a name has several holders. */

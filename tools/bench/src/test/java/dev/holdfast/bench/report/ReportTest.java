@@ -74,6 +74,15 @@ class ReportTest {
     }
 
     @Test
+    void theFleetIsJudgedAgainstTheBestPeerWithTheAddedRoundTrip() throws IOException {
+        resultWriter.sample(new BenchmarkCase(Subject.HOLDFAST_TUNED, Workload.FLEET, true), sample(270, 1, 0.9));
+        resultWriter.sample(new BenchmarkCase(REDISSON, Workload.FLEET, true), sample(200, 1, 1));
+        resultWriter.sample(new BenchmarkCase(SPRING_SPIN, Workload.FLEET, true), sample(250, 1, 1));
+
+        assertThat(verdicts("fleet")).containsExactly("1.08x MISSED", "0.9 met", "- not measured");
+    }
+
+    @Test
     void aLockIsLostByEitherAccount() throws IOException {
         resultWriter.holding(
                 HOLDFAST, new HoldResult(100_000, HoldResult.SHORT_LEASE, 5, 9, 599, 0, OptionalInt.of(2)));
@@ -114,7 +123,7 @@ class ReportTest {
     }
 
     private static CycleResult sample(double rate, double p99Micros, double share) {
-        return new CycleResult(rate, 100, p99Micros, 1e6, 50, share, 0, 0);
+        return new CycleResult(rate, rate / 500, 100, p99Micros, 1e6, 50, share, 0, 0);
     }
 
     private List<String> verdicts(String workload) throws IOException {

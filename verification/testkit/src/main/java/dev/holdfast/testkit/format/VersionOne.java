@@ -61,6 +61,6 @@ public final class VersionOne {
 
     private static Request grant(
             int number, String name, Claimant who, Share share, int spare, @Nullable String beside) {
-        return new Request(name, HOLDER + ":" + number, 600_000, who, share, false, 0, spare, beside);
+        return new Request(name, HOLDER + ":" + number, 600_000, who, share, false, 0, spare, beside, null);
     }
 }

@@ -28,6 +28,7 @@ record LivenessChecks(History history, Excuses excuses, Verdict verdict) {
                 TargetLock.HAND_OFF,
                 TargetLock.MUTEX,
                 TargetLock.FAIR,
+                TargetLock.CROWD,
                 TargetLock.READ_WRITE,
                 TargetLock.SEMAPHORE,
                 TargetLock.ELECTION)) {
@@ -35,6 +36,7 @@ record LivenessChecks(History history, Excuses excuses, Verdict verdict) {
         }
         history.calls().forEach(this::honestWait);
         fairOrder(history.holdsOn(TargetLock.FAIR));
+        fairOrder(history.holdsOn(TargetLock.CROWD));
         notes(Event.RECOVERED, Promise.PROGRESS, "stuck: ");
         notes(Event.RESIDUE, Promise.NO_RESIDUE, "left: ");
         verdict.count(Promise.API, history.calls().size());
@@ -106,7 +108,7 @@ record LivenessChecks(History history, Excuses excuses, Verdict verdict) {
                     verdict.add(
                             Promise.FAIR_ORDER,
                             served.granted(),
-                            TargetLock.FAIR,
+                            hold.target(),
                             served + " passed " + hold + ", which asked " + lead / MILLI + " ms earlier",
                             excuse);
                 }

@@ -10,6 +10,8 @@ public enum Workload {
     HAND_OFF(4, TargetLock.HAND_OFF),
     MUTEX(2, TargetLock.MUTEX),
     FAIR(2, TargetLock.FAIR),
+    /** More waiters than a client keeps repeating on Redis. */
+    CROWD(40, TargetLock.CROWD),
     READ_WRITE(2, TargetLock.READ_WRITE),
     SEMAPHORE(2, TargetLock.SEMAPHORE),
     MULTI(1, TargetLock.MULTI_A, TargetLock.MULTI_B, TargetLock.MULTI_C),
@@ -39,6 +41,7 @@ public enum Workload {
             case HAND_OFF -> WorkloadSteps.handOff(worker);
             case MUTEX -> WorkloadSteps.mutex(worker);
             case FAIR -> WorkloadSteps.fair(worker);
+            case CROWD -> WorkloadSteps.crowd(worker);
             case READ_WRITE -> ReadWriteSteps.any(worker);
             case SEMAPHORE -> WorkloadSteps.semaphore(worker);
             case MULTI -> WorkloadSteps.multi(worker);

@@ -69,6 +69,12 @@ final class WorkloadSteps {
         worker.use(worker.take(lock, TargetLock.FAIR, 1, 8000 * MILLI), 200 * MILLI + worker.anyLength(40));
     }
 
+    /** A wait lasts longer than a place that no heartbeat keeps. */
+    static void crowd(Worker worker) throws InterruptedException {
+        DistributedLock lock = worker.holdfast.getFairLock(TargetLock.CROWD.lockName());
+        worker.use(worker.take(lock, TargetLock.CROWD, 1, 8000 * MILLI), 20 * MILLI);
+    }
+
     static void semaphore(Worker worker) throws InterruptedException {
         worker.pause(100, 500);
         TargetLock target = TargetLock.SEMAPHORE;

@@ -6,6 +6,7 @@ public enum TargetLock {
     HAND_OFF("hand off:订单", 1),
     MUTEX("}mutex", 1),
     FAIR("fair", 1),
+    CROWD("crowd", 1),
     READ_WRITE("read{write", 1000),
     SEMAPHORE("semaphore", 3),
     MULTI_A("multi-a", 1),
