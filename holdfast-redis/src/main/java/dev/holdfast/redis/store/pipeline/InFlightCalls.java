@@ -31,7 +31,7 @@ final class InFlightCalls {
         return calls.isEmpty();
     }
 
-    /** Tells whether another round may leave. Beyond the first few, that takes a backlog of full batches. */
+    /** Tells whether another round may leave, after a full batch or after a small one. */
     boolean hasRoom(boolean backlogged) {
         return rounds < (backlogged ? window.rounds() : window.smallRounds());
     }

@@ -8,14 +8,14 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
  */
 final class SendWindow {
     /** One for Redis to work on, and one on its way. */
-    static final int MIN_ROUNDS = 2;
+    private static final int MIN_ROUNDS = 2;
 
     private static final long QUEUED_NANOS = MILLISECONDS.toNanos(4);
     /** A cheap round says little about the next. */
     private static final long MIN_COST_NANOS = MILLISECONDS.toNanos(1);
 
-    private static final long SMALL_ROUND_NANOS = Long.getLong("srn", 150_000);
-    private static final int SMALL_ROUNDS_EXTRA = Integer.getInteger("sre", 0);
+    /** Rounds that follow each other more closely than this cost Redis more than they save their callers. */
+    private static final long SMALL_ROUND_NANOS = 50_000;
 
     private final int maxRounds;
 
@@ -30,7 +30,7 @@ final class SendWindow {
 
     /** Returns how many rounds may be in flight without a backlog: more over a network, or callers would wait for a reply. */
     int smallRounds() {
-        return (int) Math.min(rounds() + SMALL_ROUNDS_EXTRA, MIN_ROUNDS + roundTrip / SMALL_ROUND_NANOS);
+        return (int) Math.min(cost > QUEUED_NANOS ? rounds() : maxRounds, MIN_ROUNDS + roundTrip / SMALL_ROUND_NANOS);
     }
 
     int rounds() {

@@ -48,4 +48,13 @@ class SendWindowTest {
 
         assertThat(window.rounds()).isEqualTo(32);
     }
+
+    @Test
+    void smallRoundsFillTheRoundTripUnlessCallsAreSlow() {
+        window.answered(NEAR, NEAR, true);
+        assertThat(window.smallRounds()).isEqualTo(6);
+
+        window.answered(NEAR + DEAR, DEAR, false);
+        assertThat(window.smallRounds()).isEqualTo(2);
+    }
 }
