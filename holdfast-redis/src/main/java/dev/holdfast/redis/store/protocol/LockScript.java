@@ -17,7 +17,9 @@ import java.util.List;
 public final class LockScript {
     private static final String TEXT = asFunction(
                     "loadContended",
-                    asFunction("loadQueues", load("queue.lua"))
+                    asFunction("loadHeartbeats", load("heartbeat.lua"))
+                            + asFunction("handOn", load("handon.lua"))
+                            + asFunction("loadQueues", load("queue.lua"))
                             + asFunction("loadShared", load("shared.lua"))
                             + asFunction("loadAdmin", load("admin.lua"))
                             + load("contended.lua"))

@@ -62,8 +62,10 @@ function operations.inspect(keys, count, lastPlace)
   for i = 1, #places, 2 do
     local n, id, ticket = #reply, places[i], tonumber(places[i + 1])
     local own, rest = string.match(call('HGET', keys[3], id) or '', '^(%d+)( .*)')
-    reply[n + 1], reply[n + 2] = id, ticket
-    reply[n + 3] = own and digits(queues.endOf(keys[3], id, ticket, tonumber(own))) .. rest or ''
+    if own and own - millis <= 0 then
+      own = digits(queues.heartbeats().endOf(keys[3], id, ticket))
+    end
+    reply[n + 1], reply[n + 2], reply[n + 3] = id, ticket, own and own .. rest or ''
   end
   work.left = work.left - work.PLACE * #places / 2
   return reply

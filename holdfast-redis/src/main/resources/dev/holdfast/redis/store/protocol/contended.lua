@@ -21,7 +21,7 @@ local time = checked('TIME', try('TIME'))
 local micros = time[1] * 1e6 + time[2]
 local millis = math.floor(micros / 1000)
 
-local REFRESH_MS, POLL_MS, HAND_ON_MS = 750, 100, 600
+local REFRESH_MS, POLL_MS = 750, 100
 local PERMITS, SIZE = '^p(%d+)/(%d+)$', '^p%d+/(%d+)$'
 local GAP, GAP_MS = 'redisson', 50
 local prefix, operations, sharedGrants = ARGV[1], {}
@@ -145,7 +145,7 @@ function operations.admit(lock, shadow, queue, waiters, id, lease, claimant, wai
     wait, heartbeat, terms = match(wait, '^(1) (%d+)(.*)')
   end
   if heartbeat ~= '0' then
-    queues.beat(waiters, id, heartbeat)
+    queues.heartbeats().beat(waiters, id, heartbeat)
   end
   local taken, ttl, fields = occupant(lock, shadow)
   local own = taken and (fields[1] == id and fields[2] or fields[3] and call('HGET', lock, '+' .. id))
@@ -245,26 +245,6 @@ local function wakeRedisson(shadow)
   return listeners > 0 and listeners > (tonumber(try('PUBLISH', prefix .. 'watch:' .. suffix, '')) or 0)
 end
 
--- Grants a free lock to the first waiter, if that has asked for it, and tells whether it did. The waiter may be dead, so
--- the grant ends when its place would have, and the new holder must lengthen it.
-local function handOn(lock, queue, waiters)
-  local first = queues.placeAt(queue, waiters, 1)
-  local lapses, claimant, attempt, sparesWanted =
-      match(first and call('HGET', waiters, first.id) or '', '^(%d+) x ([^|]*|[^|]*|[^|]*|[^|]*|[^|]*)|(%d+) (%d+)$')
-  if not lapses or lapses - millis < HAND_ON_MS then
-    return false
-  end
-  local token, spare, record = stamp(tokens, sparesWanted, claimant)
-  if not token then
-    return false
-  end
-  call('HSET', lock, first.id, record)
-  call('PEXPIRE', lock, lapses - millis)
-  queues.leave(queue, waiters, first.id)
-  tell('granted', first.id, string.format('%s %d %d %s', digits(token), spare, call('EXISTS', queue), attempt), lock)
-  return true
-end
-
 -- Does what follows the attempt to remove an exclusive grant, given the reply of that HDEL.
 function operations.released(lock, shadow, queue, waiters, id, removed, reason, direct)
   local held, taken, share = checked('HDEL', removed) == 1
@@ -279,7 +259,7 @@ function operations.released(lock, shadow, queue, waiters, id, removed, reason, 
   if held and reason then
     tell('revoked', id, '0 ' .. reason, lock)
   end
-  if direct and held and not taken and handOn(lock, queue, waiters) then
+  if direct and held and not taken and handOn(lock, queue, waiters, queues, millis, digits, tell, stamp, tokens) then
     return 1
   end
   -- One reader fewer changes nothing for those that wait.

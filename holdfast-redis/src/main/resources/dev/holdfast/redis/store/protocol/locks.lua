@@ -6,7 +6,7 @@
 --
 -- lock     hash with a TTL: grant id -> '1 <token>[+<spare tokens>] <since> <claimant>', or as in shared.lua
 -- queue    sorted set: request id, scored by its ticket
--- waiters  hash: request id -> '<lapses> <share> <claimant>[|<attempt> <spare tokens>]', and heartbeats as in queue.lua
+-- waiters  hash: request id -> '<lapses> <share> <claimant>[|<attempt> <spare tokens>]', and heartbeats as in heartbeat.lua
 -- shadow   only in Redisson mode: the bare name, held beside the lock in the shape that Redisson respects
 --
 -- Operations, with their keys after the lock (and its shadow), and their arguments after the id:
@@ -24,7 +24,7 @@
 --
 -- This file is the uncontended path, and one flat loop on purpose: Redis builds a script's closures anew on each call,
 -- which cost more than the commands did. Each other file is the body of a function that is called only when a batch
--- needs it: loadContended, and within that loadQueues, loadShared and loadAdmin.
+-- needs it: loadContended, and within that loadQueues, loadHeartbeats, handOn, loadShared and loadAdmin.
 
 local KEYS, ARGV, call, try = KEYS, ARGV, redis.call, redis.pcall
 local hasGT = rawget(redis, 'REDIS_VERSION_NUM')
@@ -79,9 +79,16 @@ while a <= last do
 
   if verb == 'acquire' or verb == 'acquire-as' then
     local lease, final, othersWait = ARGV[a + 2], a + (verb == 'acquire' and 6 or 8), 0
-    if shadow or ARGV[a + 5] ~= '0' or verb ~= 'acquire' or call('EXISTS', lock, KEYS[more]) > 0 then
+    local plain, queue = verb == 'acquire' and not shadow, KEYS[more]
+    if plain and ARGV[a + 5] ~= '0' and ARGV[a + 4] == '1' and not contended
+        and try('ZRANGE', queue, '0', '0')[1] == id and call('EXISTS', lock) == 0 then
+      -- The first waiter claims a free lock, which is a third of every hand-off.
+      try('ZREM', queue, id)
+      try('HDEL', KEYS[more + 1], id)
+      othersWait = call('EXISTS', queue)
+    elseif not plain or ARGV[a + 5] ~= '0' or call('EXISTS', lock, queue) > 0 then
       contended = contended or loadContended(renew, stamp, tokens)
-      reply, othersWait = contended('admit', lock, shadow, KEYS[more], KEYS[more + 1], unpack(ARGV, a + 1, final))
+      reply, othersWait = contended('admit', lock, shadow, queue, KEYS[more + 1], unpack(ARGV, a + 1, final))
     end
     if not reply then
       local token, spare, record = stamp(tokens, ARGV[a + 6], ARGV[a + 3])

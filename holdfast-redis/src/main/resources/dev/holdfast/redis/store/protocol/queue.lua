@@ -1,59 +1,29 @@
 -- The queues of waiters. The operations of one call share what any of them has read of a queue's front.
 
---
--- A place lives until its own end, or for as long as a heartbeat of its client covers it. That is a field of waiters:
---
---   '@<client id>' -> '<lapses> <the lowest ticket that it covers>'
---
--- The client names the ticket of its first waiter, so a place that it has abandoned is not covered once it is in front.
 local millis, digits, plus, tell, work = ...
 local call, match = redis.call, string.match
 
 local PLACE_MS = '1500'
 -- How far into a queue an operation looks.
 local WINDOW = 128
-local queues = {}
 -- For each queue, its first live places in order, and the same by id.
 local fronts = {}
 
--- For each hash of waiters, the heartbeats that this call has read or written, by field.
-local heartbeats = {}
+local loadedHeartbeats
 
-local function heartbeatOf(waiters, id)
-  heartbeats[waiters] = heartbeats[waiters] or {}
-  return heartbeats[waiters], '@' .. (match(id, '^(.*):') or '')
-end
-
-function queues.beat(waiters, id, ticket)
-  local known, field = heartbeatOf(waiters, id)
-  known[field] = digits(millis + PLACE_MS) .. ' ' .. ticket
-  call('HSET', waiters, field, known[field])
-  call('PEXPIRE', waiters, PLACE_MS)
-end
-
--- Returns when a place lapses, given its own end. It drops a heartbeat that has stopped.
-function queues.endOf(waiters, id, ticket, own)
-  if own > millis then
-    return own
-  end
-  local known, field = heartbeatOf(waiters, id)
-  known[field] = known[field] or call('HGET', waiters, field) or ''
-  local lapses, lowest = match(known[field], '^(%d+) (%d+)')
-  if lapses and lapses - millis <= 0 then
-    known[field] = ''
-    call('HDEL', waiters, field)
-  end
-  return lapses and ticket - lowest >= 0 and tonumber(lapses) or own
+local function heartbeats()
+  loadedHeartbeats = loadedHeartbeats or loadHeartbeats(millis, digits, PLACE_MS)
+  return loadedHeartbeats
 end
 
 -- Returns a ticket behind all in the queue, also if the clock has gone back, or stands still as it does in a batch.
-function queues.nextTicket(queue, micros)
+local function nextTicket(queue, micros)
   local last = tonumber(call('ZRANGE', queue, '-1', '-1', 'WITHSCORES')[2]) or 0
   return digits(math.max(micros, last + 1))
 end
 
 -- Tells whether the place is new.
-function queues.join(queue, waiters, id, ticket, description, placeMs)
+local function join(queue, waiters, id, ticket, description, placeMs)
   local new, front = call('ZADD', queue, 'NX', ticket, id) == 1, fronts[queue]
   call('HSET', waiters, id, digits(millis + (placeMs or PLACE_MS)) .. ' ' .. description)
   call('PEXPIRE', queue, PLACE_MS)
@@ -65,7 +35,7 @@ function queues.join(queue, waiters, id, ticket, description, placeMs)
 end
 
 -- Tells whether there was such a place.
-function queues.leave(queue, waiters, id)
+local function leave(queue, waiters, id)
   local front = fronts[queue]
   if front and front.byId[id] then
     local index = 1
@@ -80,7 +50,7 @@ end
 
 -- Returns the live place at this index, and drops dead ones on the way. Indexes are asked for in order, from 1.
 -- It returns nil at the end of the queue or at the asker's own place, and false if this call has worked enough.
-function queues.placeAt(queue, waiters, index, asker)
+local function placeAt(queue, waiters, index, asker)
   fronts[queue] = fronts[queue] or {byId = {}}
   local front = fronts[queue]
   while not front[index] do
@@ -93,12 +63,15 @@ function queues.placeAt(queue, waiters, index, asker)
       return nil
     end
     local own, share = match(call('HGET', waiters, id) or '', '^(%d+) (%S+)')
-    local leftMs = own and queues.endOf(waiters, id, ticket, tonumber(own)) - millis or 0
+    local leftMs = own and own - millis or 0
+    if own and leftMs <= 0 then
+      leftMs = heartbeats().endOf(waiters, id, ticket) - millis
+    end
     if leftMs > 0 then
       front[index] = {id = id, ticket = tonumber(ticket), leftMs = leftMs, share = share}
       front.byId[id] = true
     else
-      queues.leave(queue, waiters, id)
+      leave(queue, waiters, id)
     end
   end
   local place = front[index]
@@ -110,16 +83,16 @@ function queues.placeAt(queue, waiters, index, asker)
 end
 
 -- Tells whether this call has seen a whole window of places ahead of a request.
-function queues.isBeyondWindow(queue, id, ticket)
+local function isBeyondWindow(queue, id, ticket)
   local front = fronts[queue]
   return front[WINDOW] and not front.byId[id] and (ticket == '0' or tonumber(ticket) >= front[WINDOW].ticket)
 end
 
 -- Tells the waiters that now fit. Each claims its grant itself: one that may be dead cannot be given a whole lease.
 -- Those that also fitted beside what was taken before have been told already. False means that it did not finish.
-function queues.wake(lock, queue, waiters, taken, before)
+local function wake(lock, queue, waiters, taken, before)
   for index = 1, WINDOW do
-    local place = taken ~= 'x' and queues.placeAt(queue, waiters, index)
+    local place = taken ~= 'x' and placeAt(queue, waiters, index)
     if not place then
       return taken == 'x' or place == nil
     end
@@ -137,11 +110,13 @@ function queues.wake(lock, queue, waiters, taken, before)
 end
 
 -- A release wakes one window of a long queue of readers, and each of those wakes the next that comes into it.
-function queues.wakeLastInWindow(lock, queue)
+local function wakeLastInWindow(lock, queue)
   local id = call('ZRANGE', queue, WINDOW - 1, WINDOW - 1)[1]
   if id then
     tell('wake', id, '', lock)
   end
 end
 
-return queues
+-- One constructor, because a table that grows is rebuilt several times, in every call.
+return {heartbeats = heartbeats, nextTicket = nextTicket, join = join, leave = leave, placeAt = placeAt,
+    isBeyondWindow = isBeyondWindow, wake = wake, wakeLastInWindow = wakeLastInWindow}
