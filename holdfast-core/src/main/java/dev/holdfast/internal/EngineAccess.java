@@ -11,12 +11,16 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The one way in which Holdfast's other modules reach into the engine. Every client implements it. */
 public interface EngineAccess {
     /** Has this probe, in place of any other, watch the calls that are made from now on. */
     void attach(Probe probe);
+
+    /** Has this listener, in place of any other, hear of each lease that a blocking call takes from now on. */
+    void onTaken(TakenListener listener);
 
     /** Returns how many names have a waiter, a holder or a release under way, apart from elections, which never end. */
     int namesInUse();
@@ -32,6 +36,12 @@ public interface EngineAccess {
 
     /** Connects again after {@link #disconnect}. While the store is unreachable, it goes on in the background. */
     void reconnect();
+
+    /** Hears of a lease on the thread that has just taken it. It may block, and must not throw. */
+    interface TakenListener {
+        /** {@code abandoned} tells, on the same thread, whether the application has released the lease or given it up. */
+        void taken(List<LeasePart> parts, BooleanSupplier abandoned);
+    }
 
     /** What every {@link DistributedLock} of the engine offers besides. */
     interface ForLock {

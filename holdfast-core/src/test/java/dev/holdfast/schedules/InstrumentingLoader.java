@@ -19,10 +19,10 @@ final class InstrumentingLoader extends ClassLoader {
 
     /**
      * Calls that cannot fail by themselves: those that do nothing on the system's clock, the one that queues a retry,
-     * and those into users' listeners, which start from a nearly empty stack.
+     * the unboxing of a result that much deeper calls have just returned, and those into users' listeners, which start from a nearly empty stack.
      */
     private static final Pattern SAFE = Pattern.compile(
-            ".* -> .*/Scheduler\\.work(Started|Ended)|.* -> .*/Retries\\.add|.*/LossListener -> .*/Consumer\\.accept|.* -> .*/Election\\$Listener\\..*");
+            ".* -> .*/Scheduler\\.work(Started|Ended)|.* -> .*/Retries\\.add|.*/ThreadLock -> .*/Boolean\\.booleanValue|.*/LossListener -> .*/Consumer\\.accept|.* -> .*/Election\\$Listener\\..*");
 
     private final AtomicInteger places = new AtomicInteger();
 

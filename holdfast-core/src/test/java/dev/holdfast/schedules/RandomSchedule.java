@@ -151,7 +151,9 @@ final class RandomSchedule {
 
     /** After {@link #assertNextTickRuns()}, an orphan would still be renewed, and so be in the store. */
     void assertNothingIsLeft() {
-        assertThat(world.namesInStore()).as("names in the store").isZero();
+        assertThat(world.namesInStore())
+                .as("names in the store, which has %s", holders())
+                .isZero();
         assertThat(world.timersSet())
                 .as("timers, besides that of the job's record")
                 .isOne();

@@ -25,17 +25,17 @@ public final class CurrentLease {
     public static Lease get() {
         LeaseScope scope = LeaseScope.current();
         if (scope == null) {
-            throw new IllegalStateException(
-                    "No @WithLock or @RunOnce method is running on this thread. LockedCall the method"
-                            + " from another bean, not through \"this\", and get the lease before going to another thread."
-                            + " In a unit test, use CurrentLease.runWith.");
+            throw new IllegalStateException("No @WithLock or @RunOnce method is running on this thread. Call the method"
+                    + " from another bean, not through \"this\", and get the lease before going to another thread."
+                    + " In a unit test, use CurrentLease.runWith.");
         }
         return scope.lease();
     }
 
     /**
      * Runs code for which {@link #get()} returns this lease, so that a unit test can call an annotated method without
-     * Spring. It neither takes nor releases a lock.
+     * Spring. It neither takes nor releases a lock. With the fence on, the transactions that the code begins are fenced by
+     * the lease, so this also carries a lease to another thread.
      */
     public static void runWith(Lease lease, Runnable action) {
         Limits.present("The action", action);

@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The locks that one thread has taken from one client and not yet unlocked. Only that thread changes it,
- * under the monitor, so that
- * a report of long waits can read it.
+ * under the monitor, so that a report of long waits can read it.
  */
 public final class ThreadHolds {
     private static final int UNLOCKS_REMEMBERED = 8;
@@ -64,7 +63,12 @@ public final class ThreadHolds {
         return leases().stream().filter(HeldLease::isValid).limit(MAX_DESCRIBED);
     }
 
-    public synchronized void add(HeldLease lease) {
+    public void add(HeldLease lease) {
+        Hold hold = put(lease);
+        lease.reportTaken(() -> hold.knownLost);
+    }
+
+    private synchronized Hold put(HeldLease lease) {
         Hold lost = get(lease.name());
         Hold hold = new Hold(lease, lost == null ? null : lost.flattened());
         byName.remove(lease.name());
@@ -72,6 +76,7 @@ public final class ThreadHolds {
         if (byName.size() >= sweepAt) {
             forgetAbandoned();
         }
+        return hold;
     }
 
     public synchronized void remove(Hold hold) {

@@ -58,7 +58,6 @@ public final class Client implements Holdfast, EngineAccess {
     private final StoreConnector connector;
     private final LeaseSettings settings;
     private final String clientName;
-    private final String storeAddress;
     private final AtomicBoolean stopping = new AtomicBoolean();
     private volatile boolean released;
 
@@ -67,15 +66,13 @@ public final class Client implements Holdfast, EngineAccess {
             WaitReporter longWaits,
             StoreConnector connector,
             LeaseSettings settings,
-            String clientName,
-            String storeAddress) {
+            String clientName) {
         this.context = locks.context;
         this.locks = locks;
         this.longWaits = longWaits;
         this.connector = connector;
         this.settings = settings;
         this.clientName = clientName;
-        this.storeAddress = storeAddress;
     }
 
     /** Returns the store as the engine sees it, for tests. */
@@ -175,13 +172,18 @@ public final class Client implements Holdfast, EngineAccess {
     }
 
     @Override
+    public void onTaken(TakenListener listener) {
+        context.takenListener = listener;
+    }
+
+    @Override
     public int namesInUse() {
         return locks.sizeWithoutElections();
     }
 
     @Override
     public String storeAddress() {
-        return storeAddress;
+        return context.storeAddress;
     }
 
     @Override

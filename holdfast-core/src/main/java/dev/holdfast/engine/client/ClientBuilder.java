@@ -149,12 +149,13 @@ public final class ClientBuilder implements Holdfast.Builder {
         Claimant.Origin origin = new Claimant.Origin(
                 clientName, HostName.VALUE, ProcessHandle.current().pid());
         ClientContext context = new ClientContext(clock, origin, outageLimit.toNanos(), maxPendingCalls);
+        context.storeAddress = address;
         WaitReporter longWaits = new WaitReporter(context, breakDeadlocks);
         LocalLocks locks = new LocalLocks(context, longWaits, releasesInBackground);
         boolean needsNotices = breakDeadlocks;
         StoreConnector connector = new StoreConnector(
                 context.store, () -> checked(opener.apply(context.ids.clientId, locks), needsNotices));
-        Client client = new Client(locks, longWaits, connector, settings, clientName, address);
+        Client client = new Client(locks, longWaits, connector, settings, clientName);
         try {
             if (connectLazily) {
                 connector.connectLazily();

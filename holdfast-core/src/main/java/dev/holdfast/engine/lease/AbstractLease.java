@@ -4,6 +4,8 @@ import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.LeaseLostException;
 import dev.holdfast.engine.support.ClientContext;
+import dev.holdfast.internal.EngineAccess;
+import dev.holdfast.internal.LeasePart;
 import dev.holdfast.util.Futures;
 import dev.holdfast.util.Limits;
 import dev.holdfast.util.Retries;
@@ -13,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * How every lease ends: once, by release or by loss, on whichever thread comes first. If that thread runs out of heap or
  * stack on the way, {@link #retry()} finishes its work.
  */
-public abstract class AbstractLease extends Retries.Step implements Lease {
+public abstract class AbstractLease extends Retries.Step implements Lease, LeasePart.Whole {
     final ClientContext context;
 
     // Written under this object's monitor, which is never held while blocking.
@@ -122,6 +125,14 @@ public abstract class AbstractLease extends Retries.Step implements Lease {
                 }
             }
             throw e;
+        }
+    }
+
+    /** Tells the client's listener, if it has one, that this thread has taken the lease. */
+    public final void reportTaken(BooleanSupplier abandoned) {
+        EngineAccess.TakenListener listener = context.takenListener;
+        if (listener != null) {
+            listener.taken(parts(), () -> isReleased() || abandoned.getAsBoolean());
         }
     }
 

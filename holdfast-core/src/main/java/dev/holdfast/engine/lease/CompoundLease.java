@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.LeaseLoss.Reason;
+import dev.holdfast.internal.LeasePart;
 import dev.holdfast.util.Futures;
 import dev.holdfast.util.Scheduler;
 import java.time.Duration;
@@ -111,6 +112,11 @@ public final class CompoundLease extends AbstractLease {
         CompletableFuture<Boolean> intact = startRelease();
         beforeRelease.await(intact);
         finishRelease(intact.getNow(true));
+    }
+
+    @Override
+    public List<LeasePart> parts() {
+        return List.copyOf(parts);
     }
 
     @Override

@@ -3,21 +3,25 @@ package dev.holdfast.engine.lease;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.LeaseLoss.Reason;
+import dev.holdfast.LeaseLostException;
+import dev.holdfast.LockMode;
 import dev.holdfast.engine.Loss;
 import dev.holdfast.engine.support.ClientContext;
+import dev.holdfast.internal.LeasePart;
 import dev.holdfast.internal.Probe;
 import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.Share;
 import dev.holdfast.util.Scheduler;
 import dev.holdfast.util.Text;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The lease on one name, as its holder sees it. A client may have a million, so it is kept small. */
-public final class HeldLease extends AbstractLease {
+public final class HeldLease extends AbstractLease implements LeasePart {
     private static final Logger log = LoggerFactory.getLogger(Lease.class);
 
     public final Grant grant;
@@ -93,6 +97,37 @@ public final class HeldLease extends AbstractLease {
     public CompletableFuture<Void> closeAsync() {
         refuseIfThreadOwned();
         return super.closeAsync();
+    }
+
+    @Override
+    public List<LeasePart> parts() {
+        return List.of(this);
+    }
+
+    @Override
+    public LockMode mode() {
+        return share().mode();
+    }
+
+    @Override
+    public String storeAddress() {
+        return context.storeAddress;
+    }
+
+    @Override
+    public Duration age() {
+        return Duration.ofNanos(grant.now() - since);
+    }
+
+    @Override
+    public LeaseLostException superseded() {
+        Loss news = new Loss(name(), token, Reason.GONE_FROM_STORE);
+        keepGrant();
+        if (isValid()) {
+            recordLoss(news, false);
+        }
+        LeaseLoss known = loss();
+        return new LeaseLostException(known != null ? known : news);
     }
 
     @Override
@@ -174,6 +209,7 @@ public final class HeldLease extends AbstractLease {
         }
     }
 
+    @Override
     public boolean isFixed() {
         return !owner.settings.renewed();
     }

@@ -2,9 +2,11 @@ package dev.holdfast.engine.lease;
 
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
+import dev.holdfast.internal.LeasePart;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -14,7 +16,7 @@ import org.slf4j.LoggerFactory;
  * A lease as the application gets it. The engine refers to it only weakly, and so the watchdog finds out when the
  * application has dropped it without closing it.
  */
-public final class LeaseHandle implements Lease {
+public final class LeaseHandle implements Lease, LeasePart.Whole {
     private static final Logger log = LoggerFactory.getLogger(Lease.class);
 
     private final Tracker tracker;
@@ -27,6 +29,10 @@ public final class LeaseHandle implements Lease {
     public static Lease taken(AbstractLease lease) {
         LeaseHandle handle = untaken(lease);
         handle.take();
+        Tracker tracker = lease.firstPart().tracker;
+        if (tracker != null) {
+            lease.reportTaken(() -> tracker.refersTo(null));
+        }
         return handle;
     }
 
@@ -98,6 +104,11 @@ public final class LeaseHandle implements Lease {
     @Override
     public CompletableFuture<Void> closeAsync() {
         return take().closeAsync();
+    }
+
+    @Override
+    public List<LeasePart> parts() {
+        return take().parts();
     }
 
     @Override

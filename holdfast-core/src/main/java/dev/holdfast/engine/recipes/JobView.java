@@ -5,6 +5,7 @@ import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
 import dev.holdfast.engine.acquire.Acquirer;
 import dev.holdfast.engine.lease.AsyncBody;
+import dev.holdfast.engine.lease.CompoundLease;
 import dev.holdfast.engine.recipes.JobStartCall.Result;
 import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.util.Limits;
@@ -108,9 +109,10 @@ public final class JobView implements Job, EngineAccess.ForJob {
     }
 
     private static <E extends Exception> Outcome follow(Result start, Leasable.Action<E> task) throws E {
-        Lease won = start.lease();
+        CompoundLease won = start.lease();
         if (won != null) {
             try (won) {
+                won.reportTaken(() -> false);
                 won.checkValid();
                 task.run(won);
             }

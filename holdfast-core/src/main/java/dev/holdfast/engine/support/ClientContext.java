@@ -2,6 +2,7 @@ package dev.holdfast.engine.support;
 
 import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.internal.ClientClock;
+import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.internal.Probe;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.InspectableStore;
@@ -33,6 +34,8 @@ public final class ClientContext {
     public final long outageLimit;
     public volatile RequestIds ids = new RequestIds();
     public volatile @Nullable Probe probe;
+    public volatile EngineAccess.@Nullable TakenListener takenListener;
+    public volatile String storeAddress = "";
     public volatile State state = State.OPEN;
     private final Claimant.Origin origin;
 

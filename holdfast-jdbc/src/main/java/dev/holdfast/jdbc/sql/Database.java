@@ -51,6 +51,23 @@ public enum Database {
         return version.contains("MariaDB") ? MARIADB : MYSQL;
     }
 
+    /** Returns the expression for the server's time in microseconds since 1970, whatever the session's time zone. */
+    public String nowMicros() {
+        return switch (this) {
+            case POSTGRESQL -> "(date_part('epoch', clock_timestamp()) * 1000000)::bigint";
+            case MYSQL, MARIADB -> "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))";
+            case H2 -> "CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000000 AS BIGINT)";
+        };
+    }
+
+    /**
+     * Returns what goes before a statement in auto-commit, so that it waits a second at most for a row. On PostgreSQL a
+     * session may be another's by the next statement; the others get that limit from {@link ReservedConnection}.
+     */
+    public String limitLockWait() {
+        return this == POSTGRESQL ? "SELECT set_config('lock_timeout', '1s', true); " : "";
+    }
+
     /** Returns the name that this database's DDL files carry. MariaDB uses those of MySQL. */
     public String ddlName() {
         return (this == MARIADB ? MYSQL : this).name().toLowerCase(Locale.ROOT);

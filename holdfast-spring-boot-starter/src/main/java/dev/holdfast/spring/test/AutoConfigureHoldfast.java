@@ -2,6 +2,7 @@ package dev.holdfast.spring.test;
 
 import dev.holdfast.spring.autoconfigure.HoldfastAnnotationAutoConfiguration;
 import dev.holdfast.spring.autoconfigure.HoldfastAutoConfiguration;
+import dev.holdfast.spring.autoconfigure.HoldfastFenceAutoConfiguration;
 import dev.holdfast.spring.autoconfigure.HoldfastIntegrationAutoConfiguration;
 import dev.holdfast.spring.autoconfigure.HoldfastWebAutoConfiguration;
 import java.lang.annotation.Documented;
@@ -27,6 +28,7 @@ import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 @ImportAutoConfiguration({
     HoldfastAutoConfiguration.class,
     HoldfastAnnotationAutoConfiguration.class,
+    HoldfastFenceAutoConfiguration.class,
     HoldfastIntegrationAutoConfiguration.class,
     HoldfastWebAutoConfiguration.class
 })

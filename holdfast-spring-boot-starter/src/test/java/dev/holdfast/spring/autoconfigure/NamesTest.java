@@ -25,7 +25,7 @@ import org.springframework.util.ClassUtils;
 class NamesTest {
     private static final String ROOT = "dev.holdfast.spring.";
     private static final List<String> AUTO_CONFIGURATIONS = Stream.of(
-                    "", "Annotation", "Actuator", "Integration", "Metrics", "Web")
+                    "", "Annotation", "Actuator", "Fence", "Integration", "Metrics", "Web")
             .map(part -> ROOT + "autoconfigure.Holdfast" + part + "AutoConfiguration")
             .toList();
 
@@ -122,6 +122,10 @@ class NamesTest {
                         "holdfast.break-deadlocks",
                         "holdfast.connect-lazily",
                         "holdfast.max-pending-calls",
+                        "holdfast.release",
+                        "holdfast.redis.handoff",
+                        "holdfast.fence.enabled",
+                        "holdfast.fence.exclude",
                         "holdfast.web.problem-details",
                         "holdfast.shutdown-grace",
                         "holdfast.redis.prefix",

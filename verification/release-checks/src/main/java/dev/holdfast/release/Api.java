@@ -9,6 +9,7 @@ final class Api {
             "dev.holdfast",
             "dev.holdfast.memory",
             "dev.holdfast.redis",
+            "dev.holdfast.jdbc",
             "dev.holdfast.micrometer",
             "dev.holdfast.spring",
             "dev.holdfast.spring.autoconfigure",

@@ -64,9 +64,10 @@ class ModulePathIT {
     void aStoreOnTheClassPathBesideTheCoreModuleIsAClearError() throws Exception {
         Path source = Files.writeString(
                 directory.resolve("Mixed.java"),
-                "class Mixed { public static void main(String[] a) { dev.holdfast.Holdfast.connect(\"none:\"); } }");
+                "class Mixed { public static void main(String[] a) { dev.holdfast.Holdfast.connect(a[0]); } }");
         Predicate<String> ofCore = jar -> jar.matches("(holdfast-core|slf4j-api|jspecify)-.*");
 
+        try (RedisServer redis = RedisServer.start()) {
         int status = java(
                 "--module-path",
                 libraries(ofCore),
@@ -74,9 +75,10 @@ class ModulePathIT {
                 "dev.holdfast",
                 "--class-path",
                 libraries(ofCore.negate()),
-                source.toString());
+                source.toString(), redis.uri());
 
         assertThat(status).isOne();
+        }
         assertThat(directory.resolve("errors"))
                 .content()
                 .contains("ConfigurationException: A store is on the class path");

@@ -1,6 +1,8 @@
 package dev.holdfast.spring.internal.advice;
 
 import dev.holdfast.Holdfast;
+import dev.holdfast.spring.internal.fence.OpenTransaction;
+import dev.holdfast.spring.internal.fence.ThreadLeases;
 import dev.holdfast.spring.internal.lease.CallLeases;
 import dev.holdfast.spring.internal.lease.Failures;
 import dev.holdfast.spring.internal.lease.LeaseRequest;
@@ -37,6 +39,7 @@ record LockedCall(MethodPlan plan, Holdfast holdfast, MethodInvocation invocatio
     static @Nullable Object proceed(LeaseScope scope, MethodInvocation invocation) throws Throwable {
         // The first lock may have been lost while the call waited for the last.
         scope.own().forEach(SharedLease::check);
+        OpenTransaction.enter(scope.own(), invocation);
         MethodInvocation rest = ((ProxyMethodInvocation) invocation).invocableClone();
         try {
             // Aspects look for the invocation on their thread, which need not be the caller's.
@@ -82,7 +85,7 @@ record LockedCall(MethodPlan plan, Holdfast holdfast, MethodInvocation invocatio
         try {
             ThreadTransactions.watch();
             leases.ask(requests(), LeaseScope.current(), ThreadTransactions.kept());
-            leases.take(true);
+            ThreadLeases.takeForAnnotation(() -> leases.take(true));
             return true;
         } catch (InterruptedException e) {
             throw interrupted(e);

@@ -1,5 +1,6 @@
 package dev.holdfast.spring.internal.advice;
 
+import dev.holdfast.spring.internal.fence.ThreadLeases;
 import dev.holdfast.spring.internal.lease.CallLeases;
 import dev.holdfast.spring.internal.lease.LeaseScope;
 import dev.holdfast.spring.internal.lease.SharedLease;
@@ -46,7 +47,7 @@ final class StageCall {
             if (!stay) {
                 return leases.takeAsync();
             }
-            leases.take(false);
+            ThreadLeases.takeForAnnotation(() -> leases.take(false));
             return CompletableFuture.completedFuture(null);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -22,8 +22,8 @@ import org.springframework.context.SmartLifecycle;
 public final class GracefulShutdown implements SmartLifecycle {
     private static final Logger log = LoggerFactory.getLogger(GracefulShutdown.class);
 
-    /** After web servers, listeners and schedulers, and before connection factories, which stop in phase 0. */
-    private static final int PHASE = 1;
+    /** After web servers, listeners and schedulers, and before the fence and the connection factories. */
+    private static final int PHASE = 2;
 
     private final ConfigurableListableBeanFactory beans;
     private final ClientBeans clients;

@@ -21,6 +21,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param release Set to "background" for a release that does not wait for the store. "awaited" by default.
  * @param shutdownGrace How long shutdown waits for locks to be released, once requests and tasks have ended.
  * @param redis Settings of the Redis store.
+ * @param fence Settings of the fence in the application's database.
  * @param metrics Settings of the meters.
  * @param web Settings for controllers.
  */
@@ -38,6 +39,7 @@ public record HoldfastProperties(
         @Nullable String release,
         @DefaultValue("10s") Duration shutdownGrace,
         @DefaultValue Redis redis,
+        @DefaultValue Fence fence,
         @DefaultValue Metrics metrics,
         @DefaultValue Web web) {
 
@@ -66,6 +68,16 @@ public record HoldfastProperties(
             @Nullable String handoff,
             @Nullable Boolean sharded,
             @Nullable String sslBundle) {}
+
+    /**
+     * What keeps a holder that has lost its lease from committing over a later one.
+     *
+     * @param enabled Whether to fence every read-write transaction that runs under a lease.
+     * @param exclude Names of the transaction manager beans whose transactions are not to be fenced.
+     */
+    public record Fence(
+            @DefaultValue("false") boolean enabled,
+            @DefaultValue List<String> exclude) {}
 
     /**
      * What is reported to Micrometer.

@@ -2,6 +2,7 @@ package dev.holdfast.spring.internal.lease;
 
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
+import dev.holdfast.internal.LeasePart;
 import dev.holdfast.util.Limits;
 import dev.holdfast.util.Text;
 import java.time.Duration;
@@ -14,7 +15,7 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** What a method sees of the leases that it has taken or re-entered, with its own way to end. It has no state. */
-final class MethodLease implements Lease {
+final class MethodLease implements Lease, LeasePart.Whole {
     private final List<Lease> leases;
     private final UnaryOperator<String> storedName;
     private final Supplier<CompletableFuture<Void>> end;
@@ -95,6 +96,11 @@ final class MethodLease implements Lease {
     @Override
     public CompletableFuture<Void> closeAsync() {
         return end.get();
+    }
+
+    @Override
+    public List<LeasePart> parts() {
+        return leases.stream().flatMap(lease -> LeasePart.of(lease).stream()).toList();
     }
 
     @Override

@@ -23,7 +23,7 @@ final class UnusedProperties {
 
     /** These also serve an application's own client. Its store is compared with the URI instead. */
     private static final List<String> FOR_ANY_CLIENT =
-            List.of("holdfast.uri", "holdfast.shutdown-grace", "holdfast.metrics", "holdfast.web");
+            List.of("holdfast.uri", "holdfast.shutdown-grace", "holdfast.fence", "holdfast.metrics", "holdfast.web");
 
     private UnusedProperties() {}
 
