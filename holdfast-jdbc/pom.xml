@@ -62,4 +62,18 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The contract suite looks into the engine. -->
+          <useModulePath>false</useModulePath>
+          <!-- Much of the tests' time is spent waiting for leases to run down. -->
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

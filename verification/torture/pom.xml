@@ -37,6 +37,10 @@
     </dependency>
     <dependency>
       <groupId>dev.holdfast</groupId>
+      <artifactId>holdfast-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.holdfast</groupId>
       <artifactId>holdfast-zookeeper</artifactId>
     </dependency>
     <!-- For the libraries of ZooKeeper's server. -->

@@ -32,12 +32,9 @@ class OrderController {
         return reply(HttpStatus.SERVICE_UNAVAILABLE, "busy, try again");
     }
 
-    @ExceptionHandler(StaleTokenException.class)
-    ResponseEntity<String> overtaken() {
-        return reply(HttpStatus.CONFLICT, "overtaken, try again");
-    }
+    
 
-    /** A loss just after the commit is reported too, so the order may exist. */
+    /** The fence has probably rolled the sale back. But a loss just after the commit is reported too. */
     @ExceptionHandler(LeaseLostException.class)
     ResponseEntity<String> lost() {
         return reply(HttpStatus.INTERNAL_SERVER_ERROR, "interrupted, check your orders");

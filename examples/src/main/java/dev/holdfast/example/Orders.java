@@ -1,4 +1,5 @@
 package dev.holdfast.example;
+import org.springframework.transaction.annotation.Transactional;
 
 import dev.holdfast.spring.CurrentLease;
 import dev.holdfast.spring.RunOnce;
@@ -21,11 +22,9 @@ class Orders {
 
     /** Returns the number of the item that was sold, or empty if there is none left. */
     @WithLock(name = "stock", key = "#sku", waitFor = "${shop.wait:10s}")
-    public OptionalInt place(String sku) {
-        long token = CurrentLease.get().token();
-        // Before the read, so that an earlier holder that was only paused cannot write after it.
-        stock.fence(sku, token);
-        return stock.sellOne(sku, token);
+    @Transactional
+ public OptionalInt place(String sku) {
+ return stock.sellOne(sku);
     }
 
     @RunOnce(name = "sales-report")

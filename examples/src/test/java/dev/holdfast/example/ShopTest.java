@@ -32,7 +32,7 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 class ShopTest {
     private static final Duration WAIT_LIMIT = Duration.ofMinutes(3);
     private static final int SOLD = 201;
-    private static final int OVERTAKEN = 409;
+    private static final int OVERTAKEN = 500;
     private static final int SOLD_OUT = 410;
     private static final int NO_REPLY = 0;
 
@@ -50,7 +50,7 @@ class ShopTest {
 
     @BeforeEach
     void restock() {
-        jdbc.execute("truncate table orders restart identity; update stock set remaining = 100, token = 0");
+        jdbc.execute("truncate table orders restart identity; update stock set remaining = 100");
     }
 
     @AfterAll
@@ -92,7 +92,7 @@ class ShopTest {
                     .doesNotHaveDuplicates()
                     .hasSizeBetween(70, 100);
             assertThat(replies.stream().filter(reply -> reply.status != SOLD && reply.status != SOLD_OUT))
-                    .as("only the killed instance fails, and the token never has to stand in for the lock")
+                    .as("only the killed instance fails, and the fence never has to stand in for the lock")
                     .isNotEmpty()
                     .allMatch(reply -> reply.status == NO_REPLY && reply.port == ports.get(victim));
         }
@@ -100,7 +100,7 @@ class ShopTest {
 
     /** The control for the test above: it shows that the same load exposes locks that do not exclude. */
     @Test
-    void withoutASharedLockTheTokenHasToTurnSalesAway() {
+    void withoutASharedLockTheFenceHasToTurnSalesAway() {
         try (ConfigurableApplicationContext a = SpringApplication.run(Shop.class, settings("memory:a"));
                 ConfigurableApplicationContext b = SpringApplication.run(Shop.class, settings("memory:b"))) {
             List<Reply> replies = buy(List.of(portOf(a), portOf(b))).stream()
@@ -108,6 +108,7 @@ class ShopTest {
                     .toList();
 
             assertThat(replies).anyMatch(reply -> reply.status == OVERTAKEN);
+ assertThat(itemsSold()).isNotEmpty().doesNotHaveDuplicates();
         }
     }
 

@@ -1,4 +1,5 @@
 package dev.holdfast.spi;
+import java.util.StringJoiner;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.util.Text;
@@ -21,12 +22,19 @@ import java.util.stream.Stream;
  *
  * <p>{@link java.net.URI} does not fit: it refuses most passwords that are pasted in unescaped, and then prints them.
  * Here the credentials are everything up to the last {@code @}, and no message repeats them.
+ *
+ * <p>A JDBC URL follows its driver's rules. Its scheme has two words, as in {@code jdbc:postgresql}, and only as much of
+ * the rest is read as can be shown.
  */
 public final class StoreUri {
     private static final Pattern SYNTAX = Pattern.compile(
             "(?<scheme>[A-Za-z][A-Za-z0-9+.-]*):(?://)?(?:(?<credentials>.*)@)?"
                     + "(?<hosts>[^/?]*)(?:/(?<path>[^?]*))?(?:\\?(?<query>.*))?",
             Pattern.DOTALL);
+    private static final Pattern JDBC = Pattern.compile("(jdbc:\\w+):([^?]*)(?:\\?(.*))?", Pattern.DOTALL);
+    /** Hosts and a database with nothing that could be a credential. */
+    private static final Pattern PLAIN_LOCATION =
+            Pattern.compile("(?:\\w+:)?//((?:(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d+)?,?)*+)(?:/([\\w.$-]*))?");
     private static final Pattern PARAMETER = Pattern.compile("\\?\\w+=");
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
     private static final Pattern DURATION = Pattern.compile("(\\d{1,6})(ms|s)");
@@ -38,6 +46,7 @@ public final class StoreUri {
     private final String password;
     private final String hosts;
     private final String path;
+ private final String jdbcUrl;
     private final Map<String, String> parameters = new LinkedHashMap<>();
 
     /**
@@ -46,6 +55,18 @@ public final class StoreUri {
      * @throws ConfigurationException if it is malformed
      */
     public StoreUri(String text) {
+        Matcher jdbc = JDBC.matcher(text.strip());
+        if (jdbc.matches()) {
+            Matcher location = PLAIN_LOCATION.matcher(jdbc.group(2));
+            scheme = jdbc.group(1).toLowerCase(Locale.ROOT);
+            user = "";
+            password = "";
+            hosts = location.matches() ? location.group(1) : "(hidden)";
+            path = location.matches() && location.group(2) != null ? location.group(2) : "";
+            jdbcUrl = scheme + ":" + jdbc.group(2) + driverQuery(jdbc.group(3) == null ? "" : jdbc.group(3));
+            return;
+        }
+        jdbcUrl = "";
         Matcher parts = SYNTAX.matcher(text.strip());
         if (!parts.matches()) {
             throw malformed("it has no scheme", "Write it as redis://host:6379 or memory:");
@@ -115,14 +136,18 @@ public final class StoreUri {
         return path;
     }
 
+    /** Returns a JDBC URL without the client's own parameters, or else nothing. It may hold a password. */
+    public String jdbcUrl() {
+        return jdbcUrl;
+    }
+
     /** Refuses every parameter but these, and those that the client reads for any store. */
     public void allowOnly(List<String> known) {
         for (String name : parameters.keySet()) {
             if (!known.contains(name) && !CLIENT_PARAMETERS.contains(name)) {
                 throw malformed(
                         "the parameter " + Text.quote(name) + " is unknown",
-                        "The " + scheme + " store takes: " + String.join(", ", known) + ", "
-                                + String.join(", ", CLIENT_PARAMETERS));
+                        "The " + scheme + " store takes: " + Stream.concat(known.stream(), CLIENT_PARAMETERS.stream()).collect(Collectors.joining(", ")));
             }
         }
     }
@@ -151,6 +176,20 @@ public final class StoreUri {
             }
             return parts.group(2).equals("s") ? Duration.ofSeconds(amount) : Duration.ofMillis(amount);
         });
+    }
+
+    /** Notes the parameters of a JDBC URL, and returns the query that is left for its driver. */
+    private String driverQuery(String query) {
+        StringJoiner rest = new StringJoiner("&", "?", "").setEmptyValue("");
+        for (String pair : query.split("&", -1)) {
+            String name = pair.replaceFirst("(?s)=.*", "");
+            if (CLIENT_PARAMETERS.contains(name) || (scheme.equals("jdbc:datasource") && !pair.isEmpty())) {
+                addParameter(pair);
+            } else if (!pair.isEmpty()) {
+                rest.add(pair);
+            }
+        }
+        return rest.toString();
     }
 
     private void addParameter(String pair) {

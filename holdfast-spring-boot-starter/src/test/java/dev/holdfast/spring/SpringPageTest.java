@@ -45,12 +45,13 @@ class SpringPageTest {
                 interface Stock {
                     int count(String sku);
                     void save(String sku, int count);
-                    void saveIfNewest(String sku, int count, long token);
-                }
+                    }
+                interface SearchIndex { void putIfNewest(String sku, int count, long token); }
                 interface Warehouse { Mono<Void> reserve(String sku, long token); }
                 interface Reports { void send(); }
                 interface Tenant { static String current() { return "north"; } }
                 Stock stock;
+                SearchIndex searchIndex;
                 Warehouse warehouse;
                 Reports reports;
                 Runnable export;

@@ -113,7 +113,7 @@ public final class ClientBuilder implements Holdfast.Builder {
         } catch (IllegalAccessError e) {
             throw new ConfigurationException(
                     "A store is on the class path, but holdfast-core is on the module path. Add 'requires"
-                            + " dev.holdfast.redis' or 'requires dev.holdfast.zookeeper' to your module.",
+                            + " dev.holdfast.redis', 'dev.holdfast.jdbc' or 'dev.holdfast.zookeeper' to your module.",
                     e);
         }
     }
@@ -199,8 +199,8 @@ public final class ClientBuilder implements Holdfast.Builder {
         String fix = "Use one of: " + String.join(", ", known);
         throw StoreUri.malformed(
                 "no store on the class path has the scheme " + Text.quote(scheme),
-                Stream.of("Redis", "ZooKeeper")
-                        .filter(store -> !known.contains(store.toLowerCase(Locale.ROOT)))
+                Stream.of("Redis", "ZooKeeper", "JDBC")
+ .filter(store -> known.stream().noneMatch(one -> one.startsWith(store.toLowerCase(Locale.ROOT))))
                         .map(store -> ". For " + store + ", add the dependency dev.holdfast:holdfast-"
                                 + store.toLowerCase(Locale.ROOT))
                         .reduce(fix, String::concat));

@@ -36,7 +36,7 @@ record Stamp(String lock, boolean exclusive, long token, long lease, String seri
                 HexFormat.of().formatHex(Sql.keyOf(scope.length() + " " + scope + part.name())),
                 part.mode() == LockMode.EXCLUSIVE,
                 part.token(),
-                ByteBuffer.wrap(Sql.keyOf(part.id())).getLong(),
+                Sql.numberOf(part.id()),
                 series);
     }
 

@@ -96,7 +96,7 @@ public final class Connections implements AutoCloseable {
         for (ReservedConnection next; (next = idle.poll()) != null; ) {
             next.giveBack();
         }
-        background.shutdownNow();
+        background.shutdown();
     }
 
     private ReservedConnection take() throws SQLException {
@@ -110,7 +110,7 @@ public final class Connections implements AutoCloseable {
             for (ReservedConnection next; ; ) {
                 long left = deadline - System.nanoTime();
                 if (closed) {
-                    throw new SQLTransientConnectionException("Holdfast has closed its connections");
+                    throw new NoConnection("Holdfast has closed its connections", null, null);
                 } else if ((next = idle.poll()) != null) {
                     return next;
                 } else if (left <= 0 || (failures != failuresBefore && open < kept)) {
@@ -138,12 +138,11 @@ public final class Connections implements AutoCloseable {
 
     private SQLException noConnection(@Nullable Throwable failure) {
         if (failure instanceof SQLException refusal) {
-            return new SQLException(refusal.getMessage(), refusal.getSQLState(), refusal.getErrorCode(), refusal);
+            return new NoConnection(refusal.getMessage(), refusal.getSQLState(), refusal);
         } else if (failure instanceof RuntimeException unchecked) {
             throw unchecked;
         }
-        return new SQLTransientConnectionException(
-                "no connection to the database came within " + Text.of(timeout), failure);
+        return new NoConnection("no connection came within " + Text.of(timeout), null, failure);
     }
 
     private void openOne() {
@@ -214,6 +213,15 @@ public final class Connections implements AutoCloseable {
             }
         } finally {
             lock.unlock();
+        }
+    }
+
+    /** The work has not run, because no connection could be had. */
+    public static final class NoConnection extends SQLException {
+        private static final long serialVersionUID = 1L;
+
+        NoConnection(@Nullable String message, @Nullable String state, @Nullable Throwable cause) {
+            super(message, state, cause);
         }
     }
 

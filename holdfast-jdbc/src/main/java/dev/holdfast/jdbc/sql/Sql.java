@@ -1,4 +1,5 @@
 package dev.holdfast.jdbc.sql;
+import java.nio.ByteBuffer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -62,6 +63,11 @@ public final class Sql {
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("Every JVM has SHA-256", e);
         }
+    }
+
+    /** Returns a short key, where two texts that share one would do no harm that chance could bring about. */
+    public static long numberOf(String text) {
+        return ByteBuffer.wrap(keyOf(text)).getLong();
     }
 
     /** Tells whether the statement lost a deadlock or met a newer row. It was undone, and may be repeated. */

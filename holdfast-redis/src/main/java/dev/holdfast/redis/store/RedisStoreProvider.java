@@ -33,6 +33,9 @@ public final class RedisStoreProvider implements StoreProvider {
         RedisSettings settings = RedisSettings.of(uri);
         try {
             return RedisStore.open(settings, access.apply(uri, settings), clientId, listener);
+        } catch (IllegalAccessError e) {
+            // The builder explains it: this jar is on the class path, and the core on the module path.
+            throw e;
         } catch (LinkageError e) {
             throw ErrorTranslator.ofMismatchedJars(e);
         }

@@ -1,4 +1,5 @@
 package dev.holdfast.spring.autoconfigure;
+import dev.holdfast.spring.internal.config.DatabaseOrder;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.spring.internal.client.ClientBeans;
@@ -52,6 +53,11 @@ public final class HoldfastAutoConfiguration {
         builder.connectLazily(properties.connectLazily());
         customizers.orderedStream().forEach(customizer -> customizer.customize(builder));
         return builder.build();
+    }
+
+    @Bean
+    static DatabaseOrder holdfastDatabaseOrder(Environment environment) {
+        return new DatabaseOrder(environment, BEAN_NAME);
     }
 
     @Bean

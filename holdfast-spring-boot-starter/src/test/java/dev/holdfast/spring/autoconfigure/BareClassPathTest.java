@@ -1,4 +1,10 @@
 package dev.holdfast.spring.autoconfigure;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.beans.factory.annotation.Value;
+import org.postgresql.ds.PGSimpleDataSource;
+import javax.sql.DataSource;
+import dev.holdfast.testkit.sql.SqlProduct;
+import dev.holdfast.testkit.sql.SqlDatabase;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,27 +32,41 @@ class BareClassPathTest {
 
     @Test
     void theStarterAloneIsEnough() throws Exception {
+        try (RedisServer redis = RedisServer.start()) {
+            assertLocks(BROUGHT_BY_THE_STARTER, "--spring.data.redis.host=127.0.0.1", "--spring.data.redis.port=" + redis.port());
+            assertThat(redis.keys()).isNotEmpty();
+        }
+    }
+
+    @Test
+    void anApplicationOnItsDatabaseNeedsNoLettuce() throws Exception {
+        SqlDatabase database = SqlProduct.POSTGRESQL.newDatabase();
+        Pattern jars = Pattern.compile("postgresql-.*|(?!lettuce|netty|reactor|redis)(" + BROUGHT_BY_THE_STARTER + ")");
+
+        assertLocks(jars, "--holdfast.data-source=ownSource", "--url=" + database.url());
+
+        assertThat(database.number("SELECT COUNT(*) FROM holdfast_locks")).isOne();
+    }
+
+    private static void assertLocks(Pattern jars, String... arguments) throws Exception {
         List<URL> path = new ArrayList<>();
         for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
             File file = new File(entry);
-            if (BROUGHT_BY_THE_STARTER.matcher(file.getName()).matches() && !entry.contains("holdfast-zookeeper")) {
+            if (jars.matcher(file.getName()).matches() && !entry.contains("holdfast-zookeeper")) {
                 path.add(file.toURI().toURL());
             }
         }
         ClassLoader before = Thread.currentThread().getContextClassLoader();
-        try (RedisServer redis = RedisServer.start();
-                URLClassLoader loader =
+        try (URLClassLoader loader =
                         new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
             assertThat(ClassUtils.isPresent("io.micrometer.core.instrument.MeterRegistry", loader))
                     .isFalse();
             Thread.currentThread().setContextClassLoader(loader);
 
             Object token = loader.loadClass(Application.class.getName())
-                    .getMethod("takeALock", int.class)
-                    .invoke(null, redis.port());
+                    .getMethod("takeALock", String[].class).invoke(null, (Object) arguments);
 
             assertThat((Long) token).isPositive();
-            assertThat(redis.keys()).isNotEmpty();
         } finally {
             Thread.currentThread().setContextClassLoader(before);
         }
@@ -56,15 +76,24 @@ class BareClassPathTest {
     public static class Application {
         Application() {}
 
-        public static long takeALock(int port) {
+        public static long takeALock(String[] arguments) {
             try (ConfigurableApplicationContext context = new SpringApplicationBuilder(Application.class)
                     .registerShutdownHook(false)
-                    .run("--spring.data.redis.host=127.0.0.1", "--spring.data.redis.port=" + port)) {
+                    .run(arguments)) {
                 return context.getBean(Application.class).token();
             }
         }
 
         @Bean
+        @ConditionalOnProperty("url")
+        static DataSource ownSource(@Value("${url}") String url) {
+            PGSimpleDataSource source = new PGSimpleDataSource();
+            source.setUrl(url);
+            return source;
+        }
+
+        @Bean
+        @ConditionalOnProperty("spring.data.redis.port")
         static HoldfastBuilderCustomizer ownServersOnly() {
             return new OwnServersOnly();
         }

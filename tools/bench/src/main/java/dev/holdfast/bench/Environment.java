@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** What the figures were measured on. */
 final class Environment {
     private static final Pattern LIBRARY = Pattern.compile(
-            "(redisson|spring-integration-redis|lettuce-core|netty-transport|curator-recipes|zookeeper)-(\\d.*)\\.jar");
+            "(shedlock-core|postgresql|redisson|spring-integration-redis|lettuce-core|netty-transport|curator-recipes|zookeeper)-(\\d.*)\\.jar");
 
     private Environment() {}
 

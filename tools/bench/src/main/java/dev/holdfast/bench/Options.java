@@ -23,14 +23,15 @@ final class Options {
     static final String USAGE = """
             Usage: ./dev bench [options]
 
-            Measures Holdfast beside other Redis locks, on a Redis of its own. A full run takes about 45 minutes.
+            Measures Holdfast beside other locks, on servers of its own. A full run takes about an hour.
 
               --quick            a few minutes, and flatters Holdfast: the same as --warmup 5s --window 1s
                                  --repeats 2 --no-delay --workloads solo,spread,hot,relay
               --subjects A,B     holdfast, holdfast-fair, redisson, redisson-fair, redisson-fenced, spring-spin,
                                  spring-pubsub, floor, holdfast-shared, redisson-shared; with handoff=direct
                                  and release=background: holdfast-tuned, holdfast-fair-tuned; and for solo and
-                                 hot on a ZooKeeper of its own: holdfast-zookeeper, curator
+                                 hot on a ZooKeeper of its own: holdfast-zookeeper, curator; on a PostgreSQL of
+                                 its own: holdfast-postgresql, spring-jdbc, shedlock, fenced, for-update
               --workloads A,B    sale, fleet, request, solo, spread, hot, relay, read-write, semaphore, queues,
                                  held, scale (or half of it: scale-locks, scale-handoff)
               --warmup TIME      for each JVM, such as 10s or 500ms (60s)

@@ -117,7 +117,7 @@ final class Plan {
         if (Workload.SERVICE.contains(which.workload())) {
             return which.delayed() && options.delay != Options.Delay.NONE;
         }
-        if (!which.delayed() || which.subject().shares() || which.subject().usesZooKeeper()) {
+        if (!which.delayed() || which.subject().shares() || which.subject().usesZooKeeper() || which.subject().usesSql()) {
             return !which.delayed();
         }
         if (options.delay == Options.Delay.ALL) {
@@ -134,6 +134,10 @@ final class Plan {
     }
 
     private static boolean runs(Subject subject, Workload workload) {
+        if (subject.usesSql()) {
+            return workload == Workload.SOLO
+                    || (!subject.isTransaction() && (workload == Workload.SPREAD || workload == Workload.HOT));
+        }
         if (subject.usesZooKeeper()) {
             return workload == Workload.SOLO || workload == Workload.HOT;
         }
@@ -181,7 +185,7 @@ final class Plan {
     private void addHolds() {
         for (Subject subject : options.subjects) {
             if (subject.canKeep() && options.wants("held")) {
-                steps.add(new Hold(subject, options.locks, HoldResult.SHORT_LEASE));
+                steps.add(new Hold(subject, options.locks, subject.usesSql() ? HoldResult.DEFAULT_LEASE : HoldResult.SHORT_LEASE));
             }
         }
         if (options.subjects.contains(HOLDFAST) && options.wants("scale-locks")) {

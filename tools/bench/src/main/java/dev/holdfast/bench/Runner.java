@@ -1,4 +1,7 @@
 package dev.holdfast.bench;
+import dev.holdfast.bench.subject.SqlLocks;
+import dev.holdfast.testkit.sql.SqlProduct;
+import dev.holdfast.testkit.sql.SqlDatabase;
 
 import dev.holdfast.bench.Plan.Step;
 import dev.holdfast.bench.driver.ExclusionViolation;
@@ -30,6 +33,7 @@ final class Runner implements AutoCloseable {
     private final ResultWriter resultWriter;
     private final Progress progress;
     private @Nullable AddedDelay delay;
+ private @Nullable SqlDatabase database;
     private @Nullable ZooKeeperEnsemble zooKeeper;
 
     Runner(Options options, List<Step> steps, ResultWriter resultWriter) {
@@ -159,7 +163,7 @@ final class Runner implements AutoCloseable {
 
     private String hold(Plan.Hold step) throws InterruptedException {
         progress.say(name(step) + ": taking and holding");
-        HoldResult holding = ready(step.subject()).hold(step, redis.uri());
+        HoldResult holding = ready(step.subject()).hold(step, uriFor(step.subject()));
         resultWriter.holding(step.subject(), holding);
         return Units.count(holding.lost()) + " lost, " + Units.bytes(holding.bytesPerLock()) + " each";
     }
@@ -189,7 +193,19 @@ final class Runner implements AutoCloseable {
     }
 
     private String uriFor(Subject subject) {
+        if (subject.usesSql()) {
+            return database().url();
+        }
         return subject.usesZooKeeper() ? zooKeeper().uri() : redis.uri();
+    }
+
+    private SqlDatabase database() {
+        if (database == null) {
+            database = SqlProduct.POSTGRESQL.startDurable().newDatabase();
+            database.execute(SqlLocks.TABLES.toArray(String[]::new));
+            resultWriter.fact("PostgreSQL", database.rows("SHOW server_version").get(0) + ", on loopback, with durable commits");
+        }
+        return database;
     }
 
     private ZooKeeperEnsemble zooKeeper() {
@@ -234,8 +250,11 @@ final class Runner implements AutoCloseable {
             if (delay != null) {
                 delay.close();
             }
-            if (zooKeeper != null) {
-                zooKeeper.close();
+            if (database != null) {
+ database.server().close();
+ }
+ if (zooKeeper != null) {
+ zooKeeper.close();
             }
         }
     }

@@ -1,4 +1,6 @@
 package dev.holdfast.bench;
+import dev.holdfast.bench.driver.ServerProbe;
+import dev.holdfast.bench.driver.PostgresProbe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -51,7 +53,10 @@ public final class SubjectMain {
     private static KeyValueLine obey(KeyValueLine order, Subject subject, int server) throws InterruptedException {
         return switch (order.kind()) {
             case "cycles" -> {
-                if (subject.usesZooKeeper()) {
+                if (subject.usesSql()) {
+ yield cycles(order, subject, new PostgresProbe(order.text("uri"))::cpuSeconds);
+ }
+ if (subject.usesZooKeeper()) {
                     yield cycles(order, subject, () -> cpuSeconds(server));
                 }
                 try (RedisProbe redis = new RedisProbe(server)) {
@@ -61,9 +66,8 @@ public final class SubjectMain {
             case "hold" -> {
                 Duration lease = order.duration("lease");
                 try (RedisProbe redis = new RedisProbe(server)) {
-                    yield HoldRun.measure(
-                                    subject.holdingClient(order.text("uri"), lease),
-                                    redis,
+                    ServerProbe probe = subject.usesSql() ? new PostgresProbe(order.text("uri")) : redis;
+ yield HoldRun.measure(subject.holdingClient(order.text("uri"), lease), probe,
                                     order.integer("locks"),
                                     lease)
                             .toLine();

@@ -22,7 +22,7 @@ class DocsTest {
     private static final Path ROOT = Path.of("../..");
     private static final Pattern EXAMPLE = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
     private static final Pattern TAG = Pattern.compile("```java +(.*)");
-    private static final List<String> LIBRARIES = List.of("lettuce", "micrometer", "spring", "store");
+    private static final List<String> LIBRARIES = List.of("jdbc", "lettuce", "micrometer", "spring", "store");
     private static final Path SPRING_PAGE = ROOT.resolve("docs/spring.md");
     private static final Pattern LINK = Pattern.compile("]\\(([^)#:]+)[)#]");
 

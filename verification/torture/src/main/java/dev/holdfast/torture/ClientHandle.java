@@ -15,16 +15,18 @@ final class ClientHandle implements AutoCloseable {
     final ClientNetwork network;
 
     private final RunPlan plan;
+ private final String fencedDatabase;
     private final Duration lease;
     private int restarts;
     private volatile ChildJvm jvm;
 
-    ClientHandle(int number, ClientNetwork network, RunPlan plan, Duration lease) {
+    ClientHandle(int number, ClientNetwork network, RunPlan plan, Duration lease, String fencedDatabase) {
+ this.fencedDatabase = fencedDatabase;
         this.number = number;
         this.network = network;
         this.plan = plan;
         this.lease = lease;
-        jvm = launch(plan, number, restarts, lease, network);
+        jvm = launch();
     }
 
     ChildJvm jvm() {
@@ -43,7 +45,8 @@ final class ClientHandle implements AutoCloseable {
 
     /** Starts a new JVM in place of one that was killed, and does not wait for it. */
     void restart() {
-        jvm = launch(plan, number, ++restarts, lease, network);
+        restarts++;
+ jvm = launch();
     }
 
     @Override
@@ -52,9 +55,9 @@ final class ClientHandle implements AutoCloseable {
         network.close();
     }
 
-    private static ChildJvm launch(RunPlan plan, int number, int restarts, Duration lease, ClientNetwork network) {
+    private ChildJvm launch() {
         List<Object> arguments = new ArrayList<>(
-                List.of(plan.directory(), number, restarts, plan.seed(), lease.toMillis(), plan.uri(network.uri())));
+                List.of(plan.directory(), number, restarts, plan.seed(), lease.toMillis(), plan.uri(network.uri()), fencedDatabase));
         arguments.addAll(plan.workloads());
         return ChildJvm.of(ClientMain.class)
                 .jvmOptions("-Xmx64m", "-Xss512k")

@@ -1,4 +1,8 @@
 package dev.holdfast.torture;
+import dev.holdfast.torture.client.Workload;
+import dev.holdfast.torture.client.FencedStock;
+import dev.holdfast.testkit.sql.SqlProduct;
+import dev.holdfast.testkit.sql.SqlDatabase;
 
 import static dev.holdfast.torture.history.Journal.CONDUCTOR;
 
@@ -44,8 +48,14 @@ final class Conductor implements AutoCloseable {
     /** Starts the clients, and returns once they all work. */
     void start() throws InterruptedException {
         long start = System.nanoTime();
+        String fenced = "";
+        if (plan.workloads().contains(Workload.FENCE)) {
+            SqlDatabase database = SqlProduct.POSTGRESQL.newDatabase();
+            database.execute(FencedStock.TABLE);
+            fenced = database.url();
+        }
         for (int i = 0; i < plan.clients(); i++) {
-            clients.add(new ClientHandle(i, deployment.connect(), plan, deployment.lease()));
+            clients.add(new ClientHandle(i, deployment.connect(), plan, deployment.lease(), fenced));
         }
         awaitReady();
         List<String> stuck = awaitNone(() -> progress.silentSince(start, plan.targets(), clients.size()));

@@ -1,4 +1,6 @@
 package dev.holdfast.torture;
+import dev.holdfast.testkit.sql.SqlProduct;
+import dev.holdfast.torture.deployment.SqlDeployment;
 
 import static java.util.stream.Collectors.joining;
 
@@ -45,13 +47,15 @@ public final class Torture implements Callable<Integer> {
         STANDALONE,
         SENTINEL,
         CLUSTER,
-        ZOOKEEPER
-    }
+        ZOOKEEPER,
+ POSTGRESQL,
+ MYSQL
+ }
 
     @Option(
             names = "--store",
             paramLabel = "KIND",
-            description = "standalone (the default), sentinel, cluster or zookeeper.")
+            description = "standalone (the default), sentinel, cluster, zookeeper, postgresql or mysql.")
     private Store store = Store.STANDALONE;
 
     @Option(names = "--seconds", paramLabel = "N", description = "How long new faults begin: 60 by default.")
@@ -164,6 +168,8 @@ public final class Torture implements Callable<Integer> {
             case SENTINEL -> new SentinelDeployment(replicas);
             case CLUSTER -> new ClusterDeployment(replicas);
             case ZOOKEEPER -> new ZooKeeperDeployment();
+ case POSTGRESQL -> new SqlDeployment(SqlProduct.POSTGRESQL);
+ case MYSQL -> new SqlDeployment(SqlProduct.MYSQL);
         };
     }
 

@@ -10,6 +10,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * The {@code holdfast.*} properties. The texts below are what an IDE shows.
  *
  * @param uri Store that holds the locks, such as redis://host:6379 or memory:. By default, the application's Redis.
+ * @param dataSource Name of the DataSource bean whose database holds the locks, in place of a URI. Usually "dataSource".
  * @param clientName Name by which others see this client as a holder. By default, spring.application.name.
  * @param leaseTime How long a lease outlives a dead holder. 30 seconds by default.
  * @param renewalInterval How often a lease is renewed. A third of the lease time by default.
@@ -28,7 +29,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 @ConfigurationProperties("holdfast")
 public record HoldfastProperties(
         @Nullable String uri,
-        @Nullable String clientName,
+        @Nullable String dataSource,
+@Nullable String clientName,
         @Nullable Duration leaseTime,
         @Nullable Duration renewalInterval,
         @Nullable Duration maxHoldTime,

@@ -20,7 +20,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
 /**
- * Finds the store: {@code holdfast.uri}, else the application's connection factory, else a service connection, else
+ * Finds the store: {@code holdfast.uri}, else {@code holdfast.data-source}, else the application's connection factory, else a service connection, else
  * {@code spring.data.redis.*}. The factory leads because it is what the application really uses, however it was set up.
  */
 public final class StoreLocator {
@@ -47,6 +47,11 @@ public final class StoreLocator {
                     .orElse("holdfast.uri");
             return choose(origin, given, isRedis(given) ? ownTls() : null);
         }
+        String dataSource = properties.dataSource();
+        if (dataSource != null && !dataSource.isBlank()) {
+            chosen = new StoreSource("holdfast.data-source", "jdbc:datasource://", true);
+            return ApplicationDatabase.builder(context, dataSource, properties.release());
+        }
         if (context.getEnvironment().containsProperty("holdfast.url")) {
             throw new ConfigurationException("There is no property holdfast.url. Write holdfast.uri.");
         }
@@ -65,6 +70,13 @@ public final class StoreLocator {
         List<StoreSource> sources = new ArrayList<>();
         for (UriProperty uri : UriProperty.in(context.getEnvironment())) {
             sources.addAll(ifReadable(() -> Stream.of(new StoreSource(uri.origin(), withSettings(uri.value()), true))));
+        }
+        if (StringUtils.hasText(properties.dataSource())) {
+            sources.add(new StoreSource("holdfast.data-source", "jdbc:datasource://", true));
+        }
+        if (chosen().filter(source -> source.uri().startsWith("jdbc:")).isPresent()) {
+            // The application's Redis then serves another purpose, and its libraries may be missing.
+            return sources;
         }
         sources.addAll(ifReadable(() -> Stream.of(applicationRedis())
                 .filter(redis -> !redis.origin().equals(DEFAULT))

@@ -76,6 +76,9 @@ record StoreAddress(
 
     @Override
     public String toString() {
+        if (scheme.equals("jdbc:datasource")) {
+            return "the database of a DataSource";
+        }
         String uri = scheme
                 + (scheme.equals("memory") ? ":" : "://")
                 + String.join(",", hosts)

@@ -27,12 +27,12 @@ public final class HoldRun<H> {
 
     private final List<List<H>> handles = new ArrayList<>();
     private final HoldingClient<H> holdingClient;
-    private final RedisProbe redis;
+    private final ServerProbe server;
     private final int locks;
 
-    private HoldRun(HoldingClient<H> holdingClient, RedisProbe redis, int locks) {
+    private HoldRun(HoldingClient<H> holdingClient, ServerProbe server, int locks) {
         this.holdingClient = holdingClient;
-        this.redis = redis;
+        this.server = server;
         this.locks = locks;
         for (int i = 0; i < THREADS; i++) {
             owners.add(Executors.newSingleThreadExecutor());
@@ -42,9 +42,9 @@ public final class HoldRun<H> {
     }
 
     /** Runs it, and closes the client. */
-    public static <H> HoldResult measure(HoldingClient<H> holdingClient, RedisProbe redis, int locks, Duration lease)
+    public static <H> HoldResult measure(HoldingClient<H> holdingClient, ServerProbe server, int locks, Duration lease)
             throws InterruptedException {
-        HoldRun<H> run = new HoldRun<>(holdingClient, redis, locks);
+        HoldRun<H> run = new HoldRun<>(holdingClient, server, locks);
         try (holdingClient) {
             return run.hold(lease);
         } finally {
@@ -69,7 +69,7 @@ public final class HoldRun<H> {
         Thread.sleep(lease.multipliedBy(LEASES).toMillis());
         double renewalMicros = (cpuSeconds() - cpuBefore) * 1e6 / taken / (LEASES * RENEWALS_PER_LEASE);
 
-        int lapsed = taken - redis.countNumbered(PREFIX);
+        int lapsed = taken - server.countNumbered(PREFIX);
         OptionalInt invalid = holdingClient
                 .validity()
                 .map(valid -> OptionalInt.of(sumOverOwners(owner -> countInvalid(owner, valid))))
@@ -80,7 +80,7 @@ public final class HoldRun<H> {
 
     private double cpuSeconds() {
         Duration own = ProcessHandle.current().info().totalCpuDuration().orElseThrow();
-        return own.toNanos() / 1e9 + redis.cpuSeconds();
+        return own.toNanos() / 1e9 + server.cpuSeconds();
     }
 
     private int take(int owner) {

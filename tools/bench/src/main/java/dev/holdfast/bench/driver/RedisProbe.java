@@ -8,15 +8,15 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Asks the server itself, on a connection that belongs to no subject and is never delayed. */
-public final class RedisProbe implements AutoCloseable {
+/** The probe of Redis. */
+public final class RedisProbe implements ServerProbe, AutoCloseable {
     private final RedisConnection connection;
 
     public RedisProbe(int port) {
         connection = new RedisConnection(port);
     }
 
-    /** Returns the user and system time that the server has used. */
+    @Override
     public double cpuSeconds() {
         return String.valueOf(connection.command("INFO", "cpu"))
                 .lines()
@@ -32,8 +32,9 @@ public final class RedisProbe implements AutoCloseable {
         }
     }
 
-    /** Counts the numbers that follow this prefix in a live key. Unlike DBSIZE, SCAN leaves out expired keys. */
-    int countNumbered(String prefix) {
+    /** Unlike DBSIZE, SCAN leaves out expired keys. */
+ @Override
+ public int countNumbered(String prefix) {
         Pattern numbered = Pattern.compile(Pattern.quote(prefix) + "(\\d+)");
         BitSet seen = new BitSet();
         String cursor = "0";

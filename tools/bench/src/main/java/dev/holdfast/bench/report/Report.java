@@ -100,7 +100,7 @@ public final class Report {
                         "time to take",
                         "CPU/renewal",
                         "heap/lock",
-                        "lapsed in Redis",
+                        "lapsed in the store",
                         "reported lost"));
         for (Held held : results.holdings()) {
             HoldResult holding = held.holding();

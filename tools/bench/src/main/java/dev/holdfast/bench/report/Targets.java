@@ -106,6 +106,10 @@ final class Targets {
                 against(SEMAPHORE, Metric.RATE, REDISSON_SHARED, OVER, 1),
                 against(SOLO, Metric.RATE, CURATOR, AT_LEAST, 0.9),
                 against(HOT, Metric.RATE, CURATOR, AT_LEAST, 5),
+                onSql(SOLO, 1.5),
+                onSql(SPREAD, 3),
+                onSql(HOT, 2),
+                noneLost("held on PostgreSQL", "lost of 100,000", results.holding(Subject.HOLDFAST_POSTGRESQL, HoldResult.LOCKS, HoldResult.DEFAULT_LEASE)),
                 noneLost("held", "lost of 100,000", held),
                 new TargetResult("held", "heap per lock", UNDER, 600, Unit.BYTES, held.map(HoldResult::bytesPerLock)),
                 noneLost("scale", "lost of 100,000", small),
@@ -141,6 +145,14 @@ final class Targets {
                 .max(Double::compare);
         Optional<Double> ratio = ratio(figure(Metric.BUSY, HOLDFAST_TUNED, FLEET), best);
         return new TargetResult("fleet", "tuned busy against the best peer", AT_LEAST, 1.15, Unit.RATIO, ratio);
+    }
+
+    private TargetResult onSql(Workload workload, double limit) {
+        Optional<Double> best = Stream.of(Subject.SPRING_JDBC, Subject.SHEDLOCK)
+                .flatMap(peer -> figure(Metric.RATE, peer, workload).stream())
+                .max(Double::compare);
+        Optional<Double> ratio = ratio(figure(Metric.RATE, Subject.HOLDFAST_POSTGRESQL, workload), best);
+        return new TargetResult(workload.id() + " on PostgreSQL", "cycles/s against the faster peer", AT_LEAST, limit, Unit.RATIO, ratio);
     }
 
     private TargetResult distantSpread() {

@@ -22,7 +22,10 @@ public final class Units {
     }
 
     public static String micros(double micros) {
-        if (micros < 999.5) {
+        if (Double.isNaN(micros)) {
+ return "-";
+ }
+ if (micros < 999.5) {
             return number(micros) + " µs";
         }
         return micros < 999_500 ? number(micros / 1e3) + " ms" : number(micros / 1e6) + " s";

@@ -18,7 +18,12 @@ public enum Subject {
     HOLDFAST_SHARED("holdfast-shared", "Holdfast shared"),
     REDISSON_SHARED("redisson-shared", "Redisson shared"),
     HOLDFAST_ZOOKEEPER("holdfast-zookeeper", "Holdfast on ZooKeeper"),
-    CURATOR("curator", "Curator");
+    CURATOR("curator", "Curator"),
+    HOLDFAST_POSTGRESQL("holdfast-postgresql", "Holdfast on PostgreSQL"),
+    SPRING_JDBC("spring-jdbc", "Spring JDBC"),
+    SHEDLOCK("shedlock", "ShedLock"),
+    FENCED("fenced", "Fenced transaction"),
+    FOR_UPDATE("for-update", "SELECT FOR UPDATE");
 
     private static final String TUNING = "?handoff=direct&release=background";
 
@@ -54,9 +59,22 @@ public enum Subject {
         return this == HOLDFAST_ZOOKEEPER || this == CURATOR;
     }
 
+    /** Tells whether it runs on PostgreSQL. */
+    public boolean usesSql() {
+        return compareTo(HOLDFAST_POSTGRESQL) >= 0;
+    }
+
+    /** Tells whether its cycle is a whole transaction, and not a lock and an unlock. */
+    public boolean isTransaction() {
+        return this == FENCED || this == FOR_UPDATE;
+    }
+
     /** Returns the kind of Holdfast that it is compared with, which for those is themselves. */
     public Subject counterpart() {
-        if (usesZooKeeper()) {
+        if (usesSql()) {
+ return isTransaction() ? FENCED : HOLDFAST_POSTGRESQL;
+ }
+ if (usesZooKeeper()) {
             return HOLDFAST_ZOOKEEPER;
         }
         return shares() ? HOLDFAST_SHARED : isHoldfast() ? this : HOLDFAST;
@@ -68,12 +86,12 @@ public enum Subject {
 
     /** Tells whether it has a {@link #holdingClient}. */
     public boolean canKeep() {
-        return this == HOLDFAST || this == REDISSON;
+        return this == HOLDFAST || this == REDISSON || this == HOLDFAST_POSTGRESQL;
     }
 
     public LockClient connect(String uri) {
         return switch (this) {
-            case HOLDFAST, HOLDFAST_SHARED, HOLDFAST_ZOOKEEPER -> new HoldfastClient(uri, LockOptions.defaults());
+            case HOLDFAST, HOLDFAST_SHARED, HOLDFAST_ZOOKEEPER, HOLDFAST_POSTGRESQL -> new HoldfastClient(uri, LockOptions.defaults());
             case HOLDFAST_FAIR -> new HoldfastClient(uri, LockOptions.defaults().withFairness(true));
             case HOLDFAST_TUNED -> HOLDFAST.connect(uri + TUNING);
             case HOLDFAST_FAIR_TUNED -> HOLDFAST_FAIR.connect(uri + TUNING);
@@ -84,13 +102,14 @@ public enum Subject {
             case SPRING_PUBSUB -> SpringLocks.pubSub(uri);
             case FLOOR -> new MinimalRedisLock(uri);
             case CURATOR -> new CuratorLocks(uri);
+ case SPRING_JDBC, SHEDLOCK, FENCED, FOR_UPDATE -> new SqlLocks(this, uri);
         };
     }
 
     /** Connects a client that renews its locks on a lease of this length. */
     public HoldingClient<?> holdingClient(String uri, Duration lease) {
         return switch (this) {
-            case HOLDFAST -> new HoldfastClient(uri, lease);
+            case HOLDFAST, HOLDFAST_POSTGRESQL -> new HoldfastClient(uri, lease);
             case REDISSON -> RedissonLocks.plain(uri, lease);
             default -> throw new IllegalArgumentException(label + " is not measured on held locks");
         };

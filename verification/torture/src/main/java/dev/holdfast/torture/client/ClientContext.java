@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class ClientContext {
     final Holdfast holdfast;
     final Journal journal;
+ final FencedStock stock;
     final ProgressBoard progress;
     final int client;
     final Duration lease;
@@ -24,9 +25,10 @@ final class ClientContext {
 
     private final Map<TargetLock, FencedCounter> counters = new EnumMap<>(TargetLock.class);
 
-    ClientContext(Holdfast holdfast, Journal journal, Path directory, int client, Duration lease) {
+    ClientContext(Holdfast holdfast, FencedStock stock, Journal journal, Path directory, int client, Duration lease) {
         this.holdfast = holdfast;
         this.journal = journal;
+ this.stock = stock;
         this.client = client;
         this.lease = lease;
         progress = new ProgressBoard(directory);

@@ -33,7 +33,7 @@ public final class ClientMain {
 
     private ClientMain() {}
 
-    /** The arguments: directory, client, restarts, seed, lease in milliseconds, URI, workloads. */
+    /** The arguments: directory, client, restarts, seed, lease in milliseconds, URI, the fenced database's URL, workloads. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
         Path directory = Path.of(arguments[0]);
         int client = Integer.parseInt(arguments[1]);
@@ -50,9 +50,9 @@ public final class ClientMain {
         Journal journal = new Journal(directory, client, restarts);
         Set<Thread> before = Thread.getAllStackTraces().keySet();
         ClientContext context =
-                new ClientContext(connect(arguments[5], client, lease), journal, directory, client, lease);
+                new ClientContext(connect(arguments[5], client, lease), new FencedStock(arguments[6]), journal, directory, client, lease);
         List<Thread> workers = new ArrayList<>();
-        for (String word : List.of(arguments).subList(6, arguments.length)) {
+        for (String word : List.of(arguments).subList(7, arguments.length)) {
             Workload workload = Workload.valueOf(word);
             for (int i = 0; i < workload.threads(); i++) {
                 String name = "c" + client + "." + restarts + "/" + word.toLowerCase(Locale.ROOT) + "-" + i;
@@ -70,6 +70,7 @@ public final class ClientMain {
 
         orders.readLine();
         context.holdfast.close();
+ context.stock.close();
         journal.add(Event.RESIDUE, threadsLeft(before));
         System.out.println("closed");
         orders.readLine();

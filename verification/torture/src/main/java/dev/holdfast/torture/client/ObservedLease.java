@@ -164,21 +164,29 @@ final class ObservedLease {
             if (weight == targets[i].capacity()) {
                 counts[i] = context.counter(targets[i]).read(tokens[i]);
                 if (counts[i] == FencedCounter.REFUSED) {
-                    line(Event.FENCED).constant(targets[i]).write();
-                }
-            }
-        }
-        watch(System.nanoTime() + length);
+                    fenced(targets[i]);
+ }
+ }
+ }
+ watch(System.nanoTime() + length);
         for (int i = 0; i < targets.length; i++) {
             if (counts[i] == FencedCounter.REFUSED) {
                 continue;
             }
             if (context.counter(targets[i]).write(tokens[i], counts[i] + 1)) {
-                line(Event.WROTE).constant(targets[i]).number(counts[i] + 1).write();
-            } else {
-                line(Event.FENCED).constant(targets[i]).write();
-            }
-        }
+                wrote(targets[i], counts[i] + 1);
+ } else {
+ fenced(targets[i]);
+ }
+ }
+ }
+
+    void wrote(TargetLock target, long value) {
+        line(Event.WROTE).constant(target).number(value).write();
+    }
+
+    void fenced(TargetLock target) {
+        line(Event.FENCED).constant(target).write();
     }
 
     /** Records the end, and tells whether the lease is valid. It comes before the release, which a kill may follow. */
@@ -223,7 +231,8 @@ final class ObservedLease {
         return requireNonNull(lease);
     }
 
-    private void watch(long until) throws InterruptedException {
+    /** Lets time pass, or less if the lease is lost. */
+ void watch(long until) throws InterruptedException {
         for (long now = System.nanoTime(); now < until && deadline != Long.MIN_VALUE; now = System.nanoTime()) {
             long next = Math.min(now + LOOK_EVERY, until);
             if (next > deadline - AWAY_BEFORE) {

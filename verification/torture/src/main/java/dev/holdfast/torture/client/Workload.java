@@ -16,7 +16,8 @@ public enum Workload {
     SEMAPHORE(2, TargetLock.SEMAPHORE),
     MULTI(1, TargetLock.MULTI_A, TargetLock.MULTI_B, TargetLock.MULTI_C),
     ELECTION(1, TargetLock.ELECTION),
-    JOB(1, TargetLock.JOB);
+    JOB(1, TargetLock.JOB),
+ FENCE(1, TargetLock.FENCE);
 
     private final int threads;
     private final ImmutableList<TargetLock> targets;
@@ -46,7 +47,8 @@ public enum Workload {
             case SEMAPHORE -> WorkloadSteps.semaphore(worker);
             case MULTI -> WorkloadSteps.multi(worker);
             case ELECTION -> new ElectionSteps(worker).run();
-            case JOB -> WorkloadSteps.job(worker);
+            case FENCE -> worker.context.stock.sell(worker);
+ case JOB -> WorkloadSteps.job(worker);
         }
     }
 }

@@ -15,7 +15,8 @@ import org.apache.zookeeper.ZooKeeper;
 
 /** Three ZooKeeper processes. No fault here may lose data, so none excuses an overlap or a falling token. */
 public final class ZooKeeperDeployment implements Deployment {
-    private static final List<Integer> SERVERS = List.of(0, 1, 2);
+    private static final int LOST_REPLY_MILLIS = 8000;
+ private static final List<Integer> SERVERS = List.of(0, 1, 2);
 
     // A killed process loses nothing that it has written, so a slow disk need not be waited for.
     private final ZooKeeperEnsemble ensemble = ZooKeeperEnsemble.start(SERVERS.size(), "forceSync=no");
@@ -66,13 +67,19 @@ public final class ZooKeeperDeployment implements Deployment {
                 fault("strand client in the minority", this::strand));
     }
 
-    /** There are no wake-up messages to drop, and ZooKeeper's client waits up to 2 s before it reconnects. */
+    /**
+     * ZooKeeper's client waits up to 2 s before it reconnects. A full heap can make it lose a reply, and that outage ends
+     * only when the store has noticed and has given up the session.
+     */
     @Override
     public List<Fault> adapt(List<Fault> clientFaults) {
-        return clientFaults.stream()
-                .filter(fault -> !fault.name().equals("drop wake-ups"))
-                .map(fault ->
-                        fault.name().equals("drop replies") ? new Fault(fault.name(), OUTAGE, fault.action()) : fault)
+        return Fault.onOpaqueLinks(clientFaults).stream()
+                .map(fault -> fault.name().equals("fill heap")
+                        ? new Fault(fault.name(), OUTAGE, context -> {
+                            fault.action().inflict(context);
+                            context.pause(LOST_REPLY_MILLIS, LOST_REPLY_MILLIS);
+                        })
+                        : fault)
                 .toList();
     }
 

@@ -13,7 +13,8 @@ public enum TargetLock {
     MULTI_B("multi-b", 1),
     MULTI_C("multi-c", 1),
     ELECTION("election", 1),
-    JOB("job", 1);
+    JOB("job", 1),
+ FENCE("fence", 1);
 
     private final String lockName;
     private final int capacity;

@@ -1,0 +1,262 @@
+package dev.holdfast.jdbc.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import dev.holdfast.ConfigurationException;
+import dev.holdfast.Holdfast;
+import dev.holdfast.LockMode;
+import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.engine.client.ClientBuilder;
+import dev.holdfast.jdbc.sql.Connections;
+import dev.holdfast.jdbc.sql.Database;
+import dev.holdfast.jdbc.sql.ReservedConnection;
+import dev.holdfast.jdbc.sql.Sql;
+import dev.holdfast.jdbc.sql.Sweeper;
+import dev.holdfast.jdbc.sql.Tables;
+import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.DiagnosableStore;
+import dev.holdfast.spi.Finding;
+import dev.holdfast.spi.Finding.Level;
+import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.MarkStore;
+import dev.holdfast.spi.Names;
+import dev.holdfast.spi.NotSentException;
+import dev.holdfast.spi.NoticeStore;
+import dev.holdfast.spi.Occupancy;
+import dev.holdfast.spi.Place;
+import dev.holdfast.spi.Renewal;
+import dev.holdfast.spi.Request;
+import dev.holdfast.spi.RevocableStore;
+import dev.holdfast.spi.Share;
+import dev.holdfast.spi.Store;
+import dev.holdfast.spi.StoreProvider;
+import dev.holdfast.spi.StoreUri;
+import dev.holdfast.spi.Validity;
+import dev.holdfast.util.Fields;
+import dev.holdfast.util.Limits;
+import dev.holdfast.util.Text;
+import dev.holdfast.util.Threads;
+import java.net.URLDecoder;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Properties;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs calls in rounds, on a thread of its own. A round takes all that have gathered, reads their rows, applies the calls
+ * of each name in order, and writes the rows that are still as they were. Calls that lose that race go first in the next.
+ */
+final class Batcher implements AutoCloseable {
+    private static final int MOST_CALLS = 500;
+    private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long RESERVED_PAUSE_NANOS = 500_000;
+    /** After this many, a client reserves the row. Or one that is nearer to the database could starve its renewal. */
+    private static final int RACES_BEFORE_RESERVING = 3;
+
+    private static final long GIVE_UP_NANOS = TimeUnit.SECONDS.toNanos(5);
+    /** For this long, calls on a row that somebody keeps locked fail at once, and do not hold up the others. */
+    private static final long LOCKED_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private final Connections connections;
+    private final LockTable table;
+    private final Messages messages;
+    private final long client;
+    private final Worker worker;
+    private final Queue<Call<?>> arrivals = new ConcurrentLinkedQueue<>();
+
+    // The rest belongs to the worker.
+    private final List<Call<?>> round = new ArrayList<>(MOST_CALLS);
+    private final Map<String, Long> lockedUntil = new HashMap<>();
+    private long lastRoundNanos;
+    private boolean progressed;
+
+    Batcher(String role, Connections connections, LockTable table, Messages messages) {
+        this.connections = connections;
+        this.table = table;
+        this.messages = messages;
+        client = ThreadLocalRandom.current().nextLong();
+        worker = new Worker(role, this::runRound);
+        worker.start();
+    }
+
+    <T> CompletableFuture<T> submit(Call<T> call) {
+        arrivals.add(call);
+        worker.wake();
+        if (worker.isClosed()) {
+            failArrivals(new NotSentException("the client is closed", null));
+        }
+        return call.result;
+    }
+
+    @Override
+    public void close() {
+        worker.close();
+        failArrivals(new NotSentException("the client is closed", null));
+    }
+
+    /** If an error of the JVM ends it, the calls stay for the next round, since each is safe to repeat. */
+    private long runRound() {
+        round.removeIf(call -> call.result.isDone());
+        for (Call<?> next; round.size() < MOST_CALLS && (next = arrivals.poll()) != null; ) {
+            round.add(next);
+        }
+        if (round.isEmpty()) {
+            return IDLE_NANOS;
+        }
+        long start = System.nanoTime();
+        progressed = false;
+        try {
+            connections.use(connection -> {
+                serveOrSplit(connection.jdbc(), byName(start));
+                return connection;
+            });
+        } catch (SQLException | RuntimeException e) {
+            RuntimeException failure = JdbcErrors.of(e);
+            round.forEach(call -> call.result.completeExceptionally(failure));
+            if (e instanceof Connections.NoConnection) {
+                failArrivals(failure instanceof ConfigurationException ? failure : new NotSentException(failure.getMessage(), e));
+            }
+        }
+        lastRoundNanos = System.nanoTime() - start;
+        return progressed ? 0 : RESERVED_PAUSE_NANOS;
+    }
+
+    private List<List<Call<?>>> byName(long now) {
+        lockedUntil.values().removeIf(until -> until - now < 0);
+        Map<String, List<Call<?>>> calls = new TreeMap<>();
+        for (Call<?> call : round) {
+            if (lockedUntil.containsKey(call.key)) {
+                call.result.completeExceptionally(new StoreUnavailableException("another session keeps its row in " + LockTable.TABLE + " locked"));
+            } else if (call.racesLost > 0 && now - call.madeAt > GIVE_UP_NANOS) {
+                call.result.completeExceptionally(new StoreUnavailableException("its row in " + LockTable.TABLE + " changes too often"));
+            } else {
+                calls.computeIfAbsent(call.key, key -> new ArrayList<>(1)).add(call);
+            }
+        }
+        return List.copyOf(calls.values());
+    }
+
+    private void serveOrSplit(Connection connection, List<List<Call<?>>> names) throws SQLException {
+        try {
+            serve(connection, names);
+        } catch (SQLException e) {
+            if (Sql.isConflict(e)) {
+                names.forEach(calls -> calls.get(0).racesLost++);
+            } else if (!Sql.isLockWait(e)) {
+                throw e;
+            } else if (names.size() == 1) {
+                lockedUntil.put(names.get(0).get(0).key, System.nanoTime() + LOCKED_NANOS);
+            } else {
+                for (List<Call<?>> calls : names) {
+                    serveOrSplit(connection, List.of(calls));
+                }
+            }
+        }
+    }
+
+    private void serve(Connection connection, List<List<Call<?>>> names) throws SQLException {
+        List<Call<?>> alone = new ArrayList<>();
+        for (List<Call<?>> calls : names) {
+            Call<?> first = calls.get(0);
+            if (first.racesLost >= RACES_BEFORE_RESERVING && !first.waitsForReserved) {
+                long micros = Math.min(Math.max(4 * lastRoundNanos / 1000, 50_000), 500_000);
+                table.reserve(connection, first.id(), client, micros);
+            } else if (first.racesLost == 0 && !first.waitsForReserved && !first.result.isDone()) {
+                alone.add(first);
+            }
+        }
+        table.tryUnread(connection, alone, messages.route());
+        Map<String, List<Call<?>>> left = new TreeMap<>();
+        for (List<Call<?>> calls : names) {
+            List<Call<?>> open = calls.stream().filter(call -> !call.result.isDone()).toList();
+            progressed |= open.size() < calls.size();
+            if (!open.isEmpty()) {
+                left.put(open.get(0).key, open);
+            }
+        }
+        if (!left.isEmpty()) {
+            readAndWrite(connection, left);
+        }
+    }
+
+    private void readAndWrite(Connection connection, Map<String, List<Call<?>>> names) throws SQLException {
+        Map<String, LockRow> rows = table.read(connection, names.keySet());
+        List<LockTable.Write> writes = new ArrayList<>();
+        List<Message> news = new ArrayList<>();
+        List<Call<?>> done = new ArrayList<>();
+        names.forEach((key, calls) -> {
+            Call<?> first = calls.get(0);
+            LockRow row = requireNonNull(rows.get(key));
+            first.waitsForReserved = row.isReservedAgainst(client);
+            if (!first.waitsForReserved) {
+                LockState state = new LockState(first.name, row);
+                calls.forEach(call -> call.apply(state));
+                progressed = true;
+                if (state.changed) {
+                    writes.add(new LockTable.Write(first, row, state, LockTable.newVersion()));
+                } else {
+                    news.addAll(state.messages);
+                    done.addAll(calls);
+                }
+            }
+        });
+        Set<String> written = writes.isEmpty() ? Set.of() : table.write(connection, writes);
+        for (LockTable.Write write : writes) {
+            if (written.contains(write.first().key)) {
+                news.addAll(write.state().messages);
+                done.addAll(requireNonNull(names.get(write.first().key)));
+            } else {
+                write.first().racesLost++;
+            }
+        }
+        done.forEach(Call::finish);
+        messages.send(connection, news);
+    }
+
+    private void failArrivals(RuntimeException failure) {
+        for (Call<?> next; (next = arrivals.poll()) != null; ) {
+            next.result.completeExceptionally(failure);
+        }
+    }
+}

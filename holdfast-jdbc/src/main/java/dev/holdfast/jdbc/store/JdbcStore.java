@@ -1,0 +1,275 @@
+package dev.holdfast.jdbc.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import dev.holdfast.ConfigurationException;
+import dev.holdfast.Holdfast;
+import dev.holdfast.LockMode;
+import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.engine.client.ClientBuilder;
+import dev.holdfast.jdbc.sql.Connections;
+import dev.holdfast.jdbc.sql.Database;
+import dev.holdfast.jdbc.sql.ReservedConnection;
+import dev.holdfast.jdbc.sql.Sql;
+import dev.holdfast.jdbc.sql.Sweeper;
+import dev.holdfast.jdbc.sql.Tables;
+import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.DiagnosableStore;
+import dev.holdfast.spi.Finding;
+import dev.holdfast.spi.Finding.Level;
+import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.MarkStore;
+import dev.holdfast.spi.Names;
+import dev.holdfast.spi.NotSentException;
+import dev.holdfast.spi.NoticeStore;
+import dev.holdfast.spi.Occupancy;
+import dev.holdfast.spi.Place;
+import dev.holdfast.spi.Renewal;
+import dev.holdfast.spi.Request;
+import dev.holdfast.spi.RevocableStore;
+import dev.holdfast.spi.Share;
+import dev.holdfast.spi.Store;
+import dev.holdfast.spi.StoreProvider;
+import dev.holdfast.spi.StoreUri;
+import dev.holdfast.spi.Validity;
+import dev.holdfast.util.Fields;
+import dev.holdfast.util.Limits;
+import dev.holdfast.util.Text;
+import dev.holdfast.util.Threads;
+import java.net.URLDecoder;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Properties;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The store in an SQL database. Renewals have a thread and a connection apart from the other calls on names, and a third
+ * thread does the rest: listings, notices and sweeping.
+ */
+final class JdbcStore implements RevocableStore, MarkStore, NoticeStore, DiagnosableStore {
+    /** For calls, for renewals, and for messages. */
+    private static final int CONNECTIONS = 3;
+
+    private static final long SWEEP_SECONDS = 5;
+
+    private final Connections connections;
+    private final LockTable table;
+    private final Messages messages;
+    private final Inbox inbox;
+    private final Batcher calls;
+    private final Batcher renewals;
+    private final Sweeper sweeper;
+    private final Queue<Chore<?>> chores = new ConcurrentLinkedQueue<>();
+    private final Worker choreWorker = new Worker("chores", this::doChore);
+    private long sweepAt = System.nanoTime() + TimeUnit.SECONDS.toNanos(SWEEP_SECONDS);
+
+    private JdbcStore(Connections connections, Database database, String clientId, Listener listener) {
+        this.connections = connections;
+        table = LockTable.of(database);
+        sweeper = table.sweeper();
+        messages = new Messages(database, clientId, listener);
+        inbox = new Inbox(database, connections, messages, clientId, listener);
+        calls = new Batcher("calls", connections, table, messages);
+        renewals = new Batcher("renewals", connections, table, messages);
+    }
+
+    /** Connects, and creates the tables if they are missing. */
+    static JdbcStore open(Connections.Source source, String clientId, Duration leaseTime, Listener listener) {
+        // Longer than a wait for a row, and short enough for a second attempt at a renewal.
+        Duration timeout = Duration.ofMillis(Math.min(Math.max(leaseTime.toMillis() / 4, 2000), 5000));
+        Connections connections = null;
+        try {
+            connections = new Connections(source, CONNECTIONS, timeout);
+            Database database = connections.use(own -> {
+                var unusedIfSupported = LockTable.of(own.database());
+                new Tables("store", own.database()).createIfMissing(own.jdbc());
+                return own.database();
+            });
+            JdbcStore store = new JdbcStore(connections, database, clientId, listener);
+            store.choreWorker.start();
+            store.inbox.start();
+            return store;
+        } catch (SQLException | RuntimeException e) {
+            if (connections != null) {
+                connections.close();
+            }
+            throw JdbcErrors.of(e);
+        }
+    }
+
+    @Override
+    public CompletableFuture<Answer> acquire(Request request) {
+        Call<Answer> call = new Call<>(request.name(), state -> {
+            Answer answer = state.acquire(request, messages.route());
+            if (answer instanceof Answer.Refused && request.queue()) {
+                inbox.waiting();
+            }
+            return answer;
+        });
+        call.request = request;
+        inbox.holding(request.leaseMillis());
+        return calls.submit(call);
+    }
+
+    @Override
+    public CompletableFuture<Validity> renew(Renewal renewal) {
+        inbox.holding(renewal.leaseMillis());
+        return renewals.submit(new Call<>(renewal.name(), state -> Validity.of(state.renew(renewal))));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> release(String name, String id) {
+        Call<Boolean> call = new Call<>(name, state -> state.release(id));
+        call.releases = id;
+ call.removes = true;
+        return calls.submit(call);
+    }
+
+    @Override
+    public CompletableFuture<Boolean> revoke(String name, String id, String reason) {
+        Call<Boolean> call = new Call<>(name, state -> state.recall(id, 0, reason) && state.release(id));
+        call.removes = true;
+        return calls.submit(call);
+    }
+
+    @Override
+    public CompletableFuture<Boolean> recall(String name, String id, long token, String reason) {
+        return calls.submit(new Call<>(name, state -> state.recall(id, token, reason)));
+    }
+
+    @Override
+    public CompletableFuture<Occupancy> inspect(String name, int holders, int places) {
+        return calls.submit(new Call<>(name, state -> state.inspect(holders, places)));
+    }
+
+    @Override
+    public CompletableFuture<OptionalLong> mark(String name) {
+        return calls.submit(new Call<>(name, LockState::mark));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> raiseMark(String name, String id, long value, long keepMillis) {
+        return calls.submit(new Call<>(name, state -> state.raiseMark(id, value, keepMillis)));
+    }
+
+    @Override
+    public CompletableFuture<Names> names(String cursor, int count) {
+        if (!cursor.matches("|[0-9a-f]{64}")) {
+            return CompletableFuture.failedFuture(new IllegalArgumentException(Text.quote(cursor) + " is not a cursor of this store"));
+        }
+        return chore(own -> table.names(own.jdbc(), HexFormat.of().parseHex(cursor), count));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> post(String notice) {
+        return chore(own -> messages.post(own.jdbc(), notice));
+    }
+
+    @Override
+    public CompletableFuture<Map<String, String>> notices() {
+        return chore(own -> messages.notices(own.jdbc()));
+    }
+
+    @Override
+    public CompletableFuture<List<Finding>> examine() {
+        return chore(own -> DatabaseChecks.of(own, messages.route()));
+    }
+
+    @Override
+    public void close() {
+        calls.close();
+        renewals.close();
+        inbox.close();
+        choreWorker.close();
+        failChores(new NotSentException("the client is closed", null));
+        connections.close();
+    }
+
+    private <T> CompletableFuture<T> chore(Connections.Work<T> work) {
+        Chore<T> chore = new Chore<>(work, new CompletableFuture<>());
+        chores.add(chore);
+        choreWorker.wake();
+        if (choreWorker.isClosed()) {
+            failChores(new NotSentException("the client is closed", null));
+        }
+        return chore.result;
+    }
+
+    /** A chore leaves the queue only when it is done, so an error of the JVM has it repeated. */
+    private long doChore() throws SQLException {
+        Chore<?> next = chores.peek();
+        if (next != null) {
+            try {
+                next.runOn(connections);
+                chores.remove(next);
+            } catch (SQLException | RuntimeException e) {
+                failChores(JdbcErrors.of(e));
+            }
+        }
+        if (System.nanoTime() - sweepAt >= 0) {
+            sweepAt = System.nanoTime() + TimeUnit.SECONDS.toNanos(SWEEP_SECONDS);
+            if (connections.use(this::sweep)) {
+                sweepAt = System.nanoTime();
+            }
+        }
+        return chores.isEmpty() ? sweepAt - System.nanoTime() : 0;
+    }
+
+    private boolean sweep(ReservedConnection own) throws SQLException {
+        messages.sweep(own.jdbc());
+        return sweeper.step(own);
+    }
+
+    private void failChores(RuntimeException failure) {
+        for (Chore<?> next; (next = chores.poll()) != null; ) {
+            next.result.completeExceptionally(failure);
+        }
+    }
+
+    private record Chore<T>(Connections.Work<T> work, CompletableFuture<T> result) {
+        void runOn(Connections connections) throws SQLException {
+            result.complete(connections.use(work));
+        }
+    }
+}

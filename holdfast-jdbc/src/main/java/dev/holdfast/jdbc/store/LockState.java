@@ -1,0 +1,361 @@
+package dev.holdfast.jdbc.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import dev.holdfast.ConfigurationException;
+import dev.holdfast.Holdfast;
+import dev.holdfast.LockMode;
+import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.engine.client.ClientBuilder;
+import dev.holdfast.jdbc.sql.Connections;
+import dev.holdfast.jdbc.sql.Database;
+import dev.holdfast.jdbc.sql.ReservedConnection;
+import dev.holdfast.jdbc.sql.Sql;
+import dev.holdfast.jdbc.sql.Sweeper;
+import dev.holdfast.jdbc.sql.Tables;
+import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.DiagnosableStore;
+import dev.holdfast.spi.Finding;
+import dev.holdfast.spi.Finding.Level;
+import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.MarkStore;
+import dev.holdfast.spi.Names;
+import dev.holdfast.spi.NotSentException;
+import dev.holdfast.spi.NoticeStore;
+import dev.holdfast.spi.Occupancy;
+import dev.holdfast.spi.Place;
+import dev.holdfast.spi.Renewal;
+import dev.holdfast.spi.Request;
+import dev.holdfast.spi.RevocableStore;
+import dev.holdfast.spi.Share;
+import dev.holdfast.spi.Store;
+import dev.holdfast.spi.StoreProvider;
+import dev.holdfast.spi.StoreUri;
+import dev.holdfast.spi.Validity;
+import dev.holdfast.util.Fields;
+import dev.holdfast.util.Limits;
+import dev.holdfast.util.Text;
+import dev.holdfast.util.Threads;
+import java.net.URLDecoder;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Properties;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The holders and the queue of one name at one moment of the database's clock, and the rules of {@link Store} on them.
+ * Times are microseconds since 1970. It is stored as lines of text:
+ *
+ * <pre>
+ * 1
+ * held TOKEN LAPSES ID SHARE ROUTE SINCE SPARE CLAIMANT
+ * waiting TICKET LAPSES ID SHARE ROUTE SINCE 0 CLAIMANT
+ * </pre>
+ */
+final class LockState {
+    static final String FORMAT = "1\n";
+    static final long MILLI = 1000;
+
+    private static final long PLACE = 1500 * MILLI;
+    private static final Pattern LINE =
+            Pattern.compile("(held|waiting) (\\d{1,18}) (\\d{1,18}) (\\S+) (\\S+) (\\S+) (\\d{1,18}) (\\d{1,9}) (.*)", Pattern.DOTALL);
+
+    /** What to tell others once this state has been written. */
+    final List<Message> messages = new ArrayList<>();
+
+    /** The last token that was given or reserved. */
+    long token;
+    long mark;
+    long markLapses;
+    boolean changed;
+    /** Whether a crash of the server must not undo the change. A release or a place may be lost. */
+    boolean mustLast;
+
+    private final String name;
+    private final long now;
+    private final Map<String, Entry> holders = new LinkedHashMap<>();
+    private final List<Entry> queue = new ArrayList<>();
+    /** Until when the name is held by what this release cannot read, or zero. */
+    private long foreignUntil;
+
+    /** Reads a row, and leaves out what has lapsed. */
+    LockState(String name, LockRow row) {
+        this.name = name;
+        now = row.now();
+        token = row.token();
+        mark = row.mark();
+        markLapses = row.markLapses();
+        if (row.lapses() <= now) {
+            return;
+        }
+        foreignUntil = row.state().startsWith(FORMAT) ? 0 : row.lapses();
+        row.state().lines().skip(1).forEach(text -> {
+            Matcher line = LINE.matcher(text);
+            if (!line.matches()) {
+                foreignUntil = row.lapses();
+            } else if (Long.parseLong(line.group(3)) > now) {
+                Entry entry = new Entry(line);
+                if (line.group(1).equals("held")) {
+                    holders.put(entry.id, entry);
+                } else {
+                    queue.add(entry);
+                }
+            }
+        });
+    }
+
+    Answer acquire(Request request, Message.Route route) {
+        if (foreignUntil > 0) {
+            return new Answer.Refused(foreignHolder(), 0, PLACE / 2 / MILLI);
+        }
+        Entry own = holders.get(request.id());
+        if (own != null) {
+            keep(own, request.leaseMillis());
+            return new Answer.Granted(own.number, own.spareTokens, false);
+        }
+        Entry place = queue.stream().filter(one -> one.id.equals(request.id())).findAny().orElse(null);
+        long last = queue.isEmpty() ? 0 : queue.get(queue.size() - 1).number;
+        long ticket = place != null ? place.number : request.ticket() > 0 ? request.ticket() : Math.max(now, last + 1);
+        long blockedUntil = holders.containsKey(request.beside()) ? 0 : blockedUntil(request, ticket);
+        changed |= queue.remove(place);
+        if (blockedUntil == 0) {
+            Entry grant = new Entry(request, route, Math.max(token + 1, now), now);
+            grant.spareTokens = request.spareTokens();
+            token = grant.number + grant.spareTokens;
+            holders.put(grant.id, grant);
+            keep(grant, request.leaseMillis());
+            return new Answer.Granted(grant.number, grant.spareTokens, !queue.isEmpty());
+        }
+        if (request.queue()) {
+            Entry renewed = new Entry(request, route, ticket, place == null ? now : place.since);
+            renewed.lapses = now + PLACE;
+            queue.add(renewed);
+            queue.sort(Comparator.comparingLong(entry -> entry.number));
+            changed = true;
+        } else if (place != null) {
+            wake(0);
+        }
+        Holder holder = holders.values().stream().findFirst().map(this::describe).orElse(null);
+        return new Answer.Refused(holder, request.queue() ? ticket : 0, Math.min(blockedUntil - now + MILLI, PLACE / 2) / MILLI);
+    }
+
+    boolean renew(Renewal renewal) {
+        Entry grant = grant(renewal.id());
+        Renewal.Successor next = renewal.successor();
+        if (grant != null) {
+            keep(grant, renewal.leaseMillis());
+        }
+        if (grant != null && next != null) {
+            grant.claimant = next.claimant().encode();
+            grant.number = next.token();
+            grant.spareTokens = 0;
+            grant.since = now - next.heldMillis() * MILLI;
+        }
+        return grant != null;
+    }
+
+    boolean release(String id) {
+        if (foreignUntil > 0) {
+            return false;
+        }
+        int toldAlready = fitting();
+        boolean held = holders.remove(id) != null;
+        if (held || queue.removeIf(place -> place.id.equals(id))) {
+            changed = true;
+            wake(held ? toldAlready : 0);
+        }
+        return held;
+    }
+
+    boolean recall(String id, long leaseToken, String reason) {
+        Entry grant = grant(id);
+        if (grant != null) {
+            messages.add(Message.revoked(grant.route, name, id, leaseToken, reason));
+        }
+        return grant != null;
+    }
+
+    OptionalLong mark() {
+        return markLapses > now ? OptionalLong.of(mark) : OptionalLong.empty();
+    }
+
+    boolean raiseMark(String id, long value, long keepMillis) {
+        if (grant(id) == null) {
+            return false;
+        }
+        mark = Math.max(value, mark().orElse(value));
+        markLapses = now + keepMillis * MILLI;
+        changed = true;
+        mustLast = true;
+        return true;
+    }
+
+    Occupancy inspect(int mostHolders, int mostPlaces) {
+        if (foreignUntil > 0) {
+            return new Occupancy(List.of(foreignHolder()), List.of());
+        }
+        return new Occupancy(
+                holders.values().stream().limit(mostHolders).map(this::describe).toList(),
+                queue.stream()
+                        .limit(mostPlaces)
+                        .flatMap(place -> Claimant.decode(place.claimant).stream()
+                                .map(who -> new Place(place.id, who, place.share, instantOf(place.since))))
+                        .toList());
+    }
+
+    /** Returns when nothing is left unless it is renewed. For a free name that is now. */
+    long lapses() {
+        return Stream.concat(holders.values().stream(), queue.stream())
+                .mapToLong(entry -> entry.lapses)
+                .reduce(now, Math::max);
+    }
+
+    /** Returns the {@linkplain Sql#numberOf number} of the grant that is all there is, or zero. */
+    long sole() {
+        return holders.size() == 1 && queue.isEmpty() ? Sql.numberOf(holders.keySet().iterator().next()) : 0;
+    }
+
+    String text() {
+        StringBuilder text = new StringBuilder(FORMAT);
+        holders.values().forEach(grant -> text.append("held ").append(grant));
+        queue.forEach(place -> text.append("waiting ").append(place));
+        return text.toString();
+    }
+
+    private @Nullable Entry grant(String id) {
+        return foreignUntil > 0 ? null : holders.get(id);
+    }
+
+    private void keep(Entry grant, long millis) {
+        grant.lapses = Math.max(grant.lapses, now + millis * MILLI);
+        changed = true;
+        mustLast = true;
+    }
+
+    /** Returns when what keeps a request out may lapse, or zero if nothing does. */
+    private long blockedUntil(Request request, long ticket) {
+        Share wanted = request.share();
+        Share taken = Share.NONE;
+        long firstToLapse = Long.MAX_VALUE;
+        Stream<Entry> ahead = queue.stream().takeWhile(place -> place.number <= ticket && !place.id.equals(request.id()));
+        for (Entry other : Stream.concat(holders.values().stream(), ahead).toList()) {
+            if (wanted.disagreesWith(other.share)) {
+                throw wanted.wrongSize(other.share.size());
+            }
+            taken = taken.plus(other.share);
+            firstToLapse = Math.min(firstToLapse, other.lapses);
+            if (!wanted.fitsBeside(taken)) {
+                return firstToLapse;
+            }
+        }
+        return 0;
+    }
+
+    private int fitting() {
+        Share taken = holders.values().stream().map(grant -> grant.share).reduce(Share.NONE, Share::plus);
+        return taken.admits(queue.stream().map(place -> place.share).toList());
+    }
+
+    /** Tells the waiters that fit, apart from so many at the front. */
+    private void wake(int toldAlready) {
+        queue.stream()
+                .limit(fitting())
+                .skip(toldAlready)
+                .forEach(place -> messages.add(Message.wake(place.route, name, place.id)));
+    }
+
+    private Holder describe(Entry grant) {
+        Holder.Entry entry = Claimant.decode(grant.claimant)
+                .map(who -> new Holder.Entry(grant.id, who, grant.share, grant.number, grant.spareTokens, instantOf(grant.since)))
+                .orElse(null);
+        return new Holder(entry, Optional.of(Duration.of(grant.lapses - now, ChronoUnit.MICROS)));
+    }
+
+    private Holder foreignHolder() {
+        return new Holder(null, Optional.of(Duration.of(foreignUntil - now, ChronoUnit.MICROS)));
+    }
+
+    private static Instant instantOf(long micros) {
+        return Instant.ofEpochMilli(micros / MILLI);
+    }
+
+    /** A grant or a place. */
+    private static final class Entry {
+        final String id;
+        final Share share;
+        final Message.Route route;
+        /** The token or the ticket. */
+        long number;
+
+        long lapses;
+        long since;
+        int spareTokens;
+        String claimant;
+
+        Entry(Request request, Message.Route route, long number, long since) {
+            this.route = route;
+            this.number = number;
+            this.since = since;
+            id = request.id();
+            share = request.share();
+            claimant = request.claimant().encode();
+        }
+
+        Entry(Matcher line) {
+            number = Long.parseLong(line.group(2));
+            lapses = Long.parseLong(line.group(3));
+            id = line.group(4);
+            share = Share.parse(line.group(5));
+            route = Message.Route.parse(line.group(6));
+            since = Long.parseLong(line.group(7));
+            spareTokens = Integer.parseInt(line.group(8));
+            claimant = line.group(9);
+        }
+
+        @Override
+        public String toString() {
+            return number + " " + lapses + " " + id + " " + share + " " + route + " " + since + " " + spareTokens + " " + claimant + "\n";
+        }
+    }
+}
