@@ -13,8 +13,8 @@ module dev.holdfast {
     exports dev.holdfast.memory;
     exports dev.holdfast.spi;
     exports dev.holdfast.engine.client to
- dev.holdfast.jdbc,
- dev.holdfast.redis;
+            dev.holdfast.jdbc,
+            dev.holdfast.redis;
     exports dev.holdfast.internal to
             dev.holdfast.jdbc,
             dev.holdfast.micrometer,

@@ -9,5 +9,6 @@ module dev.holdfast.jdbc {
     exports dev.holdfast.jdbc.fence to
             dev.holdfast.spring;
 
- provides dev.holdfast.spi.StoreProvider with dev.holdfast.jdbc.store.JdbcStoreProvider;
+    provides dev.holdfast.spi.StoreProvider with
+            dev.holdfast.jdbc.store.JdbcStoreProvider;
 }

@@ -32,8 +32,6 @@ class OrderController {
         return reply(HttpStatus.SERVICE_UNAVAILABLE, "busy, try again");
     }
 
-    
-
     /** The fence has probably rolled the sale back. But a loss just after the commit is reported too. */
     @ExceptionHandler(LeaseLostException.class)
     ResponseEntity<String> lost() {

@@ -1,7 +1,5 @@
 package dev.holdfast.example;
-import org.springframework.transaction.annotation.Transactional;
 
-import dev.holdfast.spring.CurrentLease;
 import dev.holdfast.spring.RunOnce;
 import dev.holdfast.spring.WithLock;
 import java.util.OptionalInt;
@@ -9,6 +7,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Transactional;
 
 @Service
 class Orders {
@@ -23,8 +22,8 @@ class Orders {
     /** Returns the number of the item that was sold, or empty if there is none left. */
     @WithLock(name = "stock", key = "#sku", waitFor = "${shop.wait:10s}")
     @Transactional
- public OptionalInt place(String sku) {
- return stock.sellOne(sku);
+    public OptionalInt place(String sku) {
+        return stock.sellOne(sku);
     }
 
     @RunOnce(name = "sales-report")

@@ -3,7 +3,6 @@ package dev.holdfast.example;
 import java.util.OptionalInt;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
-import org.springframework.transaction.annotation.Transactional;
 
 /** The protected resource. It knows nothing of locks or tokens. */
 @Repository
@@ -24,7 +23,9 @@ class Stock {
         if (item == 0) {
             return OptionalInt.empty();
         }
-        jdbc.sql("update stock set remaining = ? where sku = ?").params(item - 1, sku).update();
+        jdbc.sql("update stock set remaining = ? where sku = ?")
+                .params(item - 1, sku)
+                .update();
         jdbc.sql("insert into orders (sku, item) values (?, ?)")
                 .params(sku, item)
                 .update();

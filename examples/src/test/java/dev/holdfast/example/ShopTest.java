@@ -108,7 +108,7 @@ class ShopTest {
                     .toList();
 
             assertThat(replies).anyMatch(reply -> reply.status == OVERTAKEN);
- assertThat(itemsSold()).isNotEmpty().doesNotHaveDuplicates();
+            assertThat(itemsSold()).isNotEmpty().doesNotHaveDuplicates();
         }
     }
 

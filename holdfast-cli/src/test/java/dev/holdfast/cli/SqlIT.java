@@ -12,12 +12,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 class SqlIT {
     @ParameterizedTest
     @EnumSource
-    void theJarHasItsDriversAndTheDoctorFindsCommitsThatSkipTheDisk(SqlProduct product, @TempDir Path directory) throws Exception {
+    void theJarHasItsDriversAndTheDoctorFindsCommitsThatSkipTheDisk(SqlProduct product, @TempDir Path directory)
+            throws Exception {
         SqlDatabase database = product.newDatabase();
         try (Shell shell = new Shell(directory, database.url().replace("jdbc:mariadb:", "jdbc:mysql:"))) {
             Result result = shell.run("holdfast run x -- sh -c 'echo $HOLDFAST_TOKEN > token; holdfast list --json'");
 
-            assertThat(result.quiet(0).json().at("/0/holders/0/token").textValue()).isEqualTo(shell.awaitFile("token"));
+            assertThat(result.quiet(0).json().at("/0/holders/0/token").textValue())
+                    .isEqualTo(shell.awaitFile("token"));
             assertThat(shell.run("holdfast doctor").quiet(1).out())
                     .containsPattern("durability +problem")
                     .contains("failover")

@@ -1,5 +1,4 @@
 package dev.holdfast.spi;
-import java.util.StringJoiner;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.util.Text;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -35,6 +35,7 @@ public final class StoreUri {
     /** Hosts and a database with nothing that could be a credential. */
     private static final Pattern PLAIN_LOCATION =
             Pattern.compile("(?:\\w+:)?//((?:(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d+)?,?)*+)(?:/([\\w.$-]*))?");
+
     private static final Pattern PARAMETER = Pattern.compile("\\?\\w+=");
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
     private static final Pattern DURATION = Pattern.compile("(\\d{1,6})(ms|s)");
@@ -46,7 +47,7 @@ public final class StoreUri {
     private final String password;
     private final String hosts;
     private final String path;
- private final String jdbcUrl;
+    private final String jdbcUrl;
     private final Map<String, String> parameters = new LinkedHashMap<>();
 
     /**
@@ -147,7 +148,9 @@ public final class StoreUri {
             if (!known.contains(name) && !CLIENT_PARAMETERS.contains(name)) {
                 throw malformed(
                         "the parameter " + Text.quote(name) + " is unknown",
-                        "The " + scheme + " store takes: " + Stream.concat(known.stream(), CLIENT_PARAMETERS.stream()).collect(Collectors.joining(", ")));
+                        "The " + scheme + " store takes: "
+                                + Stream.concat(known.stream(), CLIENT_PARAMETERS.stream())
+                                        .collect(Collectors.joining(", ")));
             }
         }
     }

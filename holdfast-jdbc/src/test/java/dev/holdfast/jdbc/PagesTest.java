@@ -29,9 +29,22 @@ class PagesTest {
     @ParameterizedTest
     @ValueSource(strings = {"fence.md", "sql.md"})
     void theExampleCompiles(String page, @TempDir Path directory) throws IOException {
-        String example = EXAMPLE.matcher(Files.readString(Path.of("../docs", page))).results().findFirst().orElseThrow().group(1);
+        String example = EXAMPLE.matcher(Files.readString(Path.of("../docs", page)))
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1);
         Path file = Files.writeString(directory.resolve("Example.java"), SURROUNDINGS.formatted(example));
 
-        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", "-cp", System.getProperty("java.class.path"), file.toString())).isZero();
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(
+                                null,
+                                null,
+                                null,
+                                "-proc:none",
+                                "-cp",
+                                System.getProperty("java.class.path"),
+                                file.toString()))
+                .isZero();
     }
 }

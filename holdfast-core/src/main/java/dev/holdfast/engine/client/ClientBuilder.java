@@ -200,7 +200,8 @@ public final class ClientBuilder implements Holdfast.Builder {
         throw StoreUri.malformed(
                 "no store on the class path has the scheme " + Text.quote(scheme),
                 Stream.of("Redis", "ZooKeeper", "JDBC")
- .filter(store -> known.stream().noneMatch(one -> one.startsWith(store.toLowerCase(Locale.ROOT))))
+                        .filter(store ->
+                                known.stream().noneMatch(one -> one.startsWith(store.toLowerCase(Locale.ROOT))))
                         .map(store -> ". For " + store + ", add the dependency dev.holdfast:holdfast-"
                                 + store.toLowerCase(Locale.ROOT))
                         .reduce(fix, String::concat));

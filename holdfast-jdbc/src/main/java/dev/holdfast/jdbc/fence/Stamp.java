@@ -3,7 +3,6 @@ package dev.holdfast.jdbc.fence;
 import dev.holdfast.LockMode;
 import dev.holdfast.internal.LeasePart;
 import dev.holdfast.jdbc.sql.Sql;
-import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;

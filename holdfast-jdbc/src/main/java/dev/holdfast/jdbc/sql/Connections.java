@@ -4,7 +4,6 @@ import dev.holdfast.util.Text;
 import dev.holdfast.util.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -1,87 +1,25 @@
 package dev.holdfast.jdbc.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
 import dev.holdfast.ConfigurationException;
-import dev.holdfast.Holdfast;
-import dev.holdfast.LockMode;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.engine.client.ClientBuilder;
 import dev.holdfast.jdbc.sql.Connections;
-import dev.holdfast.jdbc.sql.Database;
-import dev.holdfast.jdbc.sql.ReservedConnection;
 import dev.holdfast.jdbc.sql.Sql;
-import dev.holdfast.jdbc.sql.Sweeper;
-import dev.holdfast.jdbc.sql.Tables;
-import dev.holdfast.spi.Answer;
-import dev.holdfast.spi.Claimant;
-import dev.holdfast.spi.DiagnosableStore;
-import dev.holdfast.spi.Finding;
-import dev.holdfast.spi.Finding.Level;
-import dev.holdfast.spi.Holder;
-import dev.holdfast.spi.MarkStore;
-import dev.holdfast.spi.Names;
 import dev.holdfast.spi.NotSentException;
-import dev.holdfast.spi.NoticeStore;
-import dev.holdfast.spi.Occupancy;
-import dev.holdfast.spi.Place;
-import dev.holdfast.spi.Renewal;
-import dev.holdfast.spi.Request;
-import dev.holdfast.spi.RevocableStore;
-import dev.holdfast.spi.Share;
-import dev.holdfast.spi.Store;
-import dev.holdfast.spi.StoreProvider;
-import dev.holdfast.spi.StoreUri;
-import dev.holdfast.spi.Validity;
-import dev.holdfast.util.Fields;
-import dev.holdfast.util.Limits;
-import dev.holdfast.util.Text;
-import dev.holdfast.util.Threads;
-import java.net.URLDecoder;
 import java.sql.Connection;
-import java.sql.Driver;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.Properties;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Runs calls in rounds, on a thread of its own. A round takes all that have gathered, reads their rows, applies the calls
@@ -155,7 +93,10 @@ final class Batcher implements AutoCloseable {
             RuntimeException failure = JdbcErrors.of(e);
             round.forEach(call -> call.result.completeExceptionally(failure));
             if (e instanceof Connections.NoConnection) {
-                failArrivals(failure instanceof ConfigurationException ? failure : new NotSentException(failure.getMessage(), e));
+                failArrivals(
+                        failure instanceof ConfigurationException
+                                ? failure
+                                : new NotSentException(failure.getMessage(), e));
             }
         }
         lastRoundNanos = System.nanoTime() - start;
@@ -167,9 +108,11 @@ final class Batcher implements AutoCloseable {
         Map<String, List<Call<?>>> calls = new TreeMap<>();
         for (Call<?> call : round) {
             if (lockedUntil.containsKey(call.key)) {
-                call.result.completeExceptionally(new StoreUnavailableException("another session keeps its row in " + LockTable.TABLE + " locked"));
+                call.result.completeExceptionally(new StoreUnavailableException(
+                        "another session keeps its row in " + LockTable.TABLE + " locked"));
             } else if (call.racesLost > 0 && now - call.madeAt > GIVE_UP_NANOS) {
-                call.result.completeExceptionally(new StoreUnavailableException("its row in " + LockTable.TABLE + " changes too often"));
+                call.result.completeExceptionally(
+                        new StoreUnavailableException("its row in " + LockTable.TABLE + " changes too often"));
             } else {
                 calls.computeIfAbsent(call.key, key -> new ArrayList<>(1)).add(call);
             }
@@ -209,7 +152,8 @@ final class Batcher implements AutoCloseable {
         table.tryUnread(connection, alone, messages.route());
         Map<String, List<Call<?>>> left = new TreeMap<>();
         for (List<Call<?>> calls : names) {
-            List<Call<?>> open = calls.stream().filter(call -> !call.result.isDone()).toList();
+            List<Call<?>> open =
+                    calls.stream().filter(call -> !call.result.isDone()).toList();
             progressed |= open.size() < calls.size();
             if (!open.isEmpty()) {
                 left.put(open.get(0).key, open);

@@ -1,91 +1,18 @@
 package dev.holdfast.jdbc.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import dev.holdfast.ConfigurationException;
-import dev.holdfast.Holdfast;
-import dev.holdfast.LockMode;
-import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.engine.client.ClientBuilder;
-import dev.holdfast.jdbc.sql.Connections;
 import dev.holdfast.jdbc.sql.Database;
 import dev.holdfast.jdbc.sql.ReservedConnection;
 import dev.holdfast.jdbc.sql.Sql;
-import dev.holdfast.jdbc.sql.Sweeper;
-import dev.holdfast.jdbc.sql.Tables;
-import dev.holdfast.spi.Answer;
-import dev.holdfast.spi.Claimant;
-import dev.holdfast.spi.DiagnosableStore;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.Finding.Level;
-import dev.holdfast.spi.Holder;
-import dev.holdfast.spi.MarkStore;
-import dev.holdfast.spi.Names;
-import dev.holdfast.spi.NotSentException;
-import dev.holdfast.spi.NoticeStore;
-import dev.holdfast.spi.Occupancy;
-import dev.holdfast.spi.Place;
-import dev.holdfast.spi.Renewal;
-import dev.holdfast.spi.Request;
-import dev.holdfast.spi.RevocableStore;
-import dev.holdfast.spi.Share;
-import dev.holdfast.spi.Store;
-import dev.holdfast.spi.StoreProvider;
-import dev.holdfast.spi.StoreUri;
-import dev.holdfast.spi.Validity;
-import dev.holdfast.util.Fields;
-import dev.holdfast.util.Limits;
-import dev.holdfast.util.Text;
-import dev.holdfast.util.Threads;
-import java.net.URLDecoder;
 import java.sql.Connection;
-import java.sql.Driver;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.Properties;
-import java.util.Queue;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Looks for settings under which the database could lose a grant that it has confirmed. */
 final class DatabaseChecks {
-    private static final String FAILOVER_RISK = "A failover to it can lose the latest grants and renewals, and give two holders.";
+    private static final String FAILOVER_RISK =
+            "A failover to it can lose the latest grants and renewals, and give two holders.";
 
     private DatabaseChecks() {}
 
@@ -93,28 +20,42 @@ final class DatabaseChecks {
         Connection connection = own.jdbc();
         if (own.database() != Database.POSTGRESQL) {
             return List.of(
-                    durability(ask(connection, "SELECT @@innodb_flush_log_at_trx_commit").equals("1"), "innodb_flush_log_at_trx_commit = 1"),
+                    durability(
+                            ask(connection, "SELECT @@innodb_flush_log_at_trx_commit")
+                                    .equals("1"),
+                            "innodb_flush_log_at_trx_commit = 1"),
                     mysqlReplication(connection));
         }
         String commit = ask(connection, "SHOW synchronous_commit");
-        boolean synchronous = !ask(connection, "SHOW synchronous_standby_names").isEmpty() && !commit.matches("off|local");
+        boolean synchronous =
+                !ask(connection, "SHOW synchronous_standby_names").isEmpty() && !commit.matches("off|local");
         return List.of(
-                durability(ask(connection, "SHOW fsync").equals("on") && !commit.equals("off"), "fsync and synchronous_commit to on"),
+                durability(
+                        ask(connection, "SHOW fsync").equals("on") && !commit.equals("off"),
+                        "fsync and synchronous_commit to on"),
                 replication(
                         Long.parseLong(ask(connection, "SELECT count(*) FROM pg_stat_replication")),
                         synchronous,
                         "Set synchronous_standby_names, and promote only a synchronous standby."),
                 route == Message.Route.NOTIFY
                         ? new Finding("wake-ups", Level.OK, "Notifications arrive.", "")
-                        : new Finding("wake-ups", Level.WARNING, "Notifications do not arrive, so waiters poll.", "For quicker hand-offs, connect past the pooler."));
+                        : new Finding(
+                                "wake-ups",
+                                Level.WARNING,
+                                "Notifications do not arrive, so waiters poll.",
+                                "For quicker hand-offs, connect past the pooler."));
     }
 
     private static Finding mysqlReplication(Connection connection) throws SQLException {
         if (!ask(connection, "SELECT @@log_bin").equals("1")) {
             return replication(0, false, "");
         }
-        boolean semiSynchronous = Sql.query(connection, "SHOW STATUS LIKE 'Rpl_semi_sync_%_status'", List.of(), row ->
-                        !row.getString(1).matches(".*(slave|replica).*") && row.getString(2).equals("ON"))
+        boolean semiSynchronous = Sql.query(
+                        connection,
+                        "SHOW STATUS LIKE 'Rpl_semi_sync_%_status'",
+                        List.of(),
+                        row -> !row.getString(1).matches(".*(slave|replica).*")
+                                && row.getString(2).equals("ON"))
                 .contains(true);
         // Without the PROCESS right, an account cannot see whether any replica is attached.
         return semiSynchronous
@@ -129,14 +70,19 @@ final class DatabaseChecks {
     private static Finding durability(boolean durable, String setting) {
         return durable
                 ? new Finding("durability", Level.OK, "A commit waits for the disk.", "")
-                : new Finding("durability", Level.PROBLEM, "A commit does not wait for the disk, so a crash can lose grants.", "Set " + setting + ".");
+                : new Finding(
+                        "durability",
+                        Level.PROBLEM,
+                        "A commit does not wait for the disk, so a crash can lose grants.",
+                        "Set " + setting + ".");
     }
 
     private static Finding replication(long replicas, boolean synchronous, String fix) {
         if (replicas > 0 && !synchronous) {
             return new Finding("failover", Level.WARNING, "A replica is asynchronous. " + FAILOVER_RISK, fix);
         }
-        return new Finding("failover", Level.OK, replicas == 0 ? "No replica is attached." : "A commit waits for a replica.", "");
+        return new Finding(
+                "failover", Level.OK, replicas == 0 ? "No replica is attached." : "A commit waits for a replica.", "");
     }
 
     private static String ask(Connection connection, String query) throws SQLException {

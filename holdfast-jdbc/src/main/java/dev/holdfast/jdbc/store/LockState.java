@@ -1,87 +1,29 @@
 package dev.holdfast.jdbc.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import dev.holdfast.ConfigurationException;
-import dev.holdfast.Holdfast;
-import dev.holdfast.LockMode;
-import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.engine.client.ClientBuilder;
-import dev.holdfast.jdbc.sql.Connections;
-import dev.holdfast.jdbc.sql.Database;
-import dev.holdfast.jdbc.sql.ReservedConnection;
 import dev.holdfast.jdbc.sql.Sql;
-import dev.holdfast.jdbc.sql.Sweeper;
-import dev.holdfast.jdbc.sql.Tables;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
-import dev.holdfast.spi.DiagnosableStore;
-import dev.holdfast.spi.Finding;
-import dev.holdfast.spi.Finding.Level;
 import dev.holdfast.spi.Holder;
-import dev.holdfast.spi.MarkStore;
-import dev.holdfast.spi.Names;
-import dev.holdfast.spi.NotSentException;
-import dev.holdfast.spi.NoticeStore;
 import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Place;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
-import dev.holdfast.spi.RevocableStore;
 import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;
-import dev.holdfast.spi.StoreProvider;
-import dev.holdfast.spi.StoreUri;
-import dev.holdfast.spi.Validity;
-import dev.holdfast.util.Fields;
-import dev.holdfast.util.Limits;
-import dev.holdfast.util.Text;
-import dev.holdfast.util.Threads;
-import java.net.URLDecoder;
-import java.sql.Connection;
-import java.sql.Driver;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Properties;
-import java.util.Queue;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The holders and the queue of one name at one moment of the database's clock, and the rules of {@link Store} on them.
@@ -98,14 +40,15 @@ final class LockState {
     static final long MILLI = 1000;
 
     private static final long PLACE = 1500 * MILLI;
-    private static final Pattern LINE =
-            Pattern.compile("(held|waiting) (\\d{1,18}) (\\d{1,18}) (\\S+) (\\S+) (\\S+) (\\d{1,18}) (\\d{1,9}) (.*)", Pattern.DOTALL);
+    private static final Pattern LINE = Pattern.compile(
+            "(held|waiting) (\\d{1,18}) (\\d{1,18}) (\\S+) (\\S+) (\\S+) (\\d{1,18}) (\\d{1,9}) (.*)", Pattern.DOTALL);
 
     /** What to tell others once this state has been written. */
     final List<Message> messages = new ArrayList<>();
 
     /** The last token that was given or reserved. */
     long token;
+
     long mark;
     long markLapses;
     boolean changed;
@@ -154,7 +97,10 @@ final class LockState {
             keep(own, request.leaseMillis());
             return new Answer.Granted(own.number, own.spareTokens, false);
         }
-        Entry place = queue.stream().filter(one -> one.id.equals(request.id())).findAny().orElse(null);
+        Entry place = queue.stream()
+                .filter(one -> one.id.equals(request.id()))
+                .findAny()
+                .orElse(null);
         long last = queue.isEmpty() ? 0 : queue.get(queue.size() - 1).number;
         long ticket = place != null ? place.number : request.ticket() > 0 ? request.ticket() : Math.max(now, last + 1);
         long blockedUntil = holders.containsKey(request.beside()) ? 0 : blockedUntil(request, ticket);
@@ -176,8 +122,10 @@ final class LockState {
         } else if (place != null) {
             wake(0);
         }
-        Holder holder = holders.values().stream().findFirst().map(this::describe).orElse(null);
-        return new Answer.Refused(holder, request.queue() ? ticket : 0, Math.min(blockedUntil - now + MILLI, PLACE / 2) / MILLI);
+        Holder holder =
+                holders.values().stream().findFirst().map(this::describe).orElse(null);
+        return new Answer.Refused(
+                holder, request.queue() ? ticket : 0, Math.min(blockedUntil - now + MILLI, PLACE / 2) / MILLI);
     }
 
     boolean renew(Renewal renewal) {
@@ -253,7 +201,9 @@ final class LockState {
 
     /** Returns the {@linkplain Sql#numberOf number} of the grant that is all there is, or zero. */
     long sole() {
-        return holders.size() == 1 && queue.isEmpty() ? Sql.numberOf(holders.keySet().iterator().next()) : 0;
+        return holders.size() == 1 && queue.isEmpty()
+                ? Sql.numberOf(holders.keySet().iterator().next())
+                : 0;
     }
 
     String text() {
@@ -278,7 +228,8 @@ final class LockState {
         Share wanted = request.share();
         Share taken = Share.NONE;
         long firstToLapse = Long.MAX_VALUE;
-        Stream<Entry> ahead = queue.stream().takeWhile(place -> place.number <= ticket && !place.id.equals(request.id()));
+        Stream<Entry> ahead =
+                queue.stream().takeWhile(place -> place.number <= ticket && !place.id.equals(request.id()));
         for (Entry other : Stream.concat(holders.values().stream(), ahead).toList()) {
             if (wanted.disagreesWith(other.share)) {
                 throw wanted.wrongSize(other.share.size());
@@ -307,7 +258,8 @@ final class LockState {
 
     private Holder describe(Entry grant) {
         Holder.Entry entry = Claimant.decode(grant.claimant)
-                .map(who -> new Holder.Entry(grant.id, who, grant.share, grant.number, grant.spareTokens, instantOf(grant.since)))
+                .map(who -> new Holder.Entry(
+                        grant.id, who, grant.share, grant.number, grant.spareTokens, instantOf(grant.since)))
                 .orElse(null);
         return new Holder(entry, Optional.of(Duration.of(grant.lapses - now, ChronoUnit.MICROS)));
     }
@@ -355,7 +307,8 @@ final class LockState {
 
         @Override
         public String toString() {
-            return number + " " + lapses + " " + id + " " + share + " " + route + " " + since + " " + spareTokens + " " + claimant + "\n";
+            return number + " " + lapses + " " + id + " " + share + " " + route + " " + since + " " + spareTokens + " "
+                    + claimant + "\n";
         }
     }
 }

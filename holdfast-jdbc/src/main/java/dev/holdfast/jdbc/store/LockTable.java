@@ -1,87 +1,23 @@
 package dev.holdfast.jdbc.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+
 import dev.holdfast.ConfigurationException;
-import dev.holdfast.Holdfast;
-import dev.holdfast.LockMode;
-import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.engine.client.ClientBuilder;
-import dev.holdfast.jdbc.sql.Connections;
 import dev.holdfast.jdbc.sql.Database;
-import dev.holdfast.jdbc.sql.ReservedConnection;
 import dev.holdfast.jdbc.sql.Sql;
 import dev.holdfast.jdbc.sql.Sweeper;
-import dev.holdfast.jdbc.sql.Tables;
-import dev.holdfast.spi.Answer;
-import dev.holdfast.spi.Claimant;
-import dev.holdfast.spi.DiagnosableStore;
-import dev.holdfast.spi.Finding;
-import dev.holdfast.spi.Finding.Level;
-import dev.holdfast.spi.Holder;
-import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
-import dev.holdfast.spi.NotSentException;
-import dev.holdfast.spi.NoticeStore;
-import dev.holdfast.spi.Occupancy;
-import dev.holdfast.spi.Place;
-import dev.holdfast.spi.Renewal;
-import dev.holdfast.spi.Request;
-import dev.holdfast.spi.RevocableStore;
-import dev.holdfast.spi.Share;
-import dev.holdfast.spi.Store;
-import dev.holdfast.spi.StoreProvider;
-import dev.holdfast.spi.StoreUri;
-import dev.holdfast.spi.Validity;
-import dev.holdfast.util.Fields;
-import dev.holdfast.util.Limits;
-import dev.holdfast.util.Text;
-import dev.holdfast.util.Threads;
-import java.net.URLDecoder;
 import java.sql.Connection;
-import java.sql.Driver;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.Properties;
-import java.util.Queue;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The statements on {@code holdfast_locks}. Each runs by itself in auto-commit, so a client that is frozen at any point
@@ -110,7 +46,9 @@ abstract class LockTable {
         return switch (database) {
             case POSTGRESQL -> new PostgresLocks();
             case MYSQL, MARIADB -> new MysqlLocks();
-            case H2 -> throw new ConfigurationException("Holdfast cannot keep its locks in H2. For tests, use the URI memory:");
+            case H2 ->
+                throw new ConfigurationException(
+                        "Holdfast cannot keep its locks in H2. For tests, use the URI memory:");
         };
     }
 
@@ -127,8 +65,10 @@ abstract class LockTable {
     /** Returns the rows of these keys, missing ones too. */
     final Map<String, LockRow> read(Connection connection, Collection<String> keys) throws SQLException {
         Map<String, LockRow> rows = new HashMap<>();
-        String sql = "SELECT c.micros, l.id, version, token, lapses, state, mark, mark_lapses, reserved_by, reserved_until"
-                + " FROM (SELECT " + now + " AS micros) c LEFT JOIN " + TABLE + " l ON " + isAmong("l.id", keys.size());
+        String sql =
+                "SELECT c.micros, l.id, version, token, lapses, state, mark, mark_lapses, reserved_by, reserved_until"
+                        + " FROM (SELECT " + now + " AS micros) c LEFT JOIN " + TABLE + " l ON "
+                        + isAmong("l.id", keys.size());
         long time = Sql.query(connection, sql, among(keys), row -> {
                     if (row.getBytes(2) != null) {
                         rows.put(HexFormat.of().formatHex(row.getBytes(2)), rowOf(row));
@@ -178,8 +118,15 @@ abstract class LockTable {
 
     private static LockRow rowOf(ResultSet row) throws SQLException {
         return new LockRow(
-                row.getLong(1), row.getLong(3), row.getLong(4), row.getLong(5), new String(row.getBytes(6), UTF_8),
-                row.getLong(7), row.getLong(8), row.getLong(9), row.getLong(10));
+                row.getLong(1),
+                row.getLong(3),
+                row.getLong(4),
+                row.getLong(5),
+                new String(row.getBytes(6), UTF_8),
+                row.getLong(7),
+                row.getLong(8),
+                row.getLong(9),
+                row.getLong(10));
     }
 
     /** A new state for a name, and the row that it was made from. */
@@ -187,8 +134,17 @@ abstract class LockTable {
         /** Returns the values of the {@link #COLUMNS}, then the version that was read, and the last moment for an insert. */
         List<Object> values() {
             return List.of(
-                    first.id(), first.name.getBytes(UTF_8), version, state.token, state.lapses(), state.text().getBytes(UTF_8),
-                    state.sole(), state.mark, state.markLapses, read.version(), read.now() + INSERT_MICROS);
+                    first.id(),
+                    first.name.getBytes(UTF_8),
+                    version,
+                    state.token,
+                    state.lapses(),
+                    state.text().getBytes(UTF_8),
+                    state.sole(),
+                    state.mark,
+                    state.markLapses,
+                    read.version(),
+                    read.now() + INSERT_MICROS);
         }
     }
 }

@@ -1,89 +1,20 @@
 package dev.holdfast.jdbc.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import dev.holdfast.ConfigurationException;
-import dev.holdfast.Holdfast;
-import dev.holdfast.LockMode;
-import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.engine.client.ClientBuilder;
-import dev.holdfast.jdbc.sql.Connections;
+
 import dev.holdfast.jdbc.sql.Database;
-import dev.holdfast.jdbc.sql.ReservedConnection;
 import dev.holdfast.jdbc.sql.Sql;
-import dev.holdfast.jdbc.sql.Sweeper;
-import dev.holdfast.jdbc.sql.Tables;
-import dev.holdfast.spi.Answer;
-import dev.holdfast.spi.Claimant;
-import dev.holdfast.spi.DiagnosableStore;
-import dev.holdfast.spi.Finding;
-import dev.holdfast.spi.Finding.Level;
-import dev.holdfast.spi.Holder;
-import dev.holdfast.spi.MarkStore;
-import dev.holdfast.spi.Names;
-import dev.holdfast.spi.NotSentException;
-import dev.holdfast.spi.NoticeStore;
-import dev.holdfast.spi.Occupancy;
-import dev.holdfast.spi.Place;
-import dev.holdfast.spi.Renewal;
-import dev.holdfast.spi.Request;
-import dev.holdfast.spi.RevocableStore;
-import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;
-import dev.holdfast.spi.StoreProvider;
-import dev.holdfast.spi.StoreUri;
-import dev.holdfast.spi.Validity;
-import dev.holdfast.util.Fields;
-import dev.holdfast.util.Limits;
-import dev.holdfast.util.Text;
-import dev.holdfast.util.Threads;
 import java.net.URLDecoder;
-import java.sql.Connection;
-import java.sql.Driver;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.HexFormat;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.Properties;
-import java.util.Queue;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * Sends messages and keeps notices. A client that hears PostgreSQL's notifications gets those; for any other, a message
@@ -130,8 +61,11 @@ final class Messages {
             if (message.recipient().equals(clientId)) {
                 Message.deliver(message.text(), listener);
             } else {
-                boolean fits = message.route() == Message.Route.NOTIFY && encode(message.text()).length() < MOST_NOTIFIED;
-                (fits ? notified : stored).computeIfAbsent(message.recipient(), one -> new ArrayList<>()).add(message.text());
+                boolean fits = message.route() == Message.Route.NOTIFY
+                        && encode(message.text()).length() < MOST_NOTIFIED;
+                (fits ? notified : stored)
+                        .computeIfAbsent(message.recipient(), one -> new ArrayList<>())
+                        .add(message.text());
             }
         }
         for (Map.Entry<String, List<String>> recipient : notified.entrySet()) {
@@ -139,15 +73,23 @@ final class Messages {
         }
         List<Object> values = new ArrayList<>();
         stored.forEach((recipient, texts) -> values.addAll(List.of(
-                Sql.numberOf(recipient), LockTable.newVersion(), String.join("\n", texts).getBytes(UTF_8))));
+                Sql.numberOf(recipient),
+                LockTable.newVersion(),
+                String.join("\n", texts).getBytes(UTF_8))));
         if (!values.isEmpty()) {
             Sql.execute(connection, insert(stored.size(), MESSAGE_MICROS), values);
         }
     }
 
     int notify(Connection connection, String recipient, List<String> texts) throws SQLException {
-        String sql = "SELECT set_config('synchronous_commit', 'off', true), pg_notify(?, text) FROM unnest(?::text[]) text";
-        return Sql.execute(connection, sql, List.of(channelOf(recipient), texts.stream().map(Messages::encode).toArray(String[]::new)));
+        String sql =
+                "SELECT set_config('synchronous_commit', 'off', true), pg_notify(?, text) FROM unnest(?::text[]) text";
+        return Sql.execute(
+                connection,
+                sql,
+                List.of(
+                        channelOf(recipient),
+                        texts.stream().map(Messages::encode).toArray(String[]::new)));
     }
 
     /** Returns this client's stored messages by their ids. They stay until they lapse, so that a poll writes nothing. */
@@ -158,12 +100,18 @@ final class Messages {
     boolean post(Connection connection, String notice) throws SQLException {
         long id = Sql.numberOf(clientId);
         if (notice.isEmpty()) {
-            Sql.execute(connection, database.limitLockWait() + "DELETE FROM " + TABLE + " WHERE recipient = 0 AND id = ?", List.of(id));
+            Sql.execute(
+                    connection,
+                    database.limitLockWait() + "DELETE FROM " + TABLE + " WHERE recipient = 0 AND id = ?",
+                    List.of(id));
         } else {
             String replace = database == Database.POSTGRESQL
                     ? " ON CONFLICT (recipient, id) DO UPDATE SET lapses = excluded.lapses, body = excluded.body"
                     : " ON DUPLICATE KEY UPDATE lapses = VALUES(lapses), body = VALUES(body)";
-            Sql.execute(connection, insert(1, NOTICE_MICROS) + replace, List.of(0L, id, (clientId + " " + notice).getBytes(UTF_8)));
+            Sql.execute(
+                    connection,
+                    insert(1, NOTICE_MICROS) + replace,
+                    List.of(0L, id, (clientId + " " + notice).getBytes(UTF_8)));
         }
         return true;
     }
@@ -180,10 +128,17 @@ final class Messages {
         String lapsed = " WHERE lapses < " + now;
         List<List<Long>> keys;
         do {
-            keys = Sql.query(connection, "SELECT recipient, id FROM " + TABLE + lapsed + " LIMIT 200", List.of(), row -> List.of(row.getLong(1), row.getLong(2)));
+            keys = Sql.query(
+                    connection,
+                    "SELECT recipient, id FROM " + TABLE + lapsed + " LIMIT 200",
+                    List.of(),
+                    row -> List.of(row.getLong(1), row.getLong(2)));
             if (!keys.isEmpty()) {
                 String which = String.join(" OR ", Collections.nCopies(keys.size(), "(recipient = ? AND id = ?)"));
-                Sql.execute(connection, database.limitLockWait() + "DELETE FROM " + TABLE + lapsed + " AND (" + which + ")", keys.stream().flatMap(List::stream).toList());
+                Sql.execute(
+                        connection,
+                        database.limitLockWait() + "DELETE FROM " + TABLE + lapsed + " AND (" + which + ")",
+                        keys.stream().flatMap(List::stream).toList());
             }
         } while (keys.size() == 200);
     }
@@ -204,7 +159,11 @@ final class Messages {
 
     private Map<Long, String> read(Connection connection, long recipient) throws SQLException {
         String sql = "SELECT id, body FROM " + TABLE + " WHERE recipient = ? AND lapses > " + now;
-        return Sql.query(connection, sql, List.of(recipient), row -> Map.entry(row.getLong(1), new String(row.getBytes(2), UTF_8)))
+        return Sql.query(
+                        connection,
+                        sql,
+                        List.of(recipient),
+                        row -> Map.entry(row.getLong(1), new String(row.getBytes(2), UTF_8)))
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }

@@ -1,92 +1,21 @@
 package dev.holdfast.jdbc.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import dev.holdfast.ConfigurationException;
-import dev.holdfast.Holdfast;
-import dev.holdfast.LockMode;
-import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.engine.client.ClientBuilder;
-import dev.holdfast.jdbc.sql.Connections;
 import dev.holdfast.jdbc.sql.Database;
-import dev.holdfast.jdbc.sql.ReservedConnection;
 import dev.holdfast.jdbc.sql.Sql;
-import dev.holdfast.jdbc.sql.Sweeper;
-import dev.holdfast.jdbc.sql.Tables;
-import dev.holdfast.spi.Answer;
-import dev.holdfast.spi.Claimant;
-import dev.holdfast.spi.DiagnosableStore;
-import dev.holdfast.spi.Finding;
-import dev.holdfast.spi.Finding.Level;
-import dev.holdfast.spi.Holder;
-import dev.holdfast.spi.MarkStore;
-import dev.holdfast.spi.Names;
-import dev.holdfast.spi.NotSentException;
-import dev.holdfast.spi.NoticeStore;
-import dev.holdfast.spi.Occupancy;
-import dev.holdfast.spi.Place;
-import dev.holdfast.spi.Renewal;
-import dev.holdfast.spi.Request;
-import dev.holdfast.spi.RevocableStore;
-import dev.holdfast.spi.Share;
-import dev.holdfast.spi.Store;
-import dev.holdfast.spi.StoreProvider;
-import dev.holdfast.spi.StoreUri;
-import dev.holdfast.spi.Validity;
-import dev.holdfast.util.Fields;
-import dev.holdfast.util.Limits;
-import dev.holdfast.util.Text;
-import dev.holdfast.util.Threads;
-import java.net.URLDecoder;
 import java.sql.Connection;
-import java.sql.Driver;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.Properties;
-import java.util.Queue;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** On MySQL and MariaDB a write tells only how many rows it has changed. If that is not all, the rows are read again. */
 final class MysqlLocks extends LockTable {
-    private static final String FIRST_ROW = "SELECT ? id, ? name, ? version, ? token, ? lapses, ? state, ? sole, ? mark,"
-            + " ? mark_lapses, ? previous, ? latest";
+    private static final String FIRST_ROW =
+            "SELECT ? id, ? name, ? version, ? token, ? lapses, ? state, ? sole, ? mark,"
+                    + " ? mark_lapses, ? previous, ? latest";
     private static final String NEXT_ROW = " UNION ALL SELECT " + Sql.list(11, "?");
 
     MysqlLocks() {
@@ -95,12 +24,20 @@ final class MysqlLocks extends LockTable {
 
     @Override
     Set<String> write(Connection connection, List<Write> writes) throws SQLException {
-        String update = "UPDATE (%s) w STRAIGHT_JOIN " + TABLE + " l FORCE INDEX (PRIMARY) ON l.id = w.id AND l.version = w.previous"
+        String update = "UPDATE (%s) w STRAIGHT_JOIN " + TABLE
+                + " l FORCE INDEX (PRIMARY) ON l.id = w.id AND l.version = w.previous"
                 + " SET l.version = w.version, l.token = w.token, l.lapses = w.lapses, l.state = w.state, l.sole = w.sole,"
                 + " l.mark = w.mark, l.mark_lapses = w.mark_lapses, l.reserved_until = 0";
-        String insert = "INSERT IGNORE INTO " + TABLE + " (" + COLUMNS + ") SELECT " + COLUMNS + " FROM (%s) w WHERE " + now + " < latest";
-        int written = run(connection, update, writes.stream().filter(one -> one.read().exists()).toList())
-                + run(connection, insert, writes.stream().filter(one -> !one.read().exists()).toList());
+        String insert = "INSERT IGNORE INTO " + TABLE + " (" + COLUMNS + ") SELECT " + COLUMNS + " FROM (%s) w WHERE "
+                + now + " < latest";
+        int written = run(
+                        connection,
+                        update,
+                        writes.stream().filter(one -> one.read().exists()).toList())
+                + run(
+                        connection,
+                        insert,
+                        writes.stream().filter(one -> !one.read().exists()).toList());
         Map<String, Long> versions = writes.stream().collect(Collectors.toMap(one -> one.first().key, Write::version));
         if (written == 0 || written == writes.size()) {
             return written == 0 ? Set.of() : versions.keySet();
@@ -125,7 +62,8 @@ final class MysqlLocks extends LockTable {
         if (writes.isEmpty()) {
             return 0;
         }
-        List<Object> values = writes.stream().flatMap(one -> one.values().stream()).toList();
+        List<Object> values =
+                writes.stream().flatMap(one -> one.values().stream()).toList();
         return Sql.execute(connection, template.formatted(FIRST_ROW + NEXT_ROW.repeat(writes.size() - 1)), values);
     }
 }

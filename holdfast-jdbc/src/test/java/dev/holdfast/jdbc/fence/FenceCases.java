@@ -72,7 +72,7 @@ abstract class FenceCases extends FenceScenario {
         assertThat(remaining()).isEqualTo(9);
         unrelated.commit();
         bystander.commit();
- connection.abort(Runnable::run);
+        connection.abort(Runnable::run);
     }
 
     @Test

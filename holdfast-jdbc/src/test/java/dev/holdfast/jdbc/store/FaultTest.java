@@ -1,69 +1,51 @@
 package dev.holdfast.jdbc.store;
-import static org.assertj.core.api.Assertions.assertThatCode;
-import org.assertj.core.util.Throwables;
-import java.time.Instant;
-import dev.holdfast.HoldfastException;
-import dev.holdfast.Leasable;
 
-import static dev.holdfast.contract.support.Waits.PROMPTLY;
 import static dev.holdfast.contract.support.Waits.eventually;
-import static dev.holdfast.contract.support.Waits.queueUp;
 import static dev.holdfast.contract.support.Waits.resultOf;
-import static dev.holdfast.contract.support.Waits.resultWithin;
 import static dev.holdfast.contract.support.Waits.throughout;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.zaxxer.hikari.HikariDataSource;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
+import dev.holdfast.HoldfastException;
+import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLostException;
 import dev.holdfast.LockOptions;
-import dev.holdfast.Mutex;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.contract.StoreContract;
 import dev.holdfast.contract.support.Caller;
 import dev.holdfast.contract.support.Stopwatch;
-import dev.holdfast.contract.support.StoreFixture;
 import dev.holdfast.contract.support.Waits;
 import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.jdbc.Fence;
 import dev.holdfast.jdbc.HoldfastJdbc;
-import dev.holdfast.jdbc.sql.Database;
 import dev.holdfast.jdbc.sql.Sql;
 import dev.holdfast.spi.DiagnosableStore;
 import dev.holdfast.spi.Finding;
-import dev.holdfast.spi.Share;
-import dev.holdfast.testkit.format.FrozenFile;
-import dev.holdfast.testkit.format.VersionOne;
-import dev.holdfast.testkit.format.VersionOneContract;
 import dev.holdfast.testkit.net.FaultProxy;
-import dev.holdfast.testkit.sql.PgBouncer;
 import dev.holdfast.testkit.sql.SqlDatabase;
 import dev.holdfast.testkit.sql.SqlProduct;
 import dev.holdfast.testkit.sql.SqlServer;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
+import org.assertj.core.util.Throwables;
+import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.h2.jdbcx.JdbcDataSource;
 
 /** The store beside an application's own use of its database, and when that database fails. */
 class FaultTest {
@@ -118,7 +100,8 @@ class FaultTest {
         Sql.execute(blocker, "SELECT 1 FROM holdfast_locks WHERE id = ? FOR UPDATE", List.of(Sql.keyOf("a")));
         Stopwatch watch = new Stopwatch();
 
-        assertThatThrownBy(() -> client.getMutex("a").tryAcquire(ofMillis(200))).isInstanceOf(StoreUnavailableException.class);
+        assertThatThrownBy(() -> client.getMutex("a").tryAcquire(ofMillis(200)))
+                .isInstanceOf(StoreUnavailableException.class);
 
         assertThat(watch.elapsed()).isLessThanOrEqualTo(ofMillis(1200));
         CompletableFuture<Lease> patient = client.getMutex("a").acquireAsync();
@@ -132,7 +115,10 @@ class FaultTest {
     void silentConnectionsEndATimedCallOnTimeAndAreReplacedBeforeALeaseRunsOut(SqlProduct product) {
         SqlDatabase database = product.newDatabase();
         FaultProxy proxy = closing(FaultProxy.opaque(database.port()));
-        Holdfast client = closing(Holdfast.builder().uri(database.through(proxy.port()).url()).leaseTime(ofSeconds(6)).build());
+        Holdfast client = closing(Holdfast.builder()
+                .uri(database.through(proxy.port()).url())
+                .leaseTime(ofSeconds(6))
+                .build());
         Lease lease = take(client.getMutex("a"));
 
         proxy.silenceOpenConnections();
@@ -160,7 +146,9 @@ class FaultTest {
         assertThat(after.token()).isGreaterThan(before.token());
         assertThatThrownBy(before::close).isInstanceOf(LeaseLostException.class);
         assertThat(client.getMutex("a").tryAcquire()).isEmpty();
-        assertThat(((DiagnosableStore) ((EngineAccess) other).connectedStore().orElseThrow()).examine().join())
+        assertThat(((DiagnosableStore) ((EngineAccess) other).connectedStore().orElseThrow())
+                        .examine()
+                        .join())
                 .filteredOn(finding -> finding.topic().equals("durability"))
                 .extracting(Finding::level)
                 .containsExactly(Finding.Level.OK);
@@ -197,12 +185,19 @@ class FaultTest {
         SqlDatabase database = product.newDatabase();
         HikariDataSource pool = closing(new HikariDataSource());
         pool.setJdbcUrl(database.url());
-        pool.setConnectionInitSql(product == SqlProduct.MYSQL ? "SET time_zone = '-11:00'" : "SET TIME ZONE 'Pacific/Midway'");
+        pool.setConnectionInitSql(
+                product == SqlProduct.MYSQL ? "SET time_zone = '-11:00'" : "SET TIME ZONE 'Pacific/Midway'");
         Holdfast west = closing(HoldfastJdbc.builder(pool).build());
 
-        Stream.of("e", "E", "é", "e ", "e".repeat(1023) + "1", "e".repeat(1023) + "2").forEach(name -> take(west.getMutex(name)));
+        Stream.of("e", "E", "é", "e ", "e".repeat(1023) + "1", "e".repeat(1023) + "2")
+                .forEach(name -> take(west.getMutex(name)));
 
-        assertThat(connect(database.url()).getMutex("e").holder().orElseThrow().remaining().orElseThrow())
+        assertThat(connect(database.url())
+                        .getMutex("e")
+                        .holder()
+                        .orElseThrow()
+                        .remaining()
+                        .orElseThrow())
                 .isBetween(ofSeconds(10), ofSeconds(30));
     }
 
@@ -217,7 +212,10 @@ class FaultTest {
                 .isInstanceOf(ConfigurationException.class)
                 .hasMessageContaining("CREATE TABLE IF NOT EXISTS holdfast_locks");
 
-        Stream.generate(() -> Caller.run(() -> Holdfast.connect(database.url()).close())).limit(10).toList().forEach(Caller::result);
+        Stream.generate(() -> Caller.run(() -> Holdfast.connect(database.url()).close()))
+                .limit(10)
+                .toList()
+                .forEach(Caller::result);
     }
 
     @ParameterizedTest
@@ -225,12 +223,16 @@ class FaultTest {
     void deadRowsAreSweptAndRememberedJobsAreNot(SqlProduct product) {
         SqlDatabase database = product.newDatabase();
         Holdfast client = connect(database.url());
-        IntStream.range(0, 1200).mapToObj(i -> client.getMutex("n" + i).acquireAsync().thenCompose(Lease::closeAsync)).toList().forEach(Waits::resultOf);
+        IntStream.range(0, 1200)
+                .mapToObj(i -> client.getMutex("n" + i).acquireAsync().thenCompose(Lease::closeAsync))
+                .toList()
+                .forEach(Waits::resultOf);
         client.getJob("job").run(Instant.EPOCH, lease -> {});
 
         database.execute("UPDATE holdfast_locks SET lapses = lapses - 60000000");
 
-        eventually(() -> assertThat(database.number("SELECT COUNT(*) FROM holdfast_locks")).isOne());
+        eventually(() -> assertThat(database.number("SELECT COUNT(*) FROM holdfast_locks"))
+                .isOne());
     }
 
     @ParameterizedTest
@@ -249,13 +251,19 @@ class FaultTest {
     @ParameterizedTest
     @ValueSource(strings = {"postgresql", "mysql", "mariadb"})
     void noErrorShowsThePassword(String scheme) {
-        SqlDatabase database = (scheme.equals("postgresql") ? SqlProduct.POSTGRESQL : SqlProduct.MYSQL).newDatabase().withDriver(scheme);
+        SqlDatabase database = (scheme.equals("postgresql") ? SqlProduct.POSTGRESQL : SqlProduct.MYSQL)
+                .newDatabase()
+                .withDriver(scheme);
         String secret = SqlDatabase.PASSWORD;
 
-        for (String url : List.of(database.url() + "@wrong", database.url().replace(":" + database.port(), ":port"), database.url().replace("//", "//me:" + secret + "@"))) {
+        for (String url : List.of(
+                database.url() + "@wrong",
+                database.url().replace(":" + database.port(), ":port"),
+                database.url().replace("//", "//me:" + secret + "@"))) {
             assertThatThrownBy(() -> Holdfast.connect(url).close())
                     .isInstanceOf(HoldfastException.class)
-                    .satisfies(failure -> assertThat(Throwables.getStackTrace(failure)).doesNotContain(secret));
+                    .satisfies(failure ->
+                            assertThat(Throwables.getStackTrace(failure)).doesNotContain(secret));
         }
         assertThatThrownBy(() -> Holdfast.connect(database.url() + "wrong")).isInstanceOf(ConfigurationException.class);
     }

@@ -1,64 +1,15 @@
 package dev.holdfast.jdbc.store;
 
-import static dev.holdfast.contract.support.Waits.PROMPTLY;
-import static dev.holdfast.contract.support.Waits.eventually;
-import static dev.holdfast.contract.support.Waits.queueUp;
-import static dev.holdfast.contract.support.Waits.resultOf;
-import static dev.holdfast.contract.support.Waits.resultWithin;
-import static dev.holdfast.contract.support.Waits.throughout;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import com.zaxxer.hikari.HikariDataSource;
-import dev.holdfast.ConfigurationException;
-import dev.holdfast.Holdfast;
-import dev.holdfast.Lease;
-import dev.holdfast.LeaseLostException;
-import dev.holdfast.LockOptions;
-import dev.holdfast.Mutex;
-import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.contract.StoreContract;
-import dev.holdfast.contract.support.Caller;
-import dev.holdfast.contract.support.Stopwatch;
+
 import dev.holdfast.contract.support.StoreFixture;
-import dev.holdfast.contract.support.Waits;
-import dev.holdfast.internal.EngineAccess;
-import dev.holdfast.jdbc.Fence;
-import dev.holdfast.jdbc.HoldfastJdbc;
 import dev.holdfast.jdbc.sql.Database;
 import dev.holdfast.jdbc.sql.Sql;
-import dev.holdfast.spi.DiagnosableStore;
-import dev.holdfast.spi.Finding;
-import dev.holdfast.spi.Share;
-import dev.holdfast.testkit.format.FrozenFile;
-import dev.holdfast.testkit.format.VersionOne;
-import dev.holdfast.testkit.format.VersionOneContract;
-import dev.holdfast.testkit.net.FaultProxy;
-import dev.holdfast.testkit.sql.PgBouncer;
 import dev.holdfast.testkit.sql.SqlDatabase;
 import dev.holdfast.testkit.sql.SqlProduct;
-import dev.holdfast.testkit.sql.SqlServer;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Nested;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.h2.jdbcx.JdbcDataSource;
 
 /** A database as the contract sees it. The clients may reach it by another URL, as through a pooler. */
 record SqlFixture(SqlDatabase database, String uri, Connection observer) implements StoreFixture {
@@ -73,9 +24,17 @@ record SqlFixture(SqlDatabase database, String uri, Connection observer) impleme
     @Override
     public void delete(String name) {
         try {
-            String state = Sql.query(observer, "SELECT state FROM holdfast_locks WHERE id = ?", List.of(Sql.keyOf(name)), row -> new String(row.getBytes(1), UTF_8)).get(0);
+            String state = Sql.query(
+                            observer,
+                            "SELECT state FROM holdfast_locks WHERE id = ?",
+                            List.of(Sql.keyOf(name)),
+                            row -> new String(row.getBytes(1), UTF_8))
+                    .get(0);
             byte[] queueOnly = state.replaceAll("held [^\n]*\n", "").getBytes(UTF_8);
-            Sql.execute(observer, "UPDATE holdfast_locks SET state = ?, sole = 0, version = ? WHERE id = ?", List.of(queueOnly, LockTable.newVersion(), Sql.keyOf(name)));
+            Sql.execute(
+                    observer,
+                    "UPDATE holdfast_locks SET state = ?, sole = 0, version = ? WHERE id = ?",
+                    List.of(queueOnly, LockTable.newVersion(), Sql.keyOf(name)));
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
@@ -92,7 +51,9 @@ record SqlFixture(SqlDatabase database, String uri, Connection observer) impleme
     /** A pooler keeps its connections. */
     @Override
     public List<String> clientResidue() {
-        String sessions = isPostgres() ? "query FROM pg_stat_activity WHERE usename" : "command FROM information_schema.processlist WHERE user";
+        String sessions = isPostgres()
+                ? "query FROM pg_stat_activity WHERE usename"
+                : "command FROM information_schema.processlist WHERE user";
         return uri.equals(database.url()) ? ask("SELECT " + sessions + " = '" + database.user() + "'") : List.of();
     }
 

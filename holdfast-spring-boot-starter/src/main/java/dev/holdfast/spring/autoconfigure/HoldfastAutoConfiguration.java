@@ -1,10 +1,10 @@
 package dev.holdfast.spring.autoconfigure;
-import dev.holdfast.spring.internal.config.DatabaseOrder;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.spring.internal.client.ClientBeans;
 import dev.holdfast.spring.internal.client.ConnectionLifecycle;
 import dev.holdfast.spring.internal.client.GracefulShutdown;
+import dev.holdfast.spring.internal.config.DatabaseOrder;
 import dev.holdfast.spring.internal.config.HoldfastProperties;
 import dev.holdfast.spring.internal.config.StoreLocator;
 import dev.holdfast.spring.internal.report.JedisCheck;

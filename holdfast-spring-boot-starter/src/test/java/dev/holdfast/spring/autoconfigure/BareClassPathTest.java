@@ -1,24 +1,24 @@
 package dev.holdfast.spring.autoconfigure;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
-import org.springframework.beans.factory.annotation.Value;
-import org.postgresql.ds.PGSimpleDataSource;
-import javax.sql.DataSource;
-import dev.holdfast.testkit.sql.SqlProduct;
-import dev.holdfast.testkit.sql.SqlDatabase;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.spring.CurrentLease;
 import dev.holdfast.spring.WithLock;
 import dev.holdfast.testkit.redis.RedisServer;
+import dev.holdfast.testkit.sql.SqlDatabase;
+import dev.holdfast.testkit.sql.SqlProduct;
 import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.postgresql.ds.PGSimpleDataSource;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -33,7 +33,10 @@ class BareClassPathTest {
     @Test
     void theStarterAloneIsEnough() throws Exception {
         try (RedisServer redis = RedisServer.start()) {
-            assertLocks(BROUGHT_BY_THE_STARTER, "--spring.data.redis.host=127.0.0.1", "--spring.data.redis.port=" + redis.port());
+            assertLocks(
+                    BROUGHT_BY_THE_STARTER,
+                    "--spring.data.redis.host=127.0.0.1",
+                    "--spring.data.redis.port=" + redis.port());
             assertThat(redis.keys()).isNotEmpty();
         }
     }
@@ -58,13 +61,14 @@ class BareClassPathTest {
         }
         ClassLoader before = Thread.currentThread().getContextClassLoader();
         try (URLClassLoader loader =
-                        new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+                new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
             assertThat(ClassUtils.isPresent("io.micrometer.core.instrument.MeterRegistry", loader))
                     .isFalse();
             Thread.currentThread().setContextClassLoader(loader);
 
             Object token = loader.loadClass(Application.class.getName())
-                    .getMethod("takeALock", String[].class).invoke(null, (Object) arguments);
+                    .getMethod("takeALock", String[].class)
+                    .invoke(null, (Object) arguments);
 
             assertThat((Long) token).isPositive();
         } finally {

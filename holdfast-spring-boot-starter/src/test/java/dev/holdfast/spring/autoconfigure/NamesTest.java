@@ -123,7 +123,7 @@ class NamesTest {
                         "holdfast.connect-lazily",
                         "holdfast.max-pending-calls",
                         "holdfast.release",
-"holdfast.data-source",
+                        "holdfast.data-source",
                         "holdfast.redis.handoff",
                         "holdfast.fence.enabled",
                         "holdfast.fence.exclude",

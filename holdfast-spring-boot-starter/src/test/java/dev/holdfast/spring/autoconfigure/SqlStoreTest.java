@@ -20,7 +20,8 @@ class SqlStoreTest {
             Runners.starter()
                     .withPropertyValues("holdfast.uri=" + database.url(), "holdfast.release=background")
                     .run(context -> {
-                        try (Lease lease = context.getBean(Holdfast.class).getMutex("a").acquire()) {
+                        try (Lease lease =
+                                context.getBean(Holdfast.class).getMutex("a").acquire()) {
                             assertThat(other.getMutex("a").tryAcquire()).isEmpty();
                         }
                         assertThat(Runners.health(context)).contains("UP").doesNotContain(SqlDatabase.PASSWORD);
@@ -31,6 +32,7 @@ class SqlStoreTest {
 
     @Test
     void anUnknownDataSourceIsNamed() {
-        Runners.assertRefused(Runners.starter().withPropertyValues("holdfast.data-source=true"), "not the name of a DataSource bean");
+        Runners.assertRefused(
+                Runners.starter().withPropertyValues("holdfast.data-source=true"), "not the name of a DataSource bean");
     }
 }

@@ -117,7 +117,10 @@ final class Plan {
         if (Workload.SERVICE.contains(which.workload())) {
             return which.delayed() && options.delay != Options.Delay.NONE;
         }
-        if (!which.delayed() || which.subject().shares() || which.subject().usesZooKeeper() || which.subject().usesSql()) {
+        if (!which.delayed()
+                || which.subject().shares()
+                || which.subject().usesZooKeeper()
+                || which.subject().usesSql()) {
             return !which.delayed();
         }
         if (options.delay == Options.Delay.ALL) {
@@ -185,7 +188,8 @@ final class Plan {
     private void addHolds() {
         for (Subject subject : options.subjects) {
             if (subject.canKeep() && options.wants("held")) {
-                steps.add(new Hold(subject, options.locks, subject.usesSql() ? HoldResult.DEFAULT_LEASE : HoldResult.SHORT_LEASE));
+                steps.add(new Hold(
+                        subject, options.locks, subject.usesSql() ? HoldResult.DEFAULT_LEASE : HoldResult.SHORT_LEASE));
             }
         }
         if (options.subjects.contains(HOLDFAST) && options.wants("scale-locks")) {

@@ -1,7 +1,4 @@
 package dev.holdfast.bench;
-import dev.holdfast.bench.subject.SqlLocks;
-import dev.holdfast.testkit.sql.SqlProduct;
-import dev.holdfast.testkit.sql.SqlDatabase;
 
 import dev.holdfast.bench.Plan.Step;
 import dev.holdfast.bench.driver.ExclusionViolation;
@@ -11,9 +8,12 @@ import dev.holdfast.bench.result.CycleResult;
 import dev.holdfast.bench.result.HoldResult;
 import dev.holdfast.bench.result.QueueResult;
 import dev.holdfast.bench.result.ResultWriter;
+import dev.holdfast.bench.subject.SqlLocks;
 import dev.holdfast.bench.subject.Subject;
 import dev.holdfast.bench.workload.Workload;
 import dev.holdfast.testkit.redis.RedisServer;
+import dev.holdfast.testkit.sql.SqlDatabase;
+import dev.holdfast.testkit.sql.SqlProduct;
 import dev.holdfast.testkit.zookeeper.ZooKeeperEnsemble;
 import java.io.IOException;
 import java.time.Duration;
@@ -33,7 +33,7 @@ final class Runner implements AutoCloseable {
     private final ResultWriter resultWriter;
     private final Progress progress;
     private @Nullable AddedDelay delay;
- private @Nullable SqlDatabase database;
+    private @Nullable SqlDatabase database;
     private @Nullable ZooKeeperEnsemble zooKeeper;
 
     Runner(Options options, List<Step> steps, ResultWriter resultWriter) {
@@ -203,7 +203,8 @@ final class Runner implements AutoCloseable {
         if (database == null) {
             database = SqlProduct.POSTGRESQL.startDurable().newDatabase();
             database.execute(SqlLocks.TABLES.toArray(String[]::new));
-            resultWriter.fact("PostgreSQL", database.rows("SHOW server_version").get(0) + ", on loopback, with durable commits");
+            resultWriter.fact(
+                    "PostgreSQL", database.rows("SHOW server_version").get(0) + ", on loopback, with durable commits");
         }
         return database;
     }
@@ -251,10 +252,10 @@ final class Runner implements AutoCloseable {
                 delay.close();
             }
             if (database != null) {
- database.server().close();
- }
- if (zooKeeper != null) {
- zooKeeper.close();
+                database.server().close();
+            }
+            if (zooKeeper != null) {
+                zooKeeper.close();
             }
         }
     }

@@ -1,6 +1,4 @@
 package dev.holdfast.bench;
-import dev.holdfast.bench.driver.ServerProbe;
-import dev.holdfast.bench.driver.PostgresProbe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,8 +6,10 @@ import com.sun.management.OperatingSystemMXBean;
 import dev.holdfast.bench.driver.CycleRun;
 import dev.holdfast.bench.driver.ExclusionViolation;
 import dev.holdfast.bench.driver.HoldRun;
+import dev.holdfast.bench.driver.PostgresProbe;
 import dev.holdfast.bench.driver.QueueRun;
 import dev.holdfast.bench.driver.RedisProbe;
+import dev.holdfast.bench.driver.ServerProbe;
 import dev.holdfast.bench.result.KeyValueLine;
 import dev.holdfast.bench.result.QueueResult;
 import dev.holdfast.bench.subject.Subject;
@@ -54,9 +54,9 @@ public final class SubjectMain {
         return switch (order.kind()) {
             case "cycles" -> {
                 if (subject.usesSql()) {
- yield cycles(order, subject, new PostgresProbe(order.text("uri"))::cpuSeconds);
- }
- if (subject.usesZooKeeper()) {
+                    yield cycles(order, subject, new PostgresProbe(order.text("uri"))::cpuSeconds);
+                }
+                if (subject.usesZooKeeper()) {
                     yield cycles(order, subject, () -> cpuSeconds(server));
                 }
                 try (RedisProbe redis = new RedisProbe(server)) {
@@ -67,7 +67,9 @@ public final class SubjectMain {
                 Duration lease = order.duration("lease");
                 try (RedisProbe redis = new RedisProbe(server)) {
                     ServerProbe probe = subject.usesSql() ? new PostgresProbe(order.text("uri")) : redis;
- yield HoldRun.measure(subject.holdingClient(order.text("uri"), lease), probe,
+                    yield HoldRun.measure(
+                                    subject.holdingClient(order.text("uri"), lease),
+                                    probe,
                                     order.integer("locks"),
                                     lease)
                             .toLine();

@@ -68,16 +68,17 @@ class ModulePathIT {
         Predicate<String> ofCore = jar -> jar.matches("(holdfast-core|slf4j-api|jspecify)-.*");
 
         try (RedisServer redis = RedisServer.start()) {
-        int status = java(
-                "--module-path",
-                libraries(ofCore),
-                "--add-modules",
-                "dev.holdfast",
-                "--class-path",
-                libraries(ofCore.negate()),
-                source.toString(), redis.uri());
+            int status = java(
+                    "--module-path",
+                    libraries(ofCore),
+                    "--add-modules",
+                    "dev.holdfast",
+                    "--class-path",
+                    libraries(ofCore.negate()),
+                    source.toString(),
+                    redis.uri());
 
-        assertThat(status).isOne();
+            assertThat(status).isOne();
         }
         assertThat(directory.resolve("errors"))
                 .content()

@@ -15,13 +15,13 @@ final class ClientHandle implements AutoCloseable {
     final ClientNetwork network;
 
     private final RunPlan plan;
- private final String fencedDatabase;
+    private final String fencedDatabase;
     private final Duration lease;
     private int restarts;
     private volatile ChildJvm jvm;
 
     ClientHandle(int number, ClientNetwork network, RunPlan plan, Duration lease, String fencedDatabase) {
- this.fencedDatabase = fencedDatabase;
+        this.fencedDatabase = fencedDatabase;
         this.number = number;
         this.network = network;
         this.plan = plan;
@@ -46,7 +46,7 @@ final class ClientHandle implements AutoCloseable {
     /** Starts a new JVM in place of one that was killed, and does not wait for it. */
     void restart() {
         restarts++;
- jvm = launch();
+        jvm = launch();
     }
 
     @Override
@@ -56,8 +56,14 @@ final class ClientHandle implements AutoCloseable {
     }
 
     private ChildJvm launch() {
-        List<Object> arguments = new ArrayList<>(
-                List.of(plan.directory(), number, restarts, plan.seed(), lease.toMillis(), plan.uri(network.uri()), fencedDatabase));
+        List<Object> arguments = new ArrayList<>(List.of(
+                plan.directory(),
+                number,
+                restarts,
+                plan.seed(),
+                lease.toMillis(),
+                plan.uri(network.uri()),
+                fencedDatabase));
         arguments.addAll(plan.workloads());
         return ChildJvm.of(ClientMain.class)
                 .jvmOptions("-Xmx64m", "-Xss512k")

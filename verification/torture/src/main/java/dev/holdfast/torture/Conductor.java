@@ -1,13 +1,13 @@
 package dev.holdfast.torture;
-import dev.holdfast.torture.client.Workload;
-import dev.holdfast.torture.client.FencedStock;
-import dev.holdfast.testkit.sql.SqlProduct;
-import dev.holdfast.testkit.sql.SqlDatabase;
 
 import static dev.holdfast.torture.history.Journal.CONDUCTOR;
 
+import dev.holdfast.testkit.sql.SqlDatabase;
+import dev.holdfast.testkit.sql.SqlProduct;
 import dev.holdfast.torture.check.Verdict;
+import dev.holdfast.torture.client.FencedStock;
 import dev.holdfast.torture.client.ProgressBoard;
+import dev.holdfast.torture.client.Workload;
 import dev.holdfast.torture.deployment.Deployment;
 import dev.holdfast.torture.deployment.Fault;
 import dev.holdfast.torture.deployment.FaultContext;

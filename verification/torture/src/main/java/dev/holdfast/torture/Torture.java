@@ -1,14 +1,14 @@
 package dev.holdfast.torture;
-import dev.holdfast.testkit.sql.SqlProduct;
-import dev.holdfast.torture.deployment.SqlDeployment;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.testkit.sql.SqlProduct;
 import dev.holdfast.torture.check.Verdict;
 import dev.holdfast.torture.client.Workload;
 import dev.holdfast.torture.deployment.ClusterDeployment;
 import dev.holdfast.torture.deployment.Deployment;
 import dev.holdfast.torture.deployment.SentinelDeployment;
+import dev.holdfast.torture.deployment.SqlDeployment;
 import dev.holdfast.torture.deployment.StandaloneDeployment;
 import dev.holdfast.torture.deployment.ZooKeeperDeployment;
 import dev.holdfast.torture.report.Summary;
@@ -48,9 +48,9 @@ public final class Torture implements Callable<Integer> {
         SENTINEL,
         CLUSTER,
         ZOOKEEPER,
- POSTGRESQL,
- MYSQL
- }
+        POSTGRESQL,
+        MYSQL
+    }
 
     @Option(
             names = "--store",
@@ -168,8 +168,8 @@ public final class Torture implements Callable<Integer> {
             case SENTINEL -> new SentinelDeployment(replicas);
             case CLUSTER -> new ClusterDeployment(replicas);
             case ZOOKEEPER -> new ZooKeeperDeployment();
- case POSTGRESQL -> new SqlDeployment(SqlProduct.POSTGRESQL);
- case MYSQL -> new SqlDeployment(SqlProduct.MYSQL);
+            case POSTGRESQL -> new SqlDeployment(SqlProduct.POSTGRESQL);
+            case MYSQL -> new SqlDeployment(SqlProduct.MYSQL);
         };
     }
 

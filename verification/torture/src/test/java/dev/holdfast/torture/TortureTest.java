@@ -38,7 +38,7 @@ class TortureTest {
         assertThat(history.holds().stream().map(Hold::target).distinct())
                 .containsExactlyInAnyOrder(TargetLock.values());
         assertThat(history.faults()).isNotEmpty();
- assertThat(history.writes()).anyMatch(write -> write.target() == TargetLock.FENCE);
+        assertThat(history.writes()).anyMatch(write -> write.target() == TargetLock.FENCE);
         assertThat(Files.readString(directory.resolve("timeline.html")))
                 .contains("\"holds\":[[", "function drawDetail")
                 .doesNotContain("src=", "href=");

@@ -19,6 +19,7 @@ final class ApplicationDatabase {
                     + ", which is not the name of a DataSource bean. The beans are "
                     + List.of(context.getBeanNamesForType(DataSource.class)) + ".");
         }
-        return HoldfastJdbc.builder(context.getBean(bean, DataSource.class), release == null ? "" : "release=" + release);
+        return HoldfastJdbc.builder(
+                context.getBean(bean, DataSource.class), release == null ? "" : "release=" + release);
     }
 }

@@ -6,7 +6,6 @@ import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.Environment;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
 /**
@@ -14,7 +13,8 @@ import org.springframework.util.StringUtils;
  * its {@code DataSource}. Boot's own marker for this would hold back a client on Redis too.
  */
 public record DatabaseOrder(Environment environment, String client) implements BeanFactoryPostProcessor {
-    private static final Set<String> MIGRATIONS = Set.of("flywayInitializer", "liquibase", "dataSourceScriptDatabaseInitializer");
+    private static final Set<String> MIGRATIONS =
+            Set.of("flywayInitializer", "liquibase", "dataSourceScriptDatabaseInitializer");
 
     @Override
     public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {

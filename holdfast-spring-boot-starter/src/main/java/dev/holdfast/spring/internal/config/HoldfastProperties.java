@@ -30,7 +30,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 public record HoldfastProperties(
         @Nullable String uri,
         @Nullable String dataSource,
-@Nullable String clientName,
+        @Nullable String clientName,
         @Nullable Duration leaseTime,
         @Nullable Duration renewalInterval,
         @Nullable Duration maxHoldTime,

@@ -16,10 +16,12 @@ public record PostgresProbe(String url) implements ServerProbe {
 
     @Override
     public int countNumbered(String prefix) {
-        String sql = "SELECT COUNT(*) FROM holdfast_locks WHERE starts_with(convert_from(name, 'UTF8'), ?) AND lapses > "
-                + Database.POSTGRESQL.nowMicros();
+        String sql =
+                "SELECT COUNT(*) FROM holdfast_locks WHERE starts_with(convert_from(name, 'UTF8'), ?) AND lapses > "
+                        + Database.POSTGRESQL.nowMicros();
         try (Connection connection = DriverManager.getConnection(url)) {
-            return Sql.query(connection, sql, List.of(prefix), row -> row.getInt(1)).get(0);
+            return Sql.query(connection, sql, List.of(prefix), row -> row.getInt(1))
+                    .get(0);
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }

@@ -33,8 +33,8 @@ public final class RedisProbe implements ServerProbe, AutoCloseable {
     }
 
     /** Unlike DBSIZE, SCAN leaves out expired keys. */
- @Override
- public int countNumbered(String prefix) {
+    @Override
+    public int countNumbered(String prefix) {
         Pattern numbered = Pattern.compile(Pattern.quote(prefix) + "(\\d+)");
         BitSet seen = new BitSet();
         String cursor = "0";

@@ -57,7 +57,8 @@ public final class Chart {
                 .stream()
                         .map(workload -> results.cases().stream()
                                 .filter(which -> which.workload() == workload && which.delayed() == service)
-                                .filter(which -> !which.subject().usesZooKeeper() && !which.subject().usesSql())
+                                .filter(which -> !which.subject().usesZooKeeper()
+                                        && !which.subject().usesSql())
                                 .toList())
                         .filter(cases -> !cases.isEmpty())
                         .toList();

@@ -109,7 +109,10 @@ final class Targets {
                 onSql(SOLO, 1.5),
                 onSql(SPREAD, 3),
                 onSql(HOT, 2),
-                noneLost("held on PostgreSQL", "lost of 100,000", results.holding(Subject.HOLDFAST_POSTGRESQL, HoldResult.LOCKS, HoldResult.DEFAULT_LEASE)),
+                noneLost(
+                        "held on PostgreSQL",
+                        "lost of 100,000",
+                        results.holding(Subject.HOLDFAST_POSTGRESQL, HoldResult.LOCKS, HoldResult.DEFAULT_LEASE)),
                 noneLost("held", "lost of 100,000", held),
                 new TargetResult("held", "heap per lock", UNDER, 600, Unit.BYTES, held.map(HoldResult::bytesPerLock)),
                 noneLost("scale", "lost of 100,000", small),
@@ -152,7 +155,13 @@ final class Targets {
                 .flatMap(peer -> figure(Metric.RATE, peer, workload).stream())
                 .max(Double::compare);
         Optional<Double> ratio = ratio(figure(Metric.RATE, Subject.HOLDFAST_POSTGRESQL, workload), best);
-        return new TargetResult(workload.id() + " on PostgreSQL", "cycles/s against the faster peer", AT_LEAST, limit, Unit.RATIO, ratio);
+        return new TargetResult(
+                workload.id() + " on PostgreSQL",
+                "cycles/s against the faster peer",
+                AT_LEAST,
+                limit,
+                Unit.RATIO,
+                ratio);
     }
 
     private TargetResult distantSpread() {

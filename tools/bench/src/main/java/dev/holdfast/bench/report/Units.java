@@ -23,9 +23,9 @@ public final class Units {
 
     public static String micros(double micros) {
         if (Double.isNaN(micros)) {
- return "-";
- }
- if (micros < 999.5) {
+            return "-";
+        }
+        if (micros < 999.5) {
             return number(micros) + " µs";
         }
         return micros < 999_500 ? number(micros / 1e3) + " ms" : number(micros / 1e6) + " s";

@@ -74,15 +74,18 @@ public final class SqlLocks implements LockClient {
     }
 
     private Function<String, NamedLock> shedLock() {
-        JdbcTemplateLockProvider provider = new JdbcTemplateLockProvider(JdbcTemplateLockProvider.Configuration.builder()
-                .withJdbcTemplate(new JdbcTemplate(pool))
-                .usingDbTime()
-                .build());
+        JdbcTemplateLockProvider provider =
+                new JdbcTemplateLockProvider(JdbcTemplateLockProvider.Configuration.builder()
+                        .withJdbcTemplate(new JdbcTemplate(pool))
+                        .usingDbTime()
+                        .build());
         return name -> {
             Deque<SimpleLock> held = new ArrayDeque<>();
             Runnable lock = () -> {
                 Optional<SimpleLock> won;
-                while ((won = provider.lock(new LockConfiguration(Instant.now(), name, Duration.ofSeconds(30), Duration.ZERO))).isEmpty()) {
+                while ((won = provider.lock(
+                                new LockConfiguration(Instant.now(), name, Duration.ofSeconds(30), Duration.ZERO)))
+                        .isEmpty()) {
                     LockSupport.parkNanos(RETRY_NANOS);
                 }
                 held.push(won.get());
@@ -94,22 +97,26 @@ public final class SqlLocks implements LockClient {
     /** A cycle is one transaction that reads a row and writes it. The leases are in memory, to leave the fence's own cost. */
     private Function<String, NamedLock> transactions(Subject subject) {
         if (subject == Subject.FOR_UPDATE) {
-            return name -> NamedLock.of(() -> inTransaction(connection -> {
-                sell(connection, " FOR UPDATE");
-                connection.commit();
-            }), () -> {});
+            return name -> NamedLock.of(
+                    () -> inTransaction(connection -> {
+                        sell(connection, " FOR UPDATE");
+                        connection.commit();
+                    }),
+                    () -> {});
         }
         Holdfast holdfast = Holdfast.connect("memory:");
         Fence fence = Fence.open(pool);
         closers.push(holdfast::close);
         closers.push(fence::close);
-        return name -> NamedLock.of(() -> inTransaction(connection -> {
-            try (Lease lease = holdfast.getMutex(name).tryAcquire().orElseThrow();
-                    Fence.Transaction transaction = fence.begin(connection, lease)) {
-                sell(connection, "");
-                transaction.commit();
-            }
-        }), () -> {});
+        return name -> NamedLock.of(
+                () -> inTransaction(connection -> {
+                    try (Lease lease = holdfast.getMutex(name).tryAcquire().orElseThrow();
+                            Fence.Transaction transaction = fence.begin(connection, lease)) {
+                        sell(connection, "");
+                        transaction.commit();
+                    }
+                }),
+                () -> {});
     }
 
     private void inTransaction(Work work) {
@@ -122,7 +129,12 @@ public final class SqlLocks implements LockClient {
     }
 
     private static void sell(Connection connection, String locking) throws SQLException {
-        long remaining = Sql.query(connection, "SELECT remaining FROM stock WHERE id = 1" + locking, List.of(), row -> row.getLong(1)).get(0);
+        long remaining = Sql.query(
+                        connection,
+                        "SELECT remaining FROM stock WHERE id = 1" + locking,
+                        List.of(),
+                        row -> row.getLong(1))
+                .get(0);
         Sql.execute(connection, "UPDATE stock SET remaining = ? WHERE id = 1", List.of(remaining - 1));
     }
 

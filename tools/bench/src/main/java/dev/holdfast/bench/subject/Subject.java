@@ -72,9 +72,9 @@ public enum Subject {
     /** Returns the kind of Holdfast that it is compared with, which for those is themselves. */
     public Subject counterpart() {
         if (usesSql()) {
- return isTransaction() ? FENCED : HOLDFAST_POSTGRESQL;
- }
- if (usesZooKeeper()) {
+            return isTransaction() ? FENCED : HOLDFAST_POSTGRESQL;
+        }
+        if (usesZooKeeper()) {
             return HOLDFAST_ZOOKEEPER;
         }
         return shares() ? HOLDFAST_SHARED : isHoldfast() ? this : HOLDFAST;
@@ -91,7 +91,8 @@ public enum Subject {
 
     public LockClient connect(String uri) {
         return switch (this) {
-            case HOLDFAST, HOLDFAST_SHARED, HOLDFAST_ZOOKEEPER, HOLDFAST_POSTGRESQL -> new HoldfastClient(uri, LockOptions.defaults());
+            case HOLDFAST, HOLDFAST_SHARED, HOLDFAST_ZOOKEEPER, HOLDFAST_POSTGRESQL ->
+                new HoldfastClient(uri, LockOptions.defaults());
             case HOLDFAST_FAIR -> new HoldfastClient(uri, LockOptions.defaults().withFairness(true));
             case HOLDFAST_TUNED -> HOLDFAST.connect(uri + TUNING);
             case HOLDFAST_FAIR_TUNED -> HOLDFAST_FAIR.connect(uri + TUNING);
@@ -102,7 +103,7 @@ public enum Subject {
             case SPRING_PUBSUB -> SpringLocks.pubSub(uri);
             case FLOOR -> new MinimalRedisLock(uri);
             case CURATOR -> new CuratorLocks(uri);
- case SPRING_JDBC, SHEDLOCK, FENCED, FOR_UPDATE -> new SqlLocks(this, uri);
+            case SPRING_JDBC, SHEDLOCK, FENCED, FOR_UPDATE -> new SqlLocks(this, uri);
         };
     }
 

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class ClientContext {
     final Holdfast holdfast;
     final Journal journal;
- final FencedStock stock;
+    final FencedStock stock;
     final ProgressBoard progress;
     final int client;
     final Duration lease;
@@ -28,7 +28,7 @@ final class ClientContext {
     ClientContext(Holdfast holdfast, FencedStock stock, Journal journal, Path directory, int client, Duration lease) {
         this.holdfast = holdfast;
         this.journal = journal;
- this.stock = stock;
+        this.stock = stock;
         this.client = client;
         this.lease = lease;
         progress = new ProgressBoard(directory);

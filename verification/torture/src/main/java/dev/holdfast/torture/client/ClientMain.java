@@ -49,8 +49,8 @@ public final class ClientMain {
 
         Journal journal = new Journal(directory, client, restarts);
         Set<Thread> before = Thread.getAllStackTraces().keySet();
-        ClientContext context =
-                new ClientContext(connect(arguments[5], client, lease), new FencedStock(arguments[6]), journal, directory, client, lease);
+        ClientContext context = new ClientContext(
+                connect(arguments[5], client, lease), new FencedStock(arguments[6]), journal, directory, client, lease);
         List<Thread> workers = new ArrayList<>();
         for (String word : List.of(arguments).subList(7, arguments.length)) {
             Workload workload = Workload.valueOf(word);
@@ -70,7 +70,7 @@ public final class ClientMain {
 
         orders.readLine();
         context.holdfast.close();
- context.stock.close();
+        context.stock.close();
         journal.add(Event.RESIDUE, threadsLeft(before));
         System.out.println("closed");
         orders.readLine();

@@ -1,14 +1,10 @@
 package dev.holdfast.torture.client;
-import static java.util.Objects.requireNonNull;
 
 import static dev.holdfast.torture.history.TimeSpan.MILLI;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.Objects.requireNonNull;
 
-import dev.holdfast.Lease;
-import dev.holdfast.LeaseLostException;
 import dev.holdfast.jdbc.Fence;
 import dev.holdfast.jdbc.sql.Sql;
-import dev.holdfast.torture.history.OutOfMemory;
 import dev.holdfast.torture.history.TargetLock;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -63,7 +59,8 @@ public final class FencedStock implements AutoCloseable {
     private void sell(ObservedLease observed, long length) throws SQLException, InterruptedException {
         try (Connection connection = database.getConnection();
                 Fence.Transaction transaction = requireNonNull(fence).begin(connection, observed.lease())) {
-            long sold = Sql.query(connection, "SELECT items FROM sold", List.of(), row -> row.getLong(1)).get(0);
+            long sold = Sql.query(connection, "SELECT items FROM sold", List.of(), row -> row.getLong(1))
+                    .get(0);
             observed.watch(System.nanoTime() + length);
             Sql.execute(connection, "UPDATE sold SET items = ?", List.of(sold + 1));
             transaction.commit();

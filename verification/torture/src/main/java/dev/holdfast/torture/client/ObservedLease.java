@@ -165,21 +165,21 @@ final class ObservedLease {
                 counts[i] = context.counter(targets[i]).read(tokens[i]);
                 if (counts[i] == FencedCounter.REFUSED) {
                     fenced(targets[i]);
- }
- }
- }
- watch(System.nanoTime() + length);
+                }
+            }
+        }
+        watch(System.nanoTime() + length);
         for (int i = 0; i < targets.length; i++) {
             if (counts[i] == FencedCounter.REFUSED) {
                 continue;
             }
             if (context.counter(targets[i]).write(tokens[i], counts[i] + 1)) {
                 wrote(targets[i], counts[i] + 1);
- } else {
- fenced(targets[i]);
- }
- }
- }
+            } else {
+                fenced(targets[i]);
+            }
+        }
+    }
 
     void wrote(TargetLock target, long value) {
         line(Event.WROTE).constant(target).number(value).write();
@@ -232,7 +232,7 @@ final class ObservedLease {
     }
 
     /** Lets time pass, or less if the lease is lost. */
- void watch(long until) throws InterruptedException {
+    void watch(long until) throws InterruptedException {
         for (long now = System.nanoTime(); now < until && deadline != Long.MIN_VALUE; now = System.nanoTime()) {
             long next = Math.min(now + LOOK_EVERY, until);
             if (next > deadline - AWAY_BEFORE) {

@@ -17,7 +17,7 @@ public enum Workload {
     MULTI(1, TargetLock.MULTI_A, TargetLock.MULTI_B, TargetLock.MULTI_C),
     ELECTION(1, TargetLock.ELECTION),
     JOB(1, TargetLock.JOB),
- FENCE(1, TargetLock.FENCE);
+    FENCE(1, TargetLock.FENCE);
 
     private final int threads;
     private final ImmutableList<TargetLock> targets;
@@ -48,7 +48,7 @@ public enum Workload {
             case MULTI -> WorkloadSteps.multi(worker);
             case ELECTION -> new ElectionSteps(worker).run();
             case FENCE -> worker.context.stock.sell(worker);
- case JOB -> WorkloadSteps.job(worker);
+            case JOB -> WorkloadSteps.job(worker);
         }
     }
 }

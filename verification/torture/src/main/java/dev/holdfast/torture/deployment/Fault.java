@@ -1,7 +1,7 @@
 package dev.holdfast.torture.deployment;
-import java.util.List;
 
 import dev.holdfast.torture.history.FaultImpact;
+import java.util.List;
 
 /** A kind of fault. */
 public record Fault(String name, FaultImpact impact, Action action) {

@@ -16,7 +16,7 @@ import org.apache.zookeeper.ZooKeeper;
 /** Three ZooKeeper processes. No fault here may lose data, so none excuses an overlap or a falling token. */
 public final class ZooKeeperDeployment implements Deployment {
     private static final int LOST_REPLY_MILLIS = 8000;
- private static final List<Integer> SERVERS = List.of(0, 1, 2);
+    private static final List<Integer> SERVERS = List.of(0, 1, 2);
 
     // A killed process loses nothing that it has written, so a slow disk need not be waited for.
     private final ZooKeeperEnsemble ensemble = ZooKeeperEnsemble.start(SERVERS.size(), "forceSync=no");

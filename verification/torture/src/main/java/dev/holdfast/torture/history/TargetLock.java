@@ -14,7 +14,7 @@ public enum TargetLock {
     MULTI_C("multi-c", 1),
     ELECTION("election", 1),
     JOB("job", 1),
- FENCE("fence", 1);
+    FENCE("fence", 1);
 
     private final String lockName;
     private final int capacity;
