@@ -114,7 +114,7 @@ final class JdbcStore implements RevocableStore, MarkStore, NoticeStore, Diagnos
 
     @Override
     public CompletableFuture<Boolean> revoke(String name, String id, String reason) {
-        Call<Boolean> call = new Call<>(name, state -> state.recall(id, 0, reason) && state.release(id));
+        Call<Boolean> call = new Call<>(name, state -> state.revoke(id, reason));
         call.removes = true;
         return calls.submit(call);
     }

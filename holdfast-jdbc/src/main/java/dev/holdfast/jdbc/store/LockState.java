@@ -156,6 +156,11 @@ final class LockState {
         return held;
     }
 
+    boolean revoke(String id, String reason) {
+        recall(id, 0, reason);
+        return release(id);
+    }
+
     boolean recall(String id, long leaseToken, String reason) {
         Entry grant = grant(id);
         if (grant != null) {
