@@ -22,6 +22,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -108,7 +109,7 @@ abstract class FenceCases extends FenceScenario {
         try (Lease lease = take(first);
                 Fence.Transaction transaction = fence.begin(connection, lease)) {
             write(connection, 3);
-            MemoryControl.of(first).advance(ofSeconds(7200));
+            MemoryControl.of(first).advance(Duration.ofHours(2));
             transaction.commit();
             fence.begin(connection, lease).commit();
         }
