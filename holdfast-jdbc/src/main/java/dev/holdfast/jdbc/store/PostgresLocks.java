@@ -116,11 +116,13 @@ final class PostgresLocks extends LockTable {
     }
 
     /**
-     * A change that need not last does not wait for the disk: the next grant's commit takes it along. A plan that was made
-     * while the table was small must not scan it when it is large.
+     * A change that need not last does not wait for the disk: the next grant's commit takes it along. Planning costs
+     * more than running, so the plan is kept. One that was made while the table was small must not scan it when it is large.
      */
     private static String settings(boolean mustLast) {
-        return "SELECT set_config('lock_timeout', '1s', true), set_config('enable_seqscan', 'off', true)"
+        return "SELECT set_config('lock_timeout', '1s', true), set_config('plan_cache_mode', 'force_generic_plan', true),"
+                + " set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off', true),"
+                + " set_config('enable_mergejoin', 'off', true)"
                 + (mustLast ? "; " : ", set_config('synchronous_commit', 'off', true); ");
     }
 

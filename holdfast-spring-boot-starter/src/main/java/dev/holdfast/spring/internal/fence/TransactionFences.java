@@ -50,7 +50,7 @@ public final class TransactionFences
     private final AtomicBoolean unseenNamed = new AtomicBoolean();
     private final ReentrantLock lock = new ReentrantLock();
     /** Guarded by the lock. */
-    private final Map<DataSource, FenceTable> tables = new IdentityHashMap<>();
+    private final IdentityHashMap<DataSource, FenceTable> tables = new IdentityHashMap<>();
 
     private volatile boolean running;
 

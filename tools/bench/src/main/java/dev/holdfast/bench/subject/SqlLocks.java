@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import net.javacrumbs.shedlock.core.LockConfiguration;
 import net.javacrumbs.shedlock.core.SimpleLock;
 import net.javacrumbs.shedlock.provider.jdbctemplate.JdbcTemplateLockProvider;
@@ -82,11 +83,12 @@ public final class SqlLocks implements LockClient {
         return name -> {
             Deque<SimpleLock> held = new ArrayDeque<>();
             Runnable lock = () -> {
-                Optional<SimpleLock> won;
-                while ((won = provider.lock(
-                                new LockConfiguration(Instant.now(), name, Duration.ofSeconds(30), Duration.ZERO)))
-                        .isEmpty()) {
+                Supplier<Optional<SimpleLock>> attempt = () -> provider.lock(
+                        new LockConfiguration(Instant.now(), name, Duration.ofSeconds(30), Duration.ZERO));
+                Optional<SimpleLock> won = attempt.get();
+                while (won.isEmpty()) {
                     LockSupport.parkNanos(RETRY_NANOS);
+                    won = attempt.get();
                 }
                 held.push(won.get());
             };

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.sql.DriverManager;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,6 +49,8 @@ public final class ClientMain {
         BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
 
         Journal journal = new Journal(directory, client, restarts);
+        // Loading the JDBC drivers starts threads of theirs, which last as long as the JVM.
+        var unusedDrivers = DriverManager.getDrivers();
         Set<Thread> before = Thread.getAllStackTraces().keySet();
         ClientContext context = new ClientContext(
                 connect(arguments[5], client, lease), new FencedStock(arguments[6]), journal, directory, client, lease);
@@ -121,6 +124,8 @@ public final class ClientMain {
     private static List<String> threadsLeft(Set<Thread> before) throws InterruptedException {
         for (int check = 1; ; check++) {
             List<String> left = Sets.difference(Thread.getAllStackTraces().keySet(), before).stream()
+                    // PostgreSQL's driver starts one cleaner for the JVM, with its first connection.
+                    .filter(thread -> !thread.getName().equals("Cleaner-0"))
                     .map(thread -> "thread " + thread.getName())
                     .toList();
             if (left.isEmpty() || check == THREAD_CHECKS) {
