@@ -1,6 +1,7 @@
 package dev.holdfast.spring;
 
 import dev.holdfast.Lease;
+import dev.holdfast.spring.internal.fence.OpenTransaction;
 import dev.holdfast.spring.internal.lease.LeaseScope;
 import dev.holdfast.util.Limits;
 import java.util.concurrent.Callable;
@@ -34,12 +35,12 @@ public final class CurrentLease {
 
     /**
      * Runs code for which {@link #get()} returns this lease, so that a unit test can call an annotated method without
-     * Spring. It neither takes nor releases a lock. With the fence on, the transactions that the code begins are fenced by
+     * Spring. It neither takes nor releases a lock. With the fence on, the transactions of the code are fenced by
      * the lease, so this also carries a lease to another thread.
      */
     public static void runWith(Lease lease, Runnable action) {
         Limits.present("The action", action);
-        LeaseScope.showing(Limits.present("The lease", lease)).run(() -> {
+        scopeOf(lease).run(() -> {
             action.run();
             return lease;
         });
@@ -48,6 +49,11 @@ public final class CurrentLease {
     /** Like {@link #runWith}, for code that has a result or throws a checked exception. */
     public static <T extends @Nullable Object> T callWith(Lease lease, Callable<T> action) throws Exception {
         Limits.present("The action", action);
-        return LeaseScope.showing(Limits.present("The lease", lease)).<T, Exception>run(action::call);
+        return scopeOf(lease).<T, Exception>run(action::call);
+    }
+
+    private static LeaseScope scopeOf(Lease lease) {
+        OpenTransaction.enter(Limits.present("The lease", lease));
+        return LeaseScope.showing(lease);
     }
 }

@@ -31,7 +31,7 @@ public final class LeaseHandle implements Lease, LeasePart.Whole {
         handle.take();
         Tracker tracker = lease.firstPart().tracker;
         if (tracker != null) {
-            lease.reportTaken(() -> tracker.refersTo(null));
+            lease.reportTaken(() -> tracker.refersTo(null) && !lease.isValid());
         }
         return handle;
     }

@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The fence's statements on one kind of database.
  *
- * <p>A pin is a shared lock on a row, and carries a label that other sessions can see. The label contains the row's token,
- * which cannot change while it is pinned. So whoever evicts, however late, can hit only the pins that were in its way.
+ * <p>A pin is a shared lock on a row, and carries a label that other sessions can see. The label contains the table and the
+ * row's token, which cannot change while it is pinned. Only a later reader shares its label with earlier pins, and that one has
+ * stamped first. So whoever evicts, however late, hits only earlier holders if nobody has overtaken its own stamp.
  */
 abstract class FenceSql {
     static final String TABLE = "holdfast_fence";
@@ -53,8 +54,8 @@ abstract class FenceSql {
     /** Removes a label that has outlived its transaction. */
     void unlabel(Connection connection, String label) throws SQLException {}
 
-    /** Ends the connections that have pinned a row while it had this token. */
-    abstract void evict(Connection own, long label, long rowToken) throws SQLException;
+    /** Ends the connections that have pinned a row while it had this token, unless the stamp has been overtaken. */
+    abstract void evict(Connection own, Stamp stamp, Row row) throws SQLException;
 
     /** Returns a statement that deletes both rows of those names, among {@code %s}, whose row {@code a} is {@code old}. */
     abstract String prune(String old);

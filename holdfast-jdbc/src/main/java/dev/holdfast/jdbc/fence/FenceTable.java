@@ -215,7 +215,7 @@ public final class FenceTable implements AutoCloseable {
                     Text.quote(part.name()));
         }
         try {
-            sql.evict(own, stamp.labelOf(row.side()), row.token());
+            sql.evict(own, stamp, row);
         } catch (SQLException e) {
             if (!Sql.isMisconfiguration(e) && e.getErrorCode() != NOT_OWNER) {
                 throw e;

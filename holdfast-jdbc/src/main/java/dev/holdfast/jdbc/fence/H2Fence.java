@@ -37,7 +37,7 @@ final class H2Fence extends FenceSql {
     }
 
     @Override
-    void evict(Connection own, long label, long rowToken) {}
+    void evict(Connection own, Stamp stamp, Row row) {}
 
     @Override
     String prune(String old) {

@@ -22,7 +22,7 @@ final class MysqlFence extends FenceSql {
     private static final String SHARED = ROW + " LOCK IN SHARE MODE";
     private static final String SELECT = "SELECT f.token, f.lease, " + SEEN_TOKEN + ", ";
     /** The parameter is the label and the slot. */
-    private static final String LABEL = "CONCAT('holdfast:', f.token, ?)";
+    private static final String LABEL = "CONCAT('holdfast:', CRC32(DATABASE()), ':', f.token, ?)";
 
     private static final String PIN = SELECT + "CASE"
             + (" WHEN GET_LOCK(" + LABEL + ", 0) THEN " + LABEL).repeat(SLOTS_TRIED) + " ELSE '' END" + SHARED;
@@ -74,16 +74,28 @@ final class MysqlFence extends FenceSql {
     }
 
     @Override
-    void evict(Connection own, long label, long rowToken) throws SQLException {
+    void evict(Connection own, Stamp stamp, Row row) throws SQLException {
+        String database = Sql.query(own, "SELECT CRC32(DATABASE())", List.of(), result -> result.getLong(1) + ":")
+                .get(0);
         List<String> labels = IntStream.range(0, SLOTS)
-                .mapToObj(slot -> "holdfast:" + rowToken + slot(label, slot))
+                .mapToObj(slot -> "holdfast:" + database + row.token() + slot(stamp.labelOf(row.side()), slot))
                 .toList();
-        String sql = "SELECT CONCAT(" + Sql.list(SLOTS, "IS_FREE_LOCK(?)") + ")";
-        String free = Sql.query(own, sql, labels, row -> row.getString(1)).get(0);
-        for (int slot = free.indexOf('0'); slot >= 0; slot = free.indexOf('0', slot + 1)) {
+        String sql = "SELECT CONCAT_WS(',', " + Sql.list(SLOTS, "IFNULL(IS_USED_LOCK(?), 0)") + ")";
+        String[] sessions = Sql.query(own, sql, labels, result -> result.getString(1))
+                .get(0)
+                .split(",", -1);
+        // Only now, so that the sessions that were found pinned before any later stamp.
+        if (read(own, stamp).stream().anyMatch(current -> current.token() >= stamp.token())) {
+            return;
+        }
+        for (int slot = 0; slot < SLOTS; slot++) {
+            long session = Long.parseLong(sessions[slot]);
+            if (session == 0) {
+                continue;
+            }
             try (Statement kill = own.createStatement()) {
                 // In one statement, so that a connection that has moved on is spared. The label is our own digits.
-                kill.execute("KILL IFNULL(IS_USED_LOCK('" + labels.get(slot) + "'), 0)");
+                kill.execute("KILL IF(IS_USED_LOCK('" + labels.get(slot) + "') = " + session + ", " + session + ", 0)");
             } catch (SQLException e) {
                 if (e.getErrorCode() != UNKNOWN_THREAD) {
                     throw e;

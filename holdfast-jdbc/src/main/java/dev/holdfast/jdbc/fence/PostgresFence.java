@@ -10,11 +10,14 @@ import java.util.Optional;
 /** On PostgreSQL a label is a shared advisory lock, which ends with its transaction. */
 final class PostgresFence extends FenceSql {
     private static final String PIN = "SELECT f.token, f.lease, " + SEEN_TOKEN
-            + ", NULL, pg_advisory_xact_lock_shared(? # f.token)" + ROW + " FOR SHARE OF f";
+            + ", NULL, pg_advisory_xact_lock_shared(? # f.token # (f.tableoid::bigint << 31))" + ROW
+            + " FOR SHARE OF f";
     private static final String EVICT = """
             SELECT pg_terminate_backend(pid) FROM pg_locks
-            WHERE locktype = 'advisory' AND objsubid = 1 AND granted AND (classid::bigint << 32 | objid::bigint) = ?
-            AND database = (SELECT oid FROM pg_database WHERE datname = current_database())""";
+            WHERE locktype = 'advisory' AND objsubid = 1 AND granted
+            AND (classid::bigint << 32 | objid::bigint) = ? # ('%s'::regclass::oid::bigint << 31)
+            AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+            AND %s < ?""".formatted(TABLE, SEEN_TOKEN);
 
     private final String stampWriter;
     private final String stampReader;
@@ -47,8 +50,8 @@ final class PostgresFence extends FenceSql {
     }
 
     @Override
-    void evict(Connection own, long label, long rowToken) throws SQLException {
-        Sql.execute(own, EVICT, List.of(label ^ rowToken));
+    void evict(Connection own, Stamp stamp, Row row) throws SQLException {
+        Sql.execute(own, EVICT, List.of(stamp.labelOf(row.side()) ^ row.token(), stamp.id(), stamp.token()));
     }
 
     @Override

@@ -194,17 +194,44 @@ public final class Connections implements AutoCloseable {
         connection.giveBack();
     }
 
-    /** What broke one connection has probably broken the idle ones, and each would cost a time-out to find out. */
+    /**
+     * What broke one connection may have broken the idle ones, and each would cost a caller a time-out to find out. So they
+     * are checked in the background. They are not given back unchecked, because an exhausted pool would not replace them.
+     */
     private void discard(ReservedConnection broken) {
         lock.lock();
         try {
-            for (ReservedConnection next = broken; next != null; next = idle.poll()) {
-                open--;
-                if (closed) {
-                    next.giveBack();
-                } else {
-                    background.execute(next::giveBack);
-                }
+            drop(broken);
+            while (!closed && !idle.isEmpty()) {
+                ReservedConnection suspect = idle.remove();
+                background.execute(() -> check(suspect));
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void check(ReservedConnection suspect) {
+        boolean sound = false;
+        try {
+            sound = suspect.answers();
+        } finally {
+            if (sound) {
+                handBack(suspect);
+            } else {
+                drop(suspect);
+            }
+        }
+    }
+
+    private void drop(ReservedConnection broken) {
+        lock.lock();
+        try {
+            open--;
+            if (closed) {
+                broken.giveBack();
+            } else {
+                background.execute(broken::giveBack);
             }
             while (!closed && open + opening < kept) {
                 background.execute(this::openOne);
@@ -220,7 +247,7 @@ public final class Connections implements AutoCloseable {
         private static final long serialVersionUID = 1L;
 
         NoConnection(@Nullable String message, @Nullable String state, @Nullable Throwable cause) {
-            super(message, state, cause);
+            super(message, state, cause instanceof SQLException refusal ? refusal.getErrorCode() : 0, cause);
         }
     }
 

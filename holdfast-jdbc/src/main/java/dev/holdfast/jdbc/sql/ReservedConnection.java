@@ -45,6 +45,14 @@ public final class ReservedConnection {
         return database;
     }
 
+    boolean answers() {
+        try {
+            return connection.isValid(1);
+        } catch (SQLException | RuntimeException e) {
+            return false;
+        }
+    }
+
     void giveBack() {
         try (connection) {
             setLockWait(lockWait);

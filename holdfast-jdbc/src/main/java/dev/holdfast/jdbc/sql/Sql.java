@@ -23,6 +23,9 @@ public final class Sql {
     private static final Set<String> LOCK_WAIT_STATES = Set.of("55P03", "HYT00");
     private static final int LOCK_WAIT_TIMEOUT = 1205;
 
+    /** MySQL gives these the state of a syntax error. */
+    private static final Set<Integer> ACCOUNT_LIMITS = Set.of(1203, 1226);
+
     private Sql() {}
 
     /** Runs a query, or several statements of which it is the last, and reads its rows. */
@@ -82,7 +85,7 @@ public final class Sql {
 
     /** Tells whether the cause is a wrong password, database, table or right, which a repeat would meet again. */
     public static boolean isMisconfiguration(SQLException failure) {
-        return stateOf(failure).matches("(28|3D|3F|42).*");
+        return stateOf(failure).matches("(28|3D|3F|42).*") && !ACCOUNT_LIMITS.contains(failure.getErrorCode());
     }
 
     private static String stateOf(SQLException failure) {

@@ -29,13 +29,14 @@ public final class Sweeper {
     public boolean step(ReservedConnection connection) throws SQLException {
         boolean fromStart = cursor.length == 0;
         List<byte[]> dead = new ArrayList<>();
-        List<byte[]> rows = Sql.query(connection.jdbc(), scan, List.of(cursor), row -> {
-            byte[] id = row.getBytes(1);
-            if (row.getBoolean(2)) {
-                dead.add(id);
-            }
-            return id;
-        });
+        List<byte[]> rows =
+                Sql.query(connection.jdbc(), connection.database().limitLockWait() + scan, List.of(cursor), row -> {
+                    byte[] id = row.getBytes(1);
+                    if (row.getBoolean(2)) {
+                        dead.add(id);
+                    }
+                    return id;
+                });
         cursor = rows.size() < STEP ? new byte[0] : rows.get(STEP - 1);
         if (!dead.isEmpty()) {
             String sql = connection.database().limitLockWait() + delete.formatted(Sql.list(dead.size(), "?"));

@@ -54,7 +54,7 @@ final class Batcher implements AutoCloseable {
         this.table = table;
         this.messages = messages;
         client = ThreadLocalRandom.current().nextLong();
-        worker = new Worker(role, this::runRound);
+        worker = new Worker(role, this::runRound, this::failRound);
         worker.start();
     }
 
@@ -86,7 +86,7 @@ final class Batcher implements AutoCloseable {
         progressed = false;
         try {
             connections.use(connection -> {
-                serveOrSplit(connection.jdbc(), byName(start));
+                serveOrPutOff(connection.jdbc(), byName(start));
                 return connection;
             });
         } catch (SQLException | RuntimeException e) {
@@ -110,7 +110,7 @@ final class Batcher implements AutoCloseable {
             if (lockedUntil.containsKey(call.key)) {
                 call.result.completeExceptionally(new StoreUnavailableException(
                         "another session keeps its row in " + LockTable.TABLE + " locked"));
-            } else if (call.racesLost > 0 && now - call.madeAt > GIVE_UP_NANOS) {
+            } else if ((call.racesLost > 0 || call.waitsForReserved) && now - call.madeAt > GIVE_UP_NANOS) {
                 call.result.completeExceptionally(
                         new StoreUnavailableException("its row in " + LockTable.TABLE + " changes too often"));
             } else {
@@ -120,20 +120,21 @@ final class Batcher implements AutoCloseable {
         return List.copyOf(calls.values());
     }
 
-    private void serveOrSplit(Connection connection, List<List<Call<?>>> names) throws SQLException {
+    private void serveOrPutOff(Connection connection, List<List<Call<?>>> names) throws SQLException {
         try {
             serve(connection, names);
         } catch (SQLException e) {
-            if (Sql.isConflict(e)) {
-                names.forEach(calls -> calls.get(0).racesLost++);
-            } else if (!Sql.isLockWait(e)) {
+            if (!Sql.isConflict(e) && !Sql.isLockWait(e)) {
                 throw e;
-            } else if (names.size() == 1) {
-                lockedUntil.put(names.get(0).get(0).key, System.nanoTime() + LOCKED_NANOS);
-            } else {
-                for (List<Call<?>> calls : names) {
-                    serveOrSplit(connection, List.of(calls));
-                }
+            }
+            Set<String> locked = Sql.isConflict(e)
+                    ? Set.of()
+                    : table.lockedAmong(
+                            connection,
+                            names.stream().map(calls -> calls.get(0).key).toList());
+            locked.forEach(key -> lockedUntil.put(key, System.nanoTime() + LOCKED_NANOS));
+            if (locked.isEmpty()) {
+                names.forEach(calls -> calls.get(0).racesLost++);
             }
         }
     }
@@ -143,7 +144,7 @@ final class Batcher implements AutoCloseable {
         for (List<Call<?>> calls : names) {
             Call<?> first = calls.get(0);
             if (first.racesLost >= RACES_BEFORE_RESERVING && !first.waitsForReserved) {
-                long micros = Math.min(Math.max(4 * lastRoundNanos / 1000, 50_000), 500_000);
+                long micros = Math.min(Math.max(4 * lastRoundNanos / 1000, 50_000), LockRow.LONGEST_RESERVATION_MICROS);
                 table.reserve(connection, first.id(), client, micros);
             } else if (first.racesLost == 0 && !first.waitsForReserved && !first.result.isDone()) {
                 alone.add(first);
@@ -196,6 +197,11 @@ final class Batcher implements AutoCloseable {
         }
         done.forEach(Call::finish);
         messages.send(connection, news);
+    }
+
+    /** These calls may have run, so they do not count as unsent. */
+    private void failRound() {
+        round.forEach(call -> call.result.completeExceptionally(new StoreUnavailableException("the client is closed")));
     }
 
     private void failArrivals(RuntimeException failure) {

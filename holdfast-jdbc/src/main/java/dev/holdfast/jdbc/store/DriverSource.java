@@ -18,6 +18,10 @@ import java.util.stream.Stream;
 /** Opens connections for a JDBC URL. What a driver throws may repeat the URL, so only a cleaned message is passed on. */
 final class DriverSource implements Connections.Source {
     private static final Pattern PASSWORD = Pattern.compile("(?i)(?:password|pwd)\\w*=([^&,;)]+)|//[^/?:]*:([^?]+)@");
+    private static final String HOST = "(\\[[^\\]]*]|[^/?@,:]*)(:\\d+)?";
+    /** PostgreSQL's driver would log any other URL, with its password. */
+    private static final Pattern POSTGRESQL =
+            Pattern.compile("jdbc:postgresql://" + HOST + "(," + HOST + ")*/[^/?]*(\\?.*)?");
 
     private final String url;
     private final Driver driver;
@@ -25,6 +29,11 @@ final class DriverSource implements Connections.Source {
 
     DriverSource(StoreUri uri) {
         String given = uri.jdbcUrl();
+        if (given.startsWith("jdbc:postgresql://") && !POSTGRESQL.matcher(given).matches()) {
+            throw StoreUri.malformed(
+                    "this jdbc:postgresql URL is malformed",
+                    "Write it as jdbc:postgresql://host:port/database?user=NAME&password=SECRET");
+        }
         // MariaDB's driver serves MySQL too, but only under its own scheme.
         url = driverFor(given).isPresent() ? given : given.replaceFirst("^jdbc:mysql:", "jdbc:mariadb:");
         driver = driverFor(url)
@@ -54,7 +63,14 @@ final class DriverSource implements Connections.Source {
     private String withoutSecrets(Exception failure) {
         String message = String.valueOf(failure.getMessage()).replace(url, "(the URL)");
         for (Matcher secret = PASSWORD.matcher(url); secret.find(); ) {
-            message = message.replace(secret.group(1) != null ? secret.group(1) : secret.group(2), "***");
+            if (secret.group(1) != null) {
+                message = message.replace(secret.group(1), "***");
+            } else {
+                // A driver that takes it for a port may name just a piece of it.
+                for (String piece : secret.group(2).split("[/:,@]", -1)) {
+                    message = piece.isEmpty() ? message : message.replace(piece, "***");
+                }
+            }
         }
         return message;
     }

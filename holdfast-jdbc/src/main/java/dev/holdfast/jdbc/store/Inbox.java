@@ -137,8 +137,7 @@ final class Inbox implements AutoCloseable {
                     messages.route(Message.Route.POLL);
                     Sql.execute(own.jdbc(), "LISTEN " + channel, List.of());
                 }
-                // From another connection, because one hears itself even through a pooler.
-                connections.use(other -> messages.notify(other.jdbc(), clientId, List.of(ECHO)));
+                sendEcho();
                 testAt = System.nanoTime() + TEST_EVERY;
             }
             for (String payload : source.get().await(LISTEN_MILLIS)) {
@@ -152,5 +151,14 @@ final class Inbox implements AutoCloseable {
         }
         Sql.execute(own.jdbc(), "UNLISTEN " + channel, List.of());
         return true;
+    }
+
+    /** From another connection, because one hears itself even through a pooler. Its failure is not the listener's. */
+    private void sendEcho() {
+        try {
+            connections.use(other -> messages.notify(other.jdbc(), clientId, List.of(ECHO)));
+        } catch (SQLException | RuntimeException e) {
+            log.debug("A test notification could not be sent", e);
+        }
     }
 }

@@ -17,6 +17,8 @@ record LockRow(
         long markLapses,
         long reservedBy,
         long reservedUntil) {
+    static final long LONGEST_RESERVATION_MICROS = 500_000;
+
     static LockRow missing(long now) {
         return new LockRow(now, 0, 0, 0, "", 0, 0, 0, 0);
     }
@@ -25,7 +27,8 @@ record LockRow(
         return version != 0;
     }
 
+    /** A reservation that lies further ahead than any is made was left before the clock stepped back. */
     boolean isReservedAgainst(long client) {
-        return reservedUntil > now && reservedBy != client;
+        return reservedUntil > now && reservedUntil <= now + 2 * LONGEST_RESERVATION_MICROS && reservedBy != client;
     }
 }

@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -65,10 +66,10 @@ abstract class LockTable {
     /** Returns the rows of these keys, missing ones too. */
     final Map<String, LockRow> read(Connection connection, Collection<String> keys) throws SQLException {
         Map<String, LockRow> rows = new HashMap<>();
-        String sql =
-                "SELECT c.micros, l.id, version, token, lapses, state, mark, mark_lapses, reserved_by, reserved_until"
-                        + " FROM (SELECT " + now + " AS micros) c LEFT JOIN " + TABLE + " l ON "
-                        + isAmong("l.id", keys.size());
+        String sql = limitLockWait
+                + "SELECT c.micros, l.id, version, token, lapses, state, mark, mark_lapses, reserved_by, reserved_until"
+                + " FROM (SELECT " + now + " AS micros) c LEFT JOIN " + TABLE + " l ON "
+                + isAmong("l.id", keys.size());
         long time = Sql.query(connection, sql, among(keys), row -> {
                     if (row.getBytes(2) != null) {
                         rows.put(HexFormat.of().formatHex(row.getBytes(2)), rowOf(row));
@@ -80,6 +81,18 @@ abstract class LockTable {
         return rows;
     }
 
+    /** Returns those of these keys whose rows another session has locked, or else those that may be being inserted. */
+    final Set<String> lockedAmong(Connection connection, Collection<String> keys) throws SQLException {
+        Set<String> locked = new HashSet<>();
+        Set<String> missing = new HashSet<>();
+        read(connection, keys).forEach((key, row) -> (row.exists() ? locked : missing).add(key));
+        String sql = limitLockWait + "SELECT id FROM " + TABLE + " WHERE " + isAmong("id", keys.size())
+                + " FOR UPDATE SKIP LOCKED";
+        Sql.query(connection, sql, among(keys), row -> HexFormat.of().formatHex(row.getBytes(1)))
+                .forEach(locked::remove);
+        return locked.isEmpty() ? missing : locked;
+    }
+
     /** Has other clients leave a row alone for a moment, unless one of them has just asked for the same. */
     final void reserve(Connection connection, byte[] id, long client, long micros) throws SQLException {
         String sql = limitLockWait + "UPDATE " + TABLE + " SET version = ?, reserved_by = ?, reserved_until = " + now
@@ -89,7 +102,8 @@ abstract class LockTable {
 
     final Names names(Connection connection, byte[] after, int count) throws SQLException {
         List<String> names = new ArrayList<>();
-        String sql = "SELECT id, name, lapses > " + now + " FROM " + TABLE + " WHERE id > ? ORDER BY id LIMIT ?";
+        String sql = limitLockWait + "SELECT id, name, lapses > " + now + " FROM " + TABLE
+                + " WHERE id > ? ORDER BY id LIMIT ?";
         // Dead rows and the records of jobs may far outnumber the names that are held.
         int step = Math.max(count, 1000);
         List<String> keys = Sql.query(connection, sql, List.of(after, step), row -> {
@@ -105,7 +119,8 @@ abstract class LockTable {
     }
 
     final Sweeper sweeper() {
-        String dead = "GREATEST(lapses, mark_lapses) < " + now + " - " + DEAD_MICROS;
+        // After the clock has stepped back, only the row keeps the tokens rising.
+        String dead = "GREATEST(lapses, mark_lapses, token) < " + now + " - " + DEAD_MICROS;
         return new Sweeper(
                 "SELECT id, " + dead + " FROM " + TABLE + " WHERE id > ?",
                 "DELETE FROM " + TABLE + " WHERE id IN (%s) AND " + dead);

@@ -130,7 +130,7 @@ final class Messages {
         do {
             keys = Sql.query(
                     connection,
-                    "SELECT recipient, id FROM " + TABLE + lapsed + " LIMIT 200",
+                    database.limitLockWait() + "SELECT recipient, id FROM " + TABLE + lapsed + " LIMIT 200",
                     List.of(),
                     row -> List.of(row.getLong(1), row.getLong(2)));
             if (!keys.isEmpty()) {
@@ -158,7 +158,8 @@ final class Messages {
     }
 
     private Map<Long, String> read(Connection connection, long recipient) throws SQLException {
-        String sql = "SELECT id, body FROM " + TABLE + " WHERE recipient = ? AND lapses > " + now;
+        String sql =
+                database.limitLockWait() + "SELECT id, body FROM " + TABLE + " WHERE recipient = ? AND lapses > " + now;
         return Sql.query(
                         connection,
                         sql,

@@ -13,10 +13,17 @@ final class Worker implements AutoCloseable {
 
     private final Thread thread;
     private final Step step;
+    private final Runnable atEnd;
     private volatile boolean closed;
 
     Worker(String role, Step step) {
+        this(role, step, () -> {});
+    }
+
+    /** {@code atEnd} runs on the thread, after its last step. */
+    Worker(String role, Step step, Runnable atEnd) {
         this.step = step;
+        this.atEnd = atEnd;
         thread = new Threads("jdbc-" + role).newThread(this::run);
     }
 
@@ -55,6 +62,7 @@ final class Worker implements AutoCloseable {
                 failure = e;
             }
         }
+        atEnd.run();
     }
 
     /** Does some work, and returns how many nanoseconds to pause. */

@@ -3,6 +3,7 @@ package dev.holdfast.jdbc.fence;
 import static dev.holdfast.contract.support.Waits.eventually;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariConfig;
@@ -13,6 +14,7 @@ import dev.holdfast.Lease;
 import dev.holdfast.LeaseLostException;
 import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.contract.support.Caller;
+import dev.holdfast.internal.LeasePart;
 import dev.holdfast.jdbc.Fence;
 import dev.holdfast.jdbc.sql.Sql;
 import dev.holdfast.memory.MemoryControl;
@@ -26,6 +28,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -145,6 +148,39 @@ abstract class FenceCases extends FenceScenario {
         }
 
         assertThatThrownBy(reader::commit).isInstanceOf(RuntimeException.class);
+    }
+
+    @Test
+    void aWriterThatWasFrozenJustBeforeItEvictedSparesLaterReaders() throws SQLException {
+        sellAsSuccessor();
+        FenceSql sql = closing(new FenceTable(database.dataSource())).sql;
+        Stamp frozen = Stamp.of(LeasePart.of(take(first)).get(0));
+        List<FenceSql.Row> inItsWay = sql.read(connect(), frozen);
+        loseGrant();
+        Fence.Transaction later = otherFence.begin(connect(), read(second));
+
+        for (FenceSql.Row row : inItsWay) {
+            sql.evict(connect(), frozen, row);
+        }
+
+        assertThatCode(later::commit).doesNotThrowAnyException();
+    }
+
+    @Test
+    void anEvictionSparesTheSameNameInAnotherDatabase() throws SQLException {
+        assertEvictionSpares(database.product().newDatabase().dataSource());
+    }
+
+    void assertEvictionSpares(DataSource neighbour) throws SQLException {
+        Lease theirs = read(closing(Holdfast.connect("memory:" + UUID.randomUUID())));
+        Fence.Transaction unrelated = closing(Fence.open(neighbour)).begin(closing(neighbour.getConnection()), theirs);
+        Fence.Transaction frozen = fence.begin(connect(), read(first));
+        loseGrant();
+
+        sellAsSuccessor();
+
+        assertThatThrownBy(frozen::commit).isInstanceOf(RuntimeException.class);
+        assertThatCode(unrelated::commit).doesNotThrowAnyException();
     }
 
     @Test

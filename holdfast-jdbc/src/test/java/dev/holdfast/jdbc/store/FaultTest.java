@@ -3,6 +3,7 @@ package dev.holdfast.jdbc.store;
 import static dev.holdfast.contract.support.Waits.eventually;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static dev.holdfast.contract.support.Waits.throughout;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -31,12 +32,16 @@ import dev.holdfast.testkit.net.FaultProxy;
 import dev.holdfast.testkit.sql.SqlDatabase;
 import dev.holdfast.testkit.sql.SqlProduct;
 import dev.holdfast.testkit.sql.SqlServer;
+import java.io.ByteArrayOutputStream;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.logging.Logger;
+import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.util.Throwables;
@@ -108,6 +113,66 @@ class FaultTest {
         throughout(ofSeconds(6), other::checkValid);
         blocker.rollback();
         resultOf(patient).close();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void manyLockedRowsDelayOtherNamesNoMoreThanOneDoes(SqlProduct product) throws SQLException {
+        SqlDatabase database = product.newDatabase();
+        Holdfast client = connect(database.url());
+        LockOptions options = LockOptions.defaults().withLeaseTime(ofSeconds(6));
+        Connection blocker = closing(database.connect());
+        blocker.setAutoCommit(false);
+        List<Lease> leases = IntStream.range(0, 40)
+                .mapToObj(i -> client.getMutex("n" + i, options).acquireAsync())
+                .toList()
+                .stream()
+                .map(Waits::resultOf)
+                .toList();
+
+        for (Lease lease : leases.subList(5, 40)) {
+            Sql.execute(
+                    blocker, "SELECT 1 FROM holdfast_locks WHERE id = ? FOR UPDATE", List.of(Sql.keyOf(lease.name())));
+        }
+
+        throughout(ofSeconds(9), () -> leases.subList(0, 5).forEach(Lease::checkValid));
+    }
+
+    @Test
+    void aLockedTableLeavesNoBackendWaiting() throws SQLException {
+        SqlDatabase database = SqlProduct.POSTGRESQL.newDatabase();
+        Connection blocker = closing(database.connect());
+        blocker.setAutoCommit(false);
+
+        try (Holdfast client =
+                Holdfast.builder().uri(database.url()).leaseTime(ofSeconds(6)).build()) {
+            Sql.execute(blocker, "LOCK TABLE holdfast_locks, holdfast_messages", List.of());
+            assertThatThrownBy(client.getMutex("a")::holder).isInstanceOf(StoreUnavailableException.class);
+        }
+
+        eventually(() -> assertThat(database.number("SELECT COUNT(*) FROM pg_stat_activity"
+                        + " WHERE wait_event_type = 'Lock' AND datname = current_database()"))
+                .isZero());
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aClockThatStepsBackNeitherBlocksANameNorLowersItsTokens(SqlProduct product) throws SQLException {
+        SqlDatabase database = product.newDatabase();
+        Holdfast client = connect(database.url());
+        take(client.getMutex("a")).close();
+        database.execute("UPDATE holdfast_locks SET token = token + 3600000000, reserved_by = 1,"
+                + " reserved_until = lapses + 3600000000");
+
+        Lease before = take(client.getMutex("a"));
+        before.close();
+        database.execute("UPDATE holdfast_locks SET lapses = lapses - 60000000");
+        take(client.getMutex("swept")).close();
+        database.execute("UPDATE holdfast_locks SET lapses = 1, token = 1 WHERE name = 'swept'");
+        eventually(() -> assertThat(database.number("SELECT COUNT(*) FROM holdfast_locks WHERE token = 1"))
+                .isZero());
+
+        assertThat(take(client.getMutex("a")).token()).isGreaterThan(before.token());
     }
 
     @ParameterizedTest
@@ -229,7 +294,7 @@ class FaultTest {
                 .forEach(Waits::resultOf);
         client.getJob("job").run(Instant.EPOCH, lease -> {});
 
-        database.execute("UPDATE holdfast_locks SET lapses = lapses - 60000000");
+        database.execute("UPDATE holdfast_locks SET lapses = lapses - 60000000, token = token - 60000000");
 
         eventually(() -> assertThat(database.number("SELECT COUNT(*) FROM holdfast_locks"))
                 .isOne());
@@ -255,10 +320,17 @@ class FaultTest {
                 .newDatabase()
                 .withDriver(scheme);
         String secret = SqlDatabase.PASSWORD;
+        ByteArrayOutputStream driversLog = new ByteArrayOutputStream();
+        StreamHandler handler = new StreamHandler(driversLog, new SimpleFormatter());
+        Logger driver = Logger.getLogger("org.postgresql");
+        driver.addHandler(handler);
+        toClose.add(() -> driver.removeHandler(handler));
 
         for (String url : List.of(
                 database.url() + "@wrong",
                 database.url().replace(":" + database.port(), ":port"),
+                database.url().replace("//", "//me:" + secret + "/more@"),
+                database.url().replace("?", "/?"),
                 database.url().replace("//", "//me:" + secret + "@"))) {
             assertThatThrownBy(() -> Holdfast.connect(url).close())
                     .isInstanceOf(HoldfastException.class)
@@ -266,6 +338,8 @@ class FaultTest {
                             assertThat(Throwables.getStackTrace(failure)).doesNotContain(secret));
         }
         assertThatThrownBy(() -> Holdfast.connect(database.url() + "wrong")).isInstanceOf(ConfigurationException.class);
+        handler.flush();
+        assertThat(driversLog.toString(UTF_8)).doesNotContain(secret);
     }
 
     @Test

@@ -1,10 +1,12 @@
 package dev.holdfast.spring.fence;
 
+import static dev.holdfast.contract.support.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.DistributedLock;
+import dev.holdfast.DistributedReadWriteLock;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
@@ -17,6 +19,7 @@ import dev.holdfast.spring.WithLock;
 import dev.holdfast.spring.autoconfigure.HoldfastAutoConfiguration;
 import dev.holdfast.spring.autoconfigure.HoldfastFenceAutoConfiguration;
 import dev.holdfast.testkit.sql.SqlProduct;
+import java.lang.ref.WeakReference;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -122,7 +125,17 @@ class FencedTransactionsTest {
         }
 
         @ParameterizedTest
-        @ValueSource(strings = {"annotation", "reader", "lock", "handle", "multi-lock", "job", "another thread"})
+        @ValueSource(
+                strings = {
+                    "annotation",
+                    "reader",
+                    "lock",
+                    "handle",
+                    "multi-lock",
+                    "job",
+                    "another thread",
+                    "inner scope"
+                })
         void aTransactionIsRefusedOnceALaterHolderHasBeenThere(String way) {
             Runnable work = () -> {
                 inTransaction(this::sell);
@@ -137,7 +150,7 @@ class FencedTransactionsTest {
         }
 
         @ParameterizedTest
-        @ValueSource(strings = {"annotation", "lock", "handle"})
+        @ValueSource(strings = {"annotation", "lock", "handle", "shown", "other manager"})
         void aLockThatIsTakenInsideATransactionFencesIt(String way) {
             assertThatThrownBy(() -> inTransaction(() -> {
                         under(way, this::sell);
@@ -146,6 +159,54 @@ class FencedTransactionsTest {
                     .isInstanceOf(LeaseLostException.class);
 
             assertThat(remaining()).isEqualTo(10);
+        }
+
+        @Test
+        void aLockThatIsTakenWhileATransactionIsSuspendedFencesItFromItsResumption() {
+            TransactionTemplate outside = new TransactionTemplate(app.bean(PlatformTransactionManager.class));
+            outside.setPropagationBehavior(TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
+
+            assertThatThrownBy(() -> inTransaction(() -> {
+                        try (Lease lease = outside.execute(status ->
+                                app.holdfast.getMutex("stock").tryAcquire().orElseThrow())) {
+                            sell();
+                        }
+                        overtake(app.bean(DataSource.class));
+                    }))
+                    .isInstanceOf(LeaseLostException.class);
+
+            assertThat(remaining()).isEqualTo(10);
+        }
+
+        @Test
+        void aReadInsideAReadOnlyTransactionDoesNotShutOutItsThreadsWrite() {
+            TransactionTemplate readOnly = new TransactionTemplate(app.bean(PlatformTransactionManager.class));
+            readOnly.setReadOnly(true);
+            DistributedReadWriteLock lock = app.holdfast.getReadWriteLock("stock");
+
+            lock.writeLock().lock();
+            readOnly.executeWithoutResult(status -> {
+                lock.readLock().lock();
+                lock.readLock().unlock();
+            });
+            inTransaction(this::sell);
+            lock.writeLock().unlock();
+
+            assertThat(remaining()).isEqualTo(9);
+        }
+
+        @Test
+        void aLeaseWhoseHandleWasDroppedFencesForAsLongAsItIsValid() {
+            WeakReference<Lease> handle = new WeakReference<>(
+                    app.holdfast.getMutex("stock").tryAcquire().orElseThrow());
+            eventually(() -> {
+                System.gc();
+                assertThat(handle.refersTo(null)).isTrue();
+            });
+            overtake(app.bean(DataSource.class));
+
+            assertThatThrownBy(() -> inTransaction(this::sell)).isInstanceOf(LeaseLostException.class);
+            inTransaction(this::sell);
         }
 
         @Test
@@ -275,6 +336,13 @@ class FencedTransactionsTest {
                                 .join();
                     }
                 }
+                case "shown" -> {
+                    try (Lease lease = holdfast.getMutex("stock").acquireAsync().join()) {
+                        CurrentLease.runWith(lease, work);
+                    }
+                }
+                case "inner scope" -> under("shown", () -> shop.underAnotherName(work));
+                case "other manager" -> shop.apartInSecond(work);
                 default -> {
                     Leasable lock = switch (way) {
                         case "handle" -> holdfast.getMutex("stock");
@@ -297,6 +365,17 @@ class FencedTransactionsTest {
     static class Shop {
         @WithLock(name = "stock")
         public void locked(Runnable work) {
+            work.run();
+        }
+
+        @WithLock(name = "other")
+        public void underAnotherName(Runnable work) {
+            work.run();
+        }
+
+        @WithLock(name = "stock")
+        @Transactional(transactionManager = "second", propagation = Propagation.REQUIRES_NEW)
+        public void apartInSecond(Runnable work) {
             work.run();
         }
 

@@ -140,7 +140,7 @@ record FenceListener(DataSource dataSource, Supplier<FenceTable> table, Predicat
                 untold = false;
                 throw doom;
             }
-            // A lock may have been taken while this transaction was suspended.
+            // A manager without synchronization does not say when it resumes.
             join(ThreadLeases.inCode());
             if (pins != null) {
                 pins.beforeCommit();
@@ -161,6 +161,14 @@ record FenceListener(DataSource dataSource, Supplier<FenceTable> table, Predicat
         @Override
         public int getOrder() {
             return Ordered.HIGHEST_PRECEDENCE;
+        }
+
+        /** A lock may have been taken while this transaction was suspended. */
+        @Override
+        public void resume() {
+            if (isRunning()) {
+                joinOrDoom(this, ThreadLeases.inCode());
+            }
         }
 
         @Override

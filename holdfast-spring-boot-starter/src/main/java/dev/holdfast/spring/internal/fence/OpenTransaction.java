@@ -1,5 +1,6 @@
 package dev.holdfast.spring.internal.fence;
 
+import dev.holdfast.Lease;
 import dev.holdfast.internal.LeasePart;
 import dev.holdfast.spring.internal.lease.SharedLease;
 import java.util.ArrayList;
@@ -18,6 +19,15 @@ public abstract class OpenTransaction {
         for (OpenTransaction transaction : OPEN.get()) {
             if (transaction.isRunning() && !transaction.isSuspendedBy(call)) {
                 transaction.join(ThreadLeases.fenceable(ThreadLeases.partsOf(holds)));
+            }
+        }
+    }
+
+    /** Puts the running transactions under a lease that the application shows. */
+    public static void enter(Lease lease) {
+        for (OpenTransaction transaction : OPEN.get()) {
+            if (transaction.isRunning()) {
+                transaction.join(ThreadLeases.fenceable(LeasePart.of(lease).stream()));
             }
         }
     }

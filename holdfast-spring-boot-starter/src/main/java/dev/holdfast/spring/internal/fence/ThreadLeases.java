@@ -62,18 +62,12 @@ public final class ThreadLeases {
 
     /** Returns the leases that a transaction is under if it begins now. */
     static List<LeasePart> all() {
-        LeaseScope scope = LeaseScope.current();
-        List<SharedLease> holds = new ArrayList<>(LeaseScope.holdsOf(scope));
-        holds.addAll(ThreadTransactions.kept());
-        Stream<LeasePart> shown = scope == null ? Stream.empty() : LeasePart.of(scope.lease()).stream();
-        return fenceable(Stream.of(partsOf(holds), shown, inCode().stream()).flatMap(parts -> parts));
+        return fenceable(ofThread());
     }
 
     /** Returns those that the thread's own code has taken. */
     static List<LeasePart> inCode() {
-        List<Taken> mine = CURRENT.get().taken;
-        mine.removeIf(Taken::isOver);
-        return fenceable(mine.stream().map(one -> one.part));
+        return fenceable(taken());
     }
 
     /** Notes that the thread has been told that a transaction may not begin. */
@@ -93,9 +87,22 @@ public final class ThreadLeases {
     static List<LeasePart> fenceable(Stream<LeasePart> parts) {
         List<LeasePart> all = parts.distinct().filter(ThreadLeases::isNoPermit).toList();
         return all.stream()
-                .filter(part ->
-                        part.mode() == LockMode.EXCLUSIVE || all.stream().noneMatch(other -> covers(other, part)))
+                .filter(part -> part.mode() == LockMode.EXCLUSIVE
+                        || Stream.concat(all.stream(), ofThread()).noneMatch(other -> covers(other, part)))
                 .toList();
+    }
+
+    private static Stream<LeasePart> ofThread() {
+        LeaseScope scope = LeaseScope.current();
+        Stream<LeasePart> shown = LeaseScope.shownIn(scope).stream().flatMap(lease -> LeasePart.of(lease).stream());
+        return Stream.of(partsOf(LeaseScope.holdsOf(scope)), partsOf(ThreadTransactions.kept()), shown, taken())
+                .flatMap(parts -> parts);
+    }
+
+    private static Stream<LeasePart> taken() {
+        List<Taken> mine = CURRENT.get().taken;
+        mine.removeIf(Taken::isOver);
+        return mine.stream().map(one -> one.part);
     }
 
     private static boolean covers(LeasePart write, LeasePart read) {

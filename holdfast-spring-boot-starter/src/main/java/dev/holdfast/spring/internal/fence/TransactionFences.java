@@ -1,5 +1,7 @@
 package dev.holdfast.spring.internal.fence;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.internal.LeasePart;
 import dev.holdfast.jdbc.fence.FenceTable;
@@ -22,6 +24,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.SmartLifecycle;
@@ -32,6 +35,7 @@ import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
+import org.springframework.transaction.annotation.TransactionManagementConfigurer;
 import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.interceptor.TransactionAttributeSource;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -172,7 +176,7 @@ public final class TransactionFences
             }
         }
         return Optional.ofNullable(dataSourceOf(manager)).map(source -> {
-            FenceListener listener = new FenceListener(source, () -> tableOf(source), this::suspends);
+            FenceListener listener = new FenceListener(source, () -> tableOf(source), call -> suspends(call, source));
             listeners.add(listener);
             manager.setTransactionExecutionListeners(listeners);
             return listener;
@@ -199,13 +203,32 @@ public final class TransactionFences
         }
     }
 
-    private boolean suspends(MethodInvocation call) {
+    /** A transaction is suspended only by a manager of its own {@code DataSource}. In doubt it is not, and gets fenced. */
+    @SuppressWarnings("ReferenceEquality")
+    private boolean suspends(MethodInvocation call, DataSource source) {
         Object target = call.getThis();
         TransactionAttribute own =
                 attributes.getTransactionAttribute(call.getMethod(), target == null ? null : target.getClass());
-        return own != null
-                && (own.getPropagationBehavior() == TransactionDefinition.PROPAGATION_REQUIRES_NEW
-                        || own.getPropagationBehavior() == TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
+        if (own == null
+                || (own.getPropagationBehavior() != TransactionDefinition.PROPAGATION_REQUIRES_NEW
+                        && own.getPropagationBehavior() != TransactionDefinition.PROPAGATION_NOT_SUPPORTED)) {
+            return false;
+        }
+        TransactionManager manager = managerOf(own);
+        return manager != null
+                && dataSourceOf(requireNonNullElse(AopProxyUtils.getSingletonTarget(manager), manager)) == source;
+    }
+
+    private @Nullable TransactionManager managerOf(TransactionAttribute attribute) {
+        String qualifier = attribute.getQualifier();
+        if (qualifier != null && !qualifier.isEmpty()) {
+            return BeanFactoryAnnotationUtils.qualifiedBeanOfType(beans, TransactionManager.class, qualifier);
+        }
+        TransactionManagementConfigurer configurer =
+                beans.getBeanProvider(TransactionManagementConfigurer.class).getIfUnique();
+        return configurer != null
+                ? configurer.annotationDrivenTransactionManager()
+                : beans.getBeanProvider(TransactionManager.class).getIfUnique();
     }
 
     /** The managers for JDBC, JPA and Hibernate each have this method, but share no type that declares it. */

@@ -10,9 +10,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param own the holds of this call
  * @param all those, and the holds of the calls around it
+ * @param shown the leases that the application has put around it with {@code CurrentLease.runWith}
  * @param lease what the method sees of its own holds
  */
-public record LeaseScope(List<SharedLease> own, List<SharedLease> all, Lease lease) {
+public record LeaseScope(List<SharedLease> own, List<SharedLease> all, List<Lease> shown, Lease lease) {
     private static final ThreadLocal<LeaseScope> CURRENT = new ThreadLocal<>();
 
     public static LeaseScope inside(@Nullable LeaseScope outer, List<SharedLease> own) {
@@ -21,12 +22,14 @@ public record LeaseScope(List<SharedLease> own, List<SharedLease> all, Lease lea
                     throw new IllegalMonitorStateException("The annotation releases this lease. Do not close it.");
                 });
         return new LeaseScope(
-                own, Stream.concat(own.stream(), holdsOf(outer).stream()).toList(), lease);
+                own, Stream.concat(own.stream(), holdsOf(outer).stream()).toList(), shownIn(outer), lease);
     }
 
     /** Returns a scope that takes nothing, and only shows a lease. */
     public static LeaseScope showing(Lease lease) {
-        return new LeaseScope(List.of(), holdsOf(current()), lease);
+        List<Lease> shown =
+                Stream.concat(Stream.of(lease), shownIn(current()).stream()).toList();
+        return new LeaseScope(List.of(), holdsOf(current()), shown, lease);
     }
 
     public static @Nullable LeaseScope current() {
@@ -35,6 +38,10 @@ public record LeaseScope(List<SharedLease> own, List<SharedLease> all, Lease lea
 
     public static List<SharedLease> holdsOf(@Nullable LeaseScope scope) {
         return scope == null ? List.of() : scope.all;
+    }
+
+    public static List<Lease> shownIn(@Nullable LeaseScope scope) {
+        return scope == null ? List.of() : scope.shown;
     }
 
     /** Makes this the thread's scope while the work runs. */
