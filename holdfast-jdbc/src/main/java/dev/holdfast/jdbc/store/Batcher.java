@@ -10,6 +10,7 @@ import dev.holdfast.spi.NotSentException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +30,8 @@ final class Batcher implements AutoCloseable {
     private static final int MOST_CALLS = 500;
     private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long RESERVED_PAUSE_NANOS = 500_000;
-    /** After this many, a client reserves the row. Or one that is nearer to the database could starve its renewal. */
-    private static final int RACES_BEFORE_RESERVING = 3;
+    /** After losing races for this long, a client reserves the row. Or one that is nearer to the database could starve it. */
+    private static final long STARVED_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     private static final long GIVE_UP_NANOS = TimeUnit.SECONDS.toNanos(5);
     /** For this long, calls on a row that somebody keeps locked fail at once, and do not hold up the others. */
@@ -140,16 +141,10 @@ final class Batcher implements AutoCloseable {
     }
 
     private void serve(Connection connection, List<List<Call<?>>> names) throws SQLException {
-        List<Call<?>> alone = new ArrayList<>();
-        for (List<Call<?>> calls : names) {
-            Call<?> first = calls.get(0);
-            if (first.racesLost >= RACES_BEFORE_RESERVING && !first.waitsForReserved) {
-                long micros = Math.min(Math.max(4 * lastRoundNanos / 1000, 50_000), LockRow.LONGEST_RESERVATION_MICROS);
-                table.reserve(connection, first.id(), client, micros);
-            } else if (first.racesLost == 0 && !first.waitsForReserved && !first.result.isDone()) {
-                alone.add(first);
-            }
-        }
+        List<Call<?>> alone = names.stream()
+                .<Call<?>>map(calls -> calls.get(0))
+                .filter(first -> first.racesLost == 0 && !first.waitsForReserved && !first.result.isDone())
+                .toList();
         table.tryUnread(connection, alone, messages.route());
         Map<String, List<Call<?>>> left = new TreeMap<>();
         for (List<Call<?>> calls : names) {
@@ -161,7 +156,21 @@ final class Batcher implements AutoCloseable {
             }
         }
         if (!left.isEmpty()) {
+            reserveStarved(connection, left.values());
             readAndWrite(connection, left);
+        }
+    }
+
+    private void reserveStarved(Connection connection, Collection<List<Call<?>>> names) throws SQLException {
+        long now = System.nanoTime();
+        List<String> starved = names.stream()
+                .map(calls -> calls.get(0))
+                .filter(first -> (first.racesLost > 0 || first.waitsForReserved) && now - first.madeAt > STARVED_NANOS)
+                .map(first -> first.key)
+                .toList();
+        if (!starved.isEmpty()) {
+            long micros = Math.min(Math.max(4 * lastRoundNanos / 1000, 50_000), LockRow.LONGEST_RESERVATION_MICROS);
+            table.reserve(connection, starved, client, micros);
         }
     }
 
@@ -178,7 +187,8 @@ final class Batcher implements AutoCloseable {
                 LockState state = new LockState(first.name, row);
                 calls.forEach(call -> call.apply(state));
                 progressed = true;
-                if (state.changed) {
+                // A write also ends this client's reservation.
+                if (state.changed || (row.isReservedBy(client) && state.isReadable())) {
                     writes.add(new LockTable.Write(first, row, state, LockTable.newVersion()));
                 } else {
                     news.addAll(state.messages);

@@ -27,6 +27,10 @@ record LockRow(
         return version != 0;
     }
 
+    boolean isReservedBy(long client) {
+        return reservedUntil > now && reservedBy == client;
+    }
+
     /** A reservation that lies further ahead than any is made was left before the clock stepped back. */
     boolean isReservedAgainst(long client) {
         return reservedUntil > now && reservedUntil <= now + 2 * LONGEST_RESERVATION_MICROS && reservedBy != client;

@@ -56,7 +56,7 @@ final class LockState {
     boolean mustLast;
 
     private final String name;
-    private final long now;
+    final long now;
     private final Map<String, Entry> holders = new LinkedHashMap<>();
     private final List<Entry> queue = new ArrayList<>();
     /** Until when the name is held by what this release cannot read, or zero. */
@@ -88,7 +88,12 @@ final class LockState {
         });
     }
 
-    Answer acquire(Request request, Message.Route route) {
+    boolean isReadable() {
+        return foreignUntil == 0;
+    }
+
+    /** {@code arrived} is when the row was first read for this request, so that a lost race does not cost it its turn. */
+    Answer acquire(Request request, Message.Route route, long arrived) {
         if (foreignUntil > 0) {
             return new Answer.Refused(foreignHolder(), 0, PLACE / 2 / MILLI);
         }
@@ -102,7 +107,11 @@ final class LockState {
                 .findAny()
                 .orElse(null);
         long last = queue.isEmpty() ? 0 : queue.get(queue.size() - 1).number;
-        long ticket = place != null ? place.number : request.ticket() > 0 ? request.ticket() : Math.max(now, last + 1);
+        long ticket = place != null
+                ? place.number
+                : request.ticket() > 0
+                        ? request.ticket()
+                        : arrived < now ? freeTicket(arrived) : Math.max(now, last + 1);
         long blockedUntil = holders.containsKey(request.beside()) ? 0 : blockedUntil(request, ticket);
         changed |= queue.remove(place);
         if (blockedUntil == 0) {
@@ -216,6 +225,16 @@ final class LockState {
         holders.values().forEach(grant -> text.append("held ").append(grant));
         queue.forEach(place -> text.append("waiting ").append(place));
         return text.toString();
+    }
+
+    private long freeTicket(long least) {
+        long ticket = least;
+        for (Entry place : queue) {
+            if (place.number == ticket) {
+                ticket++;
+            }
+        }
+        return ticket;
     }
 
     private @Nullable Entry grant(String id) {

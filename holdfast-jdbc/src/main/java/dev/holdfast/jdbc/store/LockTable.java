@@ -93,11 +93,18 @@ abstract class LockTable {
         return locked.isEmpty() ? missing : locked;
     }
 
-    /** Has other clients leave a row alone for a moment, unless one of them has just asked for the same. */
-    final void reserve(Connection connection, byte[] id, long client, long micros) throws SQLException {
-        String sql = limitLockWait + "UPDATE " + TABLE + " SET version = ?, reserved_by = ?, reserved_until = " + now
-                + " + ? WHERE id = ? AND reserved_until < " + now;
-        Sql.execute(connection, sql, List.of(newVersion(), client, micros, id));
+    /** Has other clients leave rows alone for a moment, unless one of them has just asked for the same. */
+    final void reserve(Connection connection, Collection<String> keys, long client, long micros) throws SQLException {
+        String sql = beforeReserving() + "UPDATE " + TABLE + " SET version = ?, reserved_by = ?, reserved_until = "
+                + now + " + ? WHERE " + isAmong("id", keys.size()) + " AND reserved_until < " + now;
+        List<Object> parameters = new ArrayList<>(List.of(newVersion(), client, micros));
+        parameters.addAll(among(keys));
+        Sql.execute(connection, sql, parameters);
+    }
+
+    /** Returns what goes before a statement that reserves rows. */
+    String beforeReserving() {
+        return limitLockWait;
     }
 
     final Names names(Connection connection, byte[] after, int count) throws SQLException {

@@ -105,6 +105,11 @@ final class PostgresLocks extends LockTable {
     }
 
     @Override
+    String beforeReserving() {
+        return settings(false);
+    }
+
+    @Override
     String isAmong(String column, int count) {
         return column + " = ANY (?)";
     }

@@ -123,12 +123,13 @@ class FaultTest {
         LockOptions options = LockOptions.defaults().withLeaseTime(ofSeconds(6));
         Connection blocker = closing(database.connect());
         blocker.setAutoCommit(false);
-        List<Lease> leases = IntStream.range(0, 40)
-                .mapToObj(i -> client.getMutex("n" + i, options).acquireAsync())
-                .toList()
-                .stream()
-                .map(Waits::resultOf)
-                .toList();
+        List<Lease> leases =
+                IntStream.range(0, 40)
+                        .mapToObj(i -> client.getMutex("n" + i, options).acquireAsync())
+                        .toList()
+                        .stream()
+                        .map(Waits::resultOf)
+                        .toList();
 
         for (Lease lease : leases.subList(5, 40)) {
             Sql.execute(

@@ -31,7 +31,8 @@ public record SqlDatabase(SqlServer server, String scheme, int port, String name
 
     /** Returns the JDBC URL, with the user and the password as parameters. */
     public String url() {
-        return "jdbc:" + scheme + "://" + Sockets.HOST + ":" + port + "/" + name + "?user=" + user + "&password="
+        return "jdbc:" + scheme + "://" + Sockets.HOST + ":" + port + "/" + name + "?"
+                + (scheme.equals("mariadb") ? "allowPublicKeyRetrieval=true&" : "") + "user=" + user + "&password="
                 + PASSWORD;
     }
 
