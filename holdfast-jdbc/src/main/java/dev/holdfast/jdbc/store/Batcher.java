@@ -19,7 +19,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -40,13 +39,15 @@ final class Batcher implements AutoCloseable {
     private final Connections connections;
     private final LockTable table;
     private final Messages messages;
-    private final long client;
     private final Worker worker;
     private final Queue<Call<?>> arrivals = new ConcurrentLinkedQueue<>();
 
     // The rest belongs to the worker.
     private final List<Call<?>> round = new ArrayList<>(MOST_CALLS);
     private final Map<String, Long> lockedUntil = new HashMap<>();
+    /** What this client's latest reservations carry: when the oldest of their calls arrived. */
+    private long seniority;
+
     private long lastRoundNanos;
     private boolean progressed;
 
@@ -54,7 +55,6 @@ final class Batcher implements AutoCloseable {
         this.connections = connections;
         this.table = table;
         this.messages = messages;
-        client = ThreadLocalRandom.current().nextLong();
         worker = new Worker(role, this::runRound, this::failRound);
         worker.start();
     }
@@ -163,14 +163,14 @@ final class Batcher implements AutoCloseable {
 
     private void reserveStarved(Connection connection, Collection<List<Call<?>>> names) throws SQLException {
         long now = System.nanoTime();
-        List<String> starved = names.stream()
-                .map(calls -> calls.get(0))
-                .filter(first -> (first.racesLost > 0 || first.waitsForReserved) && now - first.madeAt > STARVED_NANOS)
-                .map(first -> first.key)
+        List<Call<?>> starved = names.stream()
+                .<Call<?>>map(calls -> calls.get(0))
+                .filter(first -> first.arrived > 0 && now - first.madeAt > STARVED_NANOS)
                 .toList();
         if (!starved.isEmpty()) {
+            seniority = starved.stream().mapToLong(call -> call.arrived).min().orElseThrow();
             long micros = Math.min(Math.max(4 * lastRoundNanos / 1000, 50_000), LockRow.LONGEST_RESERVATION_MICROS);
-            table.reserve(connection, starved, client, micros);
+            table.reserve(connection, starved.stream().map(call -> call.key).toList(), seniority, micros);
         }
     }
 
@@ -182,13 +182,14 @@ final class Batcher implements AutoCloseable {
         names.forEach((key, calls) -> {
             Call<?> first = calls.get(0);
             LockRow row = requireNonNull(rows.get(key));
-            first.waitsForReserved = row.isReservedAgainst(client);
+            calls.forEach(call -> call.arrived = call.arrived > 0 ? call.arrived : row.now());
+            first.waitsForReserved = row.isReservedAgainst(seniority);
             if (!first.waitsForReserved) {
                 LockState state = new LockState(first.name, row);
                 calls.forEach(call -> call.apply(state));
                 progressed = true;
                 // A write also ends this client's reservation.
-                if (state.changed || (row.isReservedBy(client) && state.isReadable())) {
+                if (state.changed || (row.isReservedBy(seniority) && state.isReadable())) {
                     writes.add(new LockTable.Write(first, row, state, LockTable.newVersion()));
                 } else {
                     news.addAll(state.messages);

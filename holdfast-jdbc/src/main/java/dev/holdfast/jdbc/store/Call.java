@@ -28,15 +28,22 @@ final class Call<T> {
     /** Whether the outcome is true if this has removed a grant. */
     boolean removes;
 
+    /** The database's time when the row was first read for this call, or zero. */
+    long arrived;
+
     int racesLost;
     /** Whether another client had reserved the row when it was last read. */
     boolean waitsForReserved;
 
-    private final Function<LockState, T> operation;
+    private final Operation<T> operation;
     private @Nullable T outcome;
     private @Nullable RuntimeException refusal;
 
     Call(String name, Function<LockState, T> operation) {
+        this(name, (state, arrived) -> operation.apply(state));
+    }
+
+    Call(String name, Operation<T> operation) {
         this.name = name;
         this.operation = operation;
         key = HexFormat.of().formatHex(Sql.keyOf(name));
@@ -48,7 +55,7 @@ final class Call<T> {
 
     void apply(LockState state) {
         try {
-            T fresh = operation.apply(state);
+            T fresh = operation.apply(state, arrived);
             // An earlier write that seemed to have lost its race may have removed the grant after all.
             outcome = removes && Boolean.TRUE.equals(outcome) ? outcome : fresh;
             refusal = null;
@@ -70,5 +77,10 @@ final class Call<T> {
     @SuppressWarnings("unchecked")
     void finish(Object found) {
         result.complete((T) found);
+    }
+
+    /** What is done to a state, for a call that {@link #arrived} at that time. */
+    interface Operation<T> {
+        T apply(LockState state, long arrived);
     }
 }

@@ -28,7 +28,6 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The store in an SQL database. Renewals have a thread and a connection apart from the other calls on names, and a third
@@ -87,9 +86,8 @@ final class JdbcStore implements RevocableStore, MarkStore, NoticeStore, Diagnos
 
     @Override
     public CompletableFuture<Answer> acquire(Request request) {
-        AtomicLong arrived = new AtomicLong(Long.MAX_VALUE);
-        Call<Answer> call = new Call<>(request.name(), state -> {
-            Answer answer = state.acquire(request, messages.route(), arrived.accumulateAndGet(state.now, Math::min));
+        Call<Answer> call = new Call<>(request.name(), (state, arrived) -> {
+            Answer answer = state.acquire(request, messages.route(), arrived);
             if (answer instanceof Answer.Refused && request.queue()) {
                 inbox.waiting();
             }

@@ -5,7 +5,7 @@ package dev.holdfast.jdbc.store;
  *
  * @param now the database's time at the reading
  * @param version changes with every write, to a random number that is not zero
- * @param reservedBy a client that has lost several races for the row, and that others let go first
+ * @param reservedBy the seniority of a client that has lost races for the row, and that others let go first
  */
 record LockRow(
         long now,
@@ -27,12 +27,12 @@ record LockRow(
         return version != 0;
     }
 
-    boolean isReservedBy(long client) {
-        return reservedUntil > now && reservedBy == client;
+    boolean isReservedBy(long seniority) {
+        return reservedUntil > now && reservedBy == seniority;
     }
 
     /** A reservation that lies further ahead than any is made was left before the clock stepped back. */
-    boolean isReservedAgainst(long client) {
-        return reservedUntil > now && reservedUntil <= now + 2 * LONGEST_RESERVATION_MICROS && reservedBy != client;
+    boolean isReservedAgainst(long seniority) {
+        return reservedUntil > now && reservedUntil <= now + 2 * LONGEST_RESERVATION_MICROS && reservedBy != seniority;
     }
 }

@@ -56,7 +56,7 @@ final class LockState {
     boolean mustLast;
 
     private final String name;
-    final long now;
+    private final long now;
     private final Map<String, Entry> holders = new LinkedHashMap<>();
     private final List<Entry> queue = new ArrayList<>();
     /** Until when the name is held by what this release cannot read, or zero. */

@@ -93,12 +93,15 @@ abstract class LockTable {
         return locked.isEmpty() ? missing : locked;
     }
 
-    /** Has other clients leave rows alone for a moment, unless one of them has just asked for the same. */
-    final void reserve(Connection connection, Collection<String> keys, long client, long micros) throws SQLException {
+    /** Has other clients leave rows alone for a moment, unless one of them has asked for the same with an older call. */
+    final void reserve(Connection connection, Collection<String> keys, long seniority, long micros)
+            throws SQLException {
         String sql = beforeReserving() + "UPDATE " + TABLE + " SET version = ?, reserved_by = ?, reserved_until = "
-                + now + " + ? WHERE " + isAmong("id", keys.size()) + " AND reserved_until < " + now;
-        List<Object> parameters = new ArrayList<>(List.of(newVersion(), client, micros));
+                + now + " + ? WHERE " + isAmong("id", keys.size()) + " AND (reserved_until < " + now
+                + " OR reserved_by > ?)";
+        List<Object> parameters = new ArrayList<>(List.of(newVersion(), seniority, micros));
         parameters.addAll(among(keys));
+        parameters.add(seniority);
         Sql.execute(connection, sql, parameters);
     }
 
