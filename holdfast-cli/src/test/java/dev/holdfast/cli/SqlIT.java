@@ -16,7 +16,8 @@ class SqlIT {
             throws Exception {
         SqlDatabase database = product.newDatabase();
         try (Shell shell = new Shell(directory, database.url().replace("jdbc:mariadb:", "jdbc:mysql:"))) {
-            Result result = shell.run("holdfast run x -- sh -c 'echo $HOLDFAST_TOKEN > token; holdfast list --json'");
+            Result result = shell.run(
+                    "holdfast run --keep-uri x -- sh -c 'echo $HOLDFAST_TOKEN > token; holdfast list --json'");
 
             assertThat(result.quiet(0).json().at("/0/holders/0/token").textValue())
                     .isEqualTo(shell.awaitFile("token"));

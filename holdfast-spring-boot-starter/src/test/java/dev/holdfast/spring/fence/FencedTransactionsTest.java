@@ -185,12 +185,19 @@ class FencedTransactionsTest {
             DistributedReadWriteLock lock = app.holdfast.getReadWriteLock("stock");
 
             lock.writeLock().lock();
-            readOnly.executeWithoutResult(status -> {
-                lock.readLock().lock();
-                lock.readLock().unlock();
-            });
-            inTransaction(this::sell);
-            lock.writeLock().unlock();
+            try {
+                readOnly.executeWithoutResult(status -> {
+                    lock.readLock().lock();
+                    try {
+                        remaining();
+                    } finally {
+                        lock.readLock().unlock();
+                    }
+                });
+                inTransaction(this::sell);
+            } finally {
+                lock.writeLock().unlock();
+            }
 
             assertThat(remaining()).isEqualTo(9);
         }
