@@ -47,7 +47,9 @@ public final class HoldfastFenceAutoConfiguration {
             List<String> excluded = Binder.get(environment)
                     .bind("holdfast.fence.exclude", Bindable.listOf(String.class))
                     .orElse(List.of());
-            return new TransactionFences(beans, clients, excluded);
+            TransactionFences fences = new TransactionFences(beans, excluded);
+            clients.watch((name, client) -> client.onTaken(fences::taken));
+            return fences;
         }
     }
 }

@@ -49,7 +49,7 @@ class SabotageTest {
 
     @Test
     void catchesAHandOffThatIsTakenForAWholeLease() throws Exception {
-        assertCaught(BrokenStores.LONG_HAND_OFF, "kill client", Promise.EXCLUSION);
+        assertCaught(BrokenStores.LONG_HAND_OFF, "freeze client", Promise.EXCLUSION);
     }
 
     @Test
@@ -95,6 +95,10 @@ class SabotageTest {
             // A longer orphan stands out from the stalls of a busy machine.
             @Override
             public Duration lease() {
+                if (scheme.equals(BrokenStores.LONG_HAND_OFF)) {
+                    // Well over the freeze, so that the client wakes up trusting what it was handed meanwhile.
+                    return Duration.ofSeconds(10);
+                }
                 return List.of(BrokenStores.NO_OWNER_CHECK, BrokenStores.NO_MARGIN)
                                 .contains(scheme)
                         ? super.lease()

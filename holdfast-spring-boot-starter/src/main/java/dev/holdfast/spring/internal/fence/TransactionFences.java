@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.internal.LeasePart;
 import dev.holdfast.jdbc.fence.FenceTable;
-import dev.holdfast.spring.internal.client.ClientBeans;
 import dev.holdfast.util.Text;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -59,10 +58,9 @@ public final class TransactionFences
     private volatile boolean running;
 
     /** {@code excluded} names the managers that are to stay unfenced. */
-    public TransactionFences(ConfigurableListableBeanFactory beans, ClientBeans clients, List<String> excluded) {
+    public TransactionFences(ConfigurableListableBeanFactory beans, List<String> excluded) {
         this.beans = beans;
         this.excluded = excluded;
-        clients.watch((name, client) -> client.onTaken(this::taken));
     }
 
     /** After the watcher of commits, whose listener must release the locks before this one's can throw. */
@@ -142,7 +140,8 @@ public final class TransactionFences
         }
     }
 
-    private void taken(List<LeasePart> parts, BooleanSupplier abandoned) {
+    /** Hears of a lease that a blocking call has taken on this thread. */
+    public void taken(List<LeasePart> parts, BooleanSupplier abandoned) {
         List<OpenTransaction> open = OpenTransaction.ofThread();
         if (open.isEmpty()
                 && excluded.isEmpty()
