@@ -96,7 +96,7 @@ abstract class LockTable {
     /** Has other clients leave rows alone for a moment, unless one of them has asked for the same with an older call. */
     final void reserve(Connection connection, Collection<String> keys, long seniority, long micros)
             throws SQLException {
-        String sql = beforeReserving() + "UPDATE " + TABLE + " SET version = ?, reserved_by = ?, reserved_until = "
+        String sql = updateByKey() + " SET version = ?, reserved_by = ?, reserved_until = "
                 + now + " + ? WHERE " + isAmong("id", keys.size()) + " AND (reserved_until < " + now
                 + " OR reserved_by > ?)";
         List<Object> parameters = new ArrayList<>(List.of(newVersion(), seniority, micros));
@@ -105,10 +105,8 @@ abstract class LockTable {
         Sql.execute(connection, sql, parameters);
     }
 
-    /** Returns what goes before a statement that reserves rows. */
-    String beforeReserving() {
-        return limitLockWait;
-    }
+    /** Returns the start of an update of the table by key, which need not outlast a crash. */
+    abstract String updateByKey();
 
     final Names names(Connection connection, byte[] after, int count) throws SQLException {
         List<String> names = new ArrayList<>();

@@ -48,6 +48,12 @@ final class MysqlLocks extends LockTable {
                 .collect(Collectors.toSet());
     }
 
+    /** MySQL would scan a small table, and so wait for the locked rows of other names. */
+    @Override
+    String updateByKey() {
+        return "UPDATE " + TABLE + " FORCE INDEX (PRIMARY)";
+    }
+
     @Override
     String isAmong(String column, int count) {
         return column + " IN (" + Sql.list(count, "?") + ")";

@@ -105,8 +105,8 @@ final class PostgresLocks extends LockTable {
     }
 
     @Override
-    String beforeReserving() {
-        return settings(false);
+    String updateByKey() {
+        return settings(false) + "UPDATE " + TABLE;
     }
 
     @Override

@@ -183,14 +183,14 @@ class FaultTest {
         FaultProxy proxy = closing(FaultProxy.opaque(database.port()));
         Holdfast client = closing(Holdfast.builder()
                 .uri(database.through(proxy.port()).url())
-                .leaseTime(ofSeconds(6))
+                .leaseTime(ofSeconds(9))
                 .build());
         Lease lease = take(client.getMutex("a"));
 
         proxy.silenceOpenConnections();
 
         assertThatThrownBy(client.getMutex("b")::tryAcquire).isInstanceOf(StoreUnavailableException.class);
-        throughout(ofSeconds(6), lease::checkValid);
+        throughout(ofSeconds(9), lease::checkValid);
         proxy.heal();
     }
 
