@@ -75,7 +75,9 @@ public final class Sql {
 
     /** Tells whether the statement lost a deadlock or met a newer row. It was undone, and may be repeated. */
     public static boolean isConflict(SQLException failure) {
-        return CONFLICT_STATES.contains(stateOf(failure)) || failure.getErrorCode() == ROW_CHANGED;
+        // MySQL's driver gives a lock wait the state of a deadlock.
+        return (CONFLICT_STATES.contains(stateOf(failure)) && !isLockWait(failure))
+                || failure.getErrorCode() == ROW_CHANGED;
     }
 
     /** Tells whether the statement gave up waiting for a row, and was undone. */

@@ -48,7 +48,7 @@ final class MysqlLocks extends LockTable {
                 .collect(Collectors.toSet());
     }
 
-    /** MySQL would scan a small table, and so wait for the locked rows of other names. */
+    /** MySQL may scan a small table, and so wait for the locked rows of other names. */
     @Override
     String updateByKey() {
         return "UPDATE " + TABLE + " FORCE INDEX (PRIMARY)";

@@ -49,6 +49,7 @@ import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -116,9 +117,9 @@ class FaultTest {
     }
 
     @ParameterizedTest
-    @EnumSource
-    void manyLockedRowsDelayOtherNamesNoMoreThanOneDoes(SqlProduct product) throws SQLException {
-        SqlDatabase database = product.newDatabase();
+    @CsvSource({"POSTGRESQL, postgresql", "MYSQL, mariadb", "MYSQL, mysql"})
+    void manyLockedRowsDelayOtherNamesNoMoreThanOneDoes(SqlProduct product, String driver) throws SQLException {
+        SqlDatabase database = product.newDatabase().withDriver(driver);
         Holdfast client = connect(database.url());
         LockOptions options = LockOptions.defaults().withLeaseTime(ofSeconds(6));
         Connection blocker = closing(database.connect());
