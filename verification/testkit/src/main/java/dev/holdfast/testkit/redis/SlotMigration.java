@@ -63,6 +63,16 @@ public final class SlotMigration {
         cluster.await(
                 "slot " + slot + " has moved",
                 () -> cluster.running().allMatch(node -> cluster.believes(node, slot, target)));
+        // A node that has not heard of the new epoch would take the slot back with an older one, and lose its keys.
+        cluster.await(
+                "the nodes agree on the epoch",
+                () -> cluster.running()
+                                .flatMap(node -> String.valueOf(node.command("CLUSTER", "INFO"))
+                                        .lines())
+                                .filter(line -> line.startsWith("cluster_current_epoch:"))
+                                .distinct()
+                                .count()
+                        == 1);
     }
 
     private void setSlot(RedisServer node, String state, RedisServer other) {
