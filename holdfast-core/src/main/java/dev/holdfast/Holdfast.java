@@ -98,6 +98,17 @@ public interface Holdfast extends AutoCloseable {
     /** Returns the election of this name. The options apply to the terms of this client's candidates. */
     Election getElection(String name, LockOptions options);
 
+    /**
+     * Returns the partitions of this name, of which there are {@code count}: 1 to 16,384. The name may have up to 1,000
+     * characters, because the names of the partitions' locks are made from it.
+     */
+    default Partitions getPartitions(String name, int count) {
+        return getPartitions(name, count, LockOptions.defaults());
+    }
+
+    /** Returns the partitions of this name. The options apply to the leases of this client's members. */
+    Partitions getPartitions(String name, int count, LockOptions options);
+
     /** Returns the job of this name. */
     default Job getJob(String name) {
         return getJob(name, LockOptions.defaults());

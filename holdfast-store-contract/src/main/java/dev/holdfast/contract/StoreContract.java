@@ -25,6 +25,7 @@ import dev.holdfast.contract.locks.SemaphoreContract;
 import dev.holdfast.contract.locks.WaitingContract;
 import dev.holdfast.contract.recipes.ElectionContract;
 import dev.holdfast.contract.recipes.JobContract;
+import dev.holdfast.contract.recipes.PartitionContract;
 import dev.holdfast.contract.support.StoreFixture;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.TestInstance;
@@ -132,6 +133,9 @@ public abstract class StoreContract {
 
     @Nested
     class Elections extends ElectionContract {}
+
+    @Nested
+    class PartitionGroups extends PartitionContract {}
 
     @Nested
     class Jobs extends JobContract {}

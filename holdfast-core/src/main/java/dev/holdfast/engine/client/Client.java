@@ -11,6 +11,7 @@ import dev.holdfast.LeaseLoss;
 import dev.holdfast.LockOptions;
 import dev.holdfast.MultiLock;
 import dev.holdfast.Mutex;
+import dev.holdfast.Partitions;
 import dev.holdfast.engine.acquire.Acquirer;
 import dev.holdfast.engine.acquire.LocalLocks;
 import dev.holdfast.engine.admin.Administrator;
@@ -21,6 +22,7 @@ import dev.holdfast.engine.locks.MutexView;
 import dev.holdfast.engine.locks.ReadWriteLockView;
 import dev.holdfast.engine.locks.SemaphoreView;
 import dev.holdfast.engine.locks.ThreadLock;
+import dev.holdfast.engine.partitions.PartitionsView;
 import dev.holdfast.engine.recipes.ElectionView;
 import dev.holdfast.engine.recipes.JobView;
 import dev.holdfast.engine.support.ClientContext;
@@ -127,6 +129,11 @@ public final class Client implements Holdfast, EngineAccess {
     @Override
     public Election getElection(String name, LockOptions options) {
         return new ElectionView(acquirer(name, fair(options)));
+    }
+
+    @Override
+    public Partitions getPartitions(String name, int count, LockOptions options) {
+        return new PartitionsView(acquirer(name, fair(options)), count);
     }
 
     @Override

@@ -27,6 +27,7 @@ final class EngineClasses {
             "engine.lease.LeaseOwner$Kind",
             "engine.lease.LossListener",
             "engine.lease.Watchdog",
+            "engine.partitions.PartitionMember",
             "engine.recipes.ElectionCandidate",
             "engine.recipes.JobStartCall",
             "engine.recipes.JobStartCall$Role",
