@@ -21,6 +21,7 @@ class SqlIT {
 
             assertThat(result.quiet(0).json().at("/0/holders/0/token").textValue())
                     .isEqualTo(shell.awaitFile("token"));
+            EveryIT.assertRunsOnce(shell);
             assertThat(shell.run("holdfast doctor").quiet(1).out())
                     .containsPattern("durability +problem")
                     .contains("failover")

@@ -34,6 +34,14 @@ class UsageTest {
             run x --grace 8s -- true                  | four times
             run x --read --semaphore 2 -- true        | exclude each other
             run x --permits 2 -- true                 | --semaphore SIZE
+            run x --every hourly -- true              | is not a time
+            run x --every 0 -- true                   | from 1s to 365d
+            run x --every 366d -- true                | from 1s to 365d
+            run x --every forever -- true             | from 1s to 365d
+            run x --every 1h --read -- true           | Leave out --read
+            run x --every 1h --semaphore 2 -- true    | Leave out --semaphore
+            run x --every 1d --zone Paris -- true     | is not a time zone
+            run x --zone UTC -- true                  | Add --every
             """)
     void badUsageIsOneLineThatNamesTheFix(String line, String fix) {
         assertThat(Result.of("memory:", line.split(" ", -1)).failed(64, fix).out())

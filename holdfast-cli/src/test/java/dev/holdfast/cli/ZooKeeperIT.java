@@ -18,6 +18,7 @@ class ZooKeeperIT {
 
             assertThat(result.quiet(0).json().at("/0/holders/0/token").textValue())
                     .isEqualTo(shell.awaitFile("token"));
+            EveryIT.assertRunsOnce(shell);
         }
     }
 }

@@ -48,7 +48,7 @@ public record Program(List<byte[]> words, Set<String> secrets) {
     }
 
     /** Finds the usual faults before a shell reports them in words of its own. Java can only judge ASCII paths. */
-    private void checkExecutable() throws IOException {
+    void checkExecutable() throws IOException {
         String name = executable();
         String path = name.contains("/") ? "" : System.getenv().getOrDefault("PATH", "/bin:/usr/bin");
         List<File> places = Stream.of(path.split(":", -1))

@@ -7,6 +7,7 @@ import dev.holdfast.util.Text;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -15,9 +16,9 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** Runs one command under a lease, ends the command before the lease ends, and releases the lease after it. */
+/** Runs one command under a lease, and ends the command before the lease ends. */
 public final class Supervisor {
-    private final Lease lease;
+    private final Program program;
     private final SignalForwarder signals;
     private final Consumer<String> errors;
     /** The name is unique, and not the value, so that a run inside a run keeps both markers. */
@@ -27,28 +28,39 @@ public final class Supervisor {
     /** By {@link System#nanoTime()}. */
     private long killAt;
 
-    /** Takes over a lease that was just granted. */
-    public Supervisor(Lease lease, StopTiming timing, SignalForwarder signals, Consumer<String> errors) {
-        this.lease = lease;
+    /** Prepares one run. */
+    public Supervisor(Program program, StopTiming timing, SignalForwarder signals, Consumer<String> errors) {
+        this.program = program;
         this.timing = timing;
         this.signals = signals;
         this.errors = errors;
     }
 
+    /** Fails as {@link #run} would if the command is missing or cannot be run. */
+    void checkProgram() throws RunFailure {
+        try {
+            program.checkExecutable();
+        } catch (IOException e) {
+            throw cannotStart(e);
+        }
+    }
+
     /**
-     * Returns the exit code.
+     * Runs the command, with these further variables, under a lease that was just granted. The caller releases that.
      *
-     * @throws LeaseLostException if the lease did not last until the command had ended
+     * @throws RunFailure unless the command ended with 0
+     * @throws LeaseLostException if the lease was lost before the command could start
      * @throws InterruptedException if a signal came before the command had started
      */
-    public int run(Program program) throws IOException, InterruptedException {
+    public void run(Lease lease, Map<String, String> more) throws RunFailure, IOException, InterruptedException {
         // A grant that was passed down the queue starts short, which would look like failing renewals.
         if (timing.isShort(lease.remaining())) {
             lease.extend(timing.lease());
             timing = timing.within(lease.remaining());
         }
-        Map<String, String> variables =
-                Map.of("HOLDFAST_TOKEN", Long.toString(lease.token()), "HOLDFAST_LEASE_ID", lease.id(), marker, "1");
+        Map<String, String> variables = new HashMap<>(more);
+        variables.putAll(
+                Map.of("HOLDFAST_TOKEN", Long.toString(lease.token()), "HOLDFAST_LEASE_ID", lease.id(), marker, "1"));
         OrphanKiller orphanKiller = new OrphanKiller(program, marker, timing.grace());
         ChildProcess command;
         try {
@@ -56,30 +68,33 @@ public final class Supervisor {
             command = signals.start(program, variables);
         } catch (IOException e) {
             orphanKiller.dismiss();
-            return cannotStart(program, e);
+            throw cannotStart(e);
         } catch (InterruptedException | LeaseLostException e) {
             orphanKiller.dismiss();
             throw e;
         }
         ChildProcess.reapOrphansIfFirstProcess();
         // If this throws, the orphan killer stays to stop the command.
-        boolean ended = awaitEnd(command, orphanKiller);
+        boolean ended = awaitEnd(lease, command, orphanKiller);
         // A script that dies of a signal leaves its present step running, which must not outlast the lock.
         if (!ended || signals.askedToEnd() || command.exitCode().join() > ExitCode.SIGNALLED) {
-            stop(command);
+            stop(lease, command);
         }
         orphanKiller.dismiss();
-        lease.close();
-        if (ended) {
-            return command.exitCode().join();
+        if (!ended) {
+            throw new RunFailure(
+                    ExitCode.LOST,
+                    "The lease on lock " + Text.quote(lease.name()) + " could not be renewed in time, so the command"
+                            + " was stopped. Check the store with 'holdfast doctor', or give a longer --lease-time.");
         }
-        errors.accept("The lease on lock " + Text.quote(lease.name()) + " could not be renewed in time, so the command"
-                + " was stopped. Check the store with 'holdfast doctor', or give a longer --lease-time.");
-        return ExitCode.LOST;
+        int code = command.exitCode().join();
+        if (code != ExitCode.OK) {
+            throw new RunFailure(code, null);
+        }
     }
 
     /** Returns false if the command must be stopped. */
-    private boolean awaitEnd(ChildProcess command, OrphanKiller orphanKiller) throws InterruptedException {
+    private boolean awaitEnd(Lease lease, ChildProcess command, OrphanKiller orphanKiller) throws InterruptedException {
         Semaphore news = new Semaphore(0);
         lease.onLost(loss -> news.release());
         var unused = command.exitCode().thenRun(news::release);
@@ -101,7 +116,7 @@ public final class Supervisor {
         return true;
     }
 
-    private void stop(ChildProcess command) {
+    private void stop(Lease lease, ChildProcess command) {
         long start = System.nanoTime();
         List<Long> survivors = new ProcessTree(marker, List.of(command.process())).stop(() -> {
             long now = System.nanoTime();
@@ -118,15 +133,16 @@ public final class Supervisor {
         }
     }
 
-    private int cannotStart(Program program, IOException failure) {
+    private RunFailure cannotStart(IOException failure) {
         String cause = String.valueOf(
                 Objects.requireNonNullElse(failure.getCause(), failure).getMessage());
         // Java gives the system's error number only as text.
         boolean missing = failure instanceof NoSuchFileException || cause.matches("(?s).*error(=|: )2\\b.*");
-        errors.accept("Cannot run " + Text.quote(program.executable())
-                + (missing
-                        ? ": it was not found. Check its name and PATH."
-                        : " (" + cause + "). Check that it is an executable file."));
-        return missing ? ExitCode.NOT_FOUND : ExitCode.CANNOT_RUN;
+        return new RunFailure(
+                missing ? ExitCode.NOT_FOUND : ExitCode.CANNOT_RUN,
+                "Cannot run " + Text.quote(program.executable())
+                        + (missing
+                                ? ": it was not found. Check its name and PATH."
+                                : " (" + cause + "). Check that it is an executable file."));
     }
 }
