@@ -123,6 +123,9 @@
                     <exclude>META-INF/DEPENDENCIES</exclude>
                     <exclude>META-INF/maven/**</exclude>
                     <exclude>META-INF/io.netty.versions.properties</exclude>
+                    <!-- Unused, and under further licences. -->
+                    <exclude>io/netty/handler/codec/compression/**</exclude>
+                    <exclude>io/netty/handler/codec/protobuf/**</exclude>
                   </excludes>
                 </filter>
               </filters>
@@ -150,12 +153,52 @@
           </execution>
         </executions>
       </plugin>
+      <!-- target/holdfast-VERSION-bin.tar.gz. It comes after the plugin above, whose jar it takes. -->
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <finalName>holdfast-${project.version}</finalName>
+              <descriptors>
+                <descriptor>src/archive/assembly.xml</descriptor>
+              </descriptors>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- The libraries in the jar, for ArchiveIT to compare with the list of licences. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>list</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <excludeGroupIds>dev.holdfast</excludeGroupIds>
+              <outputFile>${project.build.directory}/libraries.txt</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- The *IT classes drive the jar, so they run after it is packaged. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Much of their time is spent waiting for leases to run down. -->
           <forkCount>2</forkCount>
+          <systemPropertyVariables>
+            <holdfast.version>${project.version}</holdfast.version>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
     </plugins>
