@@ -266,6 +266,9 @@ final class LocalLock extends GrantHost {
         grant = null;
         turn = null;
         send(release);
+        if (ended.hasLateRequest) {
+            new LateRequest(context, name, ended.id(), ended.settings.lease()).releaseAgain();
+        }
         return release;
     }
 

@@ -115,7 +115,9 @@ final class StoreRequest {
         withdrawn = true;
         cancelTimer();
         if (inDoubtFor != null) {
-            lock.giveBack(id, lock.scheduler().now() + inDoubtFor.owner.settings.lease());
+            long lease = inDoubtFor.owner.settings.lease();
+            lock.giveBack(id, lock.scheduler().now() + lease);
+            new LateRequest(lock.context, lock.name, id, lease).releaseAgain();
         } else if (queued) {
             lock.giveBack(id, lock.scheduler().now() + WITHDRAWAL_LIMIT);
         }
@@ -168,7 +170,9 @@ final class StoreRequest {
     }
 
     private Grant grantFor(Attempt attempt, Answer.Granted granted) {
-        return new Grant(lock, serial, attempt.waiter.owner.settings, attempt.sentAt, granted.validity());
+        Grant grant = new Grant(lock, serial, attempt.waiter.owner.settings, attempt.sentAt, granted.validity());
+        grant.hasLateRequest = inDoubtFor != null;
+        return grant;
     }
 
     /** Holds back a request whose refusal would end a wait, while this client's own release of the name is under way. */

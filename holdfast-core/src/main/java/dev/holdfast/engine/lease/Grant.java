@@ -22,6 +22,9 @@ public final class Grant {
     private final long serial;
     public final LeaseSettings settings;
     public final Watchdog watchdog;
+    /** Whether an attempt to get it was never answered, and so may yet reach the store. */
+    public boolean hasLateRequest;
+
     private @Nullable HeldLease lease;
 
     /** Takes the store's answer to a request that left at {@code sentAt}. */

@@ -1,5 +1,6 @@
 package dev.holdfast.redis.behaviour;
 
+import org.junit.jupiter.params.provider.ValueSource;
 import static dev.holdfast.contract.support.Clients.busyNames;
 import static dev.holdfast.contract.support.Waits.PROMPTLY;
 import static dev.holdfast.contract.support.Waits.eventually;
@@ -111,24 +112,24 @@ class ResendTest extends Scenario {
         within(PROMPTLY, () -> assertThat(isHeldInRedis()).isFalse());
     }
 
-    @Test
-    void anAcquireThatArrivesEvenAfterItsWithdrawalLapsesUnrenewed() {
-        Duration leaseTime = ofSeconds(2);
-        Holdfast a = proxied(leaseTime);
-        Object counter = tokenCounter();
-        proxy.resetCounters();
+    @ParameterizedTest
+    @ValueSource(strings = {"withdrawn", "granted and released"})
+    void anAcquireThatArrivesAfterItsOwnReleaseIsRemoved(String fate) {
+        Holdfast a = proxied();
         proxy.silenceOpenConnections();
         CompletableFuture<Lease> request = a.getMutex(NAME).acquireAsync();
-        assertThat(request.cancel(false)).isTrue();
-        // The withdrawal overtakes it on a new connection.
+        // Either overtakes it on a new connection.
+        if (fate.equals("withdrawn")) {
+            assertThat(request.cancel(false)).isTrue();
+        } else {
+            resultOf(request).close();
+        }
         eventually(() -> assertThat(busyNames(a)).isZero());
-        assertThat(tokenCounter()).isEqualTo(counter);
+        Object counter = tokenCounter();
 
-        proxy.resetCounters();
         proxy.heal();
+
         eventually(() -> assertThat(tokenCounter()).as("it was granted").isNotEqualTo(counter));
-        assertThat(redis.integer("PTTL", RedisFixture.lockKey(NAME))).isLessThanOrEqualTo(leaseTime.toMillis());
-        eventually(() -> assertThat(isHeldInRedis()).isFalse());
-        assertThat(scriptCalls()).isZero();
+        within(PROMPTLY, () -> assertThat(isHeldInRedis()).isFalse());
     }
 }
