@@ -22,7 +22,7 @@ final class InstrumentingLoader extends ClassLoader {
      * the unboxing of a result that much deeper calls have just returned, and those into users' listeners, which start from a nearly empty stack.
      */
     private static final Pattern SAFE = Pattern.compile(
-            ".* -> .*/Scheduler\\.work(Started|Ended)|.* -> .*/Retries\\.add|.*/ThreadLock -> .*/Boolean\\.booleanValue|.*/LossListener -> .*/Consumer\\.accept|.* -> .*/Election\\$Listener\\..*");
+            ".* -> .*/Scheduler\\.work(Started|Ended)|.* -> .*/Retries\\.add|.*/ThreadLock -> .*/Boolean\\.booleanValue|.*/LossListener -> .*/Consumer\\.accept|.* -> .*/(Election|Partitions)\\$Listener\\..*");
 
     private final AtomicInteger places = new AtomicInteger();
 

@@ -30,6 +30,11 @@ import org.slf4j.LoggerFactory;
 final class ElectionCandidate implements Election.Candidate {
     private static final Logger log = LoggerFactory.getLogger(Election.class);
 
+    private static final LeaderTerm.FailureLog LISTENER_FAILURES = new LeaderTerm.FailureLog(
+            log,
+            "The leader of election {} failed to take office, and resigns",
+            "The leader of election {} failed on being deposed");
+
     /** How long a candidate sits out after a failure. */
     private static final long PAUSE = 1000 * Scheduler.MILLI;
 
@@ -155,7 +160,7 @@ final class ElectionCandidate implements Election.Candidate {
         LeaderTerm earlier = term;
         LeaderTerm begun = earlier != null && earlier.lease.id().equals(won.id())
                 ? earlier
-                : new LeaderTerm(context, won, listener);
+                : new LeaderTerm(context, won, listener, LISTENER_FAILURES);
         term = begun;
         if (closed) {
             var unused = begun.lease.startRelease();

@@ -13,19 +13,17 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** One term of a leader: {@code elected}, then {@code deposed}, and only then the release. */
-final class LeaderTerm implements CompoundLease.BeforeRelease {
-    private static final Logger log = LoggerFactory.getLogger(Election.class);
-
+/** One term of a leader, or of a partition's owner: {@code elected}, then {@code deposed}, and only then the release. */
+public final class LeaderTerm implements CompoundLease.BeforeRelease {
     /** Bounded, because the listener may need a monitor that the resigning thread holds. */
     private static final long RESIGN_WAIT = 3000 * Scheduler.MILLI;
 
-    final CompoundLease lease;
+    public final CompoundLease lease;
 
     private final ClientContext context;
     private final Election.Listener listener;
+    private final FailureLog failures;
     private final CompletableFuture<Boolean> deposed = new CompletableFuture<>();
 
     // Guarded by this object's monitor.
@@ -40,14 +38,15 @@ final class LeaderTerm implements CompoundLease.BeforeRelease {
     /** The thread that is in the listener. */
     private volatile @Nullable Thread speaker;
 
-    LeaderTerm(ClientContext context, HeldLease won, Election.Listener listener) {
+    public LeaderTerm(ClientContext context, HeldLease won, Election.Listener listener, FailureLog failures) {
+        this.failures = failures;
         this.context = context;
         this.listener = listener;
         lease = CompoundLease.of(List.of(won), Scheduler.NEVER, null, this);
     }
 
     /** Tells the listener, on a callback thread, unless the term is over. False means that it threw. Safe to repeat. */
-    boolean begin() {
+    public boolean begin() {
         if (!begun) {
             speaker = Thread.currentThread();
             lease.onLost(this::lost);
@@ -55,7 +54,7 @@ final class LeaderTerm implements CompoundLease.BeforeRelease {
             context.retries.whenDone(lease.ended, () -> {
                 var unused = start();
             });
-            announced = lease.isValid();
+            announced = lease.isValid() && !isOver();
             accepted = !announced || announce();
             begun = true;
         }
@@ -78,8 +77,20 @@ final class LeaderTerm implements CompoundLease.BeforeRelease {
     }
 
     /** Completes when the listener has been told of the end, and the lock has been let go. */
-    CompletableFuture<Void> ended() {
+    public CompletableFuture<Void> ended() {
         return CompletableFuture.allOf(deposed, lease.ended);
+    }
+
+    /** Ends the term without blocking, and keeps the lease valid until the listener has been told. Safe to repeat. */
+    public void handOver() {
+        context.retries.whenDone(start(), () -> {
+            var unused = lease.startRelease();
+        });
+    }
+
+    /** Tells whether the calling thread is in the listener. */
+    public boolean isInListener() {
+        return speaker == Thread.currentThread();
     }
 
     void resign() {
@@ -97,7 +108,7 @@ final class LeaderTerm implements CompoundLease.BeforeRelease {
 
     @Override
     public void await(CompletableFuture<?> release) {
-        if (speaker != Thread.currentThread()) {
+        if (!isInListener()) {
             Polling.until(release::isDone, Scheduler.MILLI, RESIGN_WAIT);
         }
     }
@@ -108,7 +119,7 @@ final class LeaderTerm implements CompoundLease.BeforeRelease {
             return true;
         } catch (Throwable e) {
             begun = true;
-            log.error("The leader of election {} failed to take office, and resigns", Text.quote(lease.name()), e);
+            failures.log().error(failures.atStart(), Text.quote(lease.name()), e);
             return false;
         }
     }
@@ -119,6 +130,10 @@ final class LeaderTerm implements CompoundLease.BeforeRelease {
         }
         // Keeps the lock from others while the listener is told on another thread.
         Polling.until(deposed::isDone, Scheduler.MILLI, ClientContext.LISTENER_WAIT);
+    }
+
+    private synchronized boolean isOver() {
+        return over;
     }
 
     /** Notes the end, and tells whether the listener is free to hear of it. */
@@ -150,7 +165,7 @@ final class LeaderTerm implements CompoundLease.BeforeRelease {
                     listener.deposed(why);
                 }
             } catch (Throwable e) {
-                log.error("The leader of election {} failed on being deposed", Text.quote(lease.name()), e);
+                failures.log().error(failures.atEnd(), Text.quote(lease.name()), e);
             } finally {
                 speaker = null;
                 told = true;
@@ -160,4 +175,7 @@ final class LeaderTerm implements CompoundLease.BeforeRelease {
             deposed.complete(true);
         }
     }
+
+    /** Where a listener's exceptions go, and with what messages. Each has a place for the lock's name. */
+    public record FailureLog(Logger log, String atStart, String atEnd) {}
 }
