@@ -7,7 +7,8 @@ import java.util.List;
 
 /** Plays every scene on a throw-away Redis, and exits with 1 if an outcome is not the promised one. */
 public final class Demo {
-    static final List<Scene> SCENES = List.of(new TicketSale(), new LongJob(), new KilledHolder(), new FrozenHolder());
+    static final List<Scene> SCENES =
+            List.of(new TicketSale(), new LongJob(), new KilledHolder(), new FrozenHolder(), new FencedHolder());
 
     private Demo() {}
 

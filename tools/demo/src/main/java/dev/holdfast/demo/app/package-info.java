@@ -1,4 +1,4 @@
-/** Three small programs that use Holdfast as an application would. Read {@code Seller} first. */
+/** Small programs that use Holdfast as an application would. Read {@code Seller} first. */
 @NullMarked
 package dev.holdfast.demo.app;
 
