@@ -22,10 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** {@code holdfast run --every}. The tests place the start of a period by their choice of zone. */
 class EveryIT {
-    /** Where it is about noon, so that no day ends during a test. */
-    private static final ZoneOffset NOON = whereDayStartsAt(Instant.now().minus(Duration.ofHours(12)));
-
-    private static final String DAILY = "holdfast run x --every 1d --zone " + NOON;
+    private final String daily = dailyRun();
 
     @AutoClose
     private final RedisServer redis = RedisServer.start();
@@ -42,8 +39,9 @@ class EveryIT {
 
     /** For the tests of the other stores. */
     static void assertRunsOnce(Shell shell) throws Exception {
-        assertThat(shell.run(DAILY + " -- echo ran").quiet(0).out()).isEqualTo("ran\n");
-        assertThat(shell.run(DAILY + " -- echo ran")
+        String daily = dailyRun();
+        assertThat(shell.run(daily + " -- echo ran").quiet(0).out()).isEqualTo("ran\n");
+        assertThat(shell.run(daily + " -- echo ran")
                         .failed(0, "has had its run")
                         .out())
                 .isEmpty();
@@ -53,7 +51,7 @@ class EveryIT {
     void ofMachinesThatStartTogetherOneRunsAndTheOthersSayWhyNot() throws Exception {
         List<Shell.Job> machines = new ArrayList<>();
         for (String zone : List.of("UTC", "Asia/Kolkata", "America/New_York")) {
-            machines.add(shell.start("TZ=" + zone + " exec " + DAILY + " -- sh -c 'echo $PPID >> runner; read line'"));
+            machines.add(shell.start("TZ=" + zone + " exec " + daily + " -- sh -c 'echo $PPID >> runner; read line'"));
         }
         long runner = shell.awaitProcess("runner").pid();
         machines.sort((a, b) ->
@@ -64,7 +62,7 @@ class EveryIT {
         machines.get(2).type("done\n");
         machines.get(2).result().quiet(0);
 
-        shell.run(DAILY + " -- sh -c 'echo late >> runner'").failed(0, "\"x\"", "has had its run");
+        shell.run(daily + " -- sh -c 'echo late >> runner'").failed(0, "\"x\"", "has had its run");
         assertThat(shell.awaitFile("runner")).isEqualTo(Long.toString(runner));
     }
 
@@ -85,12 +83,12 @@ class EveryIT {
 
     @Test
     void aMissingCommandLeavesThePeriodToOthersAndOneThatFailsUsesItUp() throws Exception {
-        shell.run(DAILY + " -- ./missing").failed(127, "./missing");
+        shell.run(daily + " -- ./missing").failed(127, "./missing");
 
-        shell.run(DAILY + " -- sh -c 'exit 3'").quiet(3);
+        shell.run(daily + " -- sh -c 'exit 3'").quiet(3);
 
         assertThat(holdfast.getMutex("x").holder()).isEmpty();
-        shell.run(DAILY + " -- false").failed(0, "has had its run");
+        shell.run(daily + " -- false").failed(0, "has had its run");
     }
 
     @Test
@@ -108,9 +106,9 @@ class EveryIT {
     void aWaitOutlastsAnEarlierRunAndASignalEndsItWithoutUsingUpThePeriod() throws Exception {
         Shell.Job patient;
         try (Lease earlier = holdfast.getMutex("x").acquire()) {
-            Shell.Job stopped = shell.start("exec " + DAILY + " --wait forever -- echo ran");
-            patient = shell.start("exec " + DAILY + " --wait 3m -- echo ran");
-            shell.run(DAILY + " --wait 100ms -- false").failed(0, "running elsewhere");
+            Shell.Job stopped = shell.start("exec " + daily + " --wait forever -- echo ran");
+            patient = shell.start("exec " + daily + " --wait 3m -- echo ran");
+            shell.run(daily + " --wait 100ms -- false").failed(0, "running elsewhere");
             Shell.until(() -> holdfast.admin().inspect("x").waiters().size() == 2);
 
             stopped.signal("TERM");
@@ -122,13 +120,19 @@ class EveryIT {
 
     @Test
     void aLostLeaseStopsTheCommand() throws Exception {
-        Shell.Job job = shell.start("exec " + DAILY + " -- sh -c 'echo $$ > command; exec sleep 600'");
+        Shell.Job job = shell.start("exec " + daily + " -- sh -c 'echo $$ > command; exec sleep 600'");
         ProcessHandle command = shell.awaitProcess("command");
 
         holdfast.admin().forceRelease("x", "stuck");
 
         job.result().failed(79, "stuck");
         assertThat(Shell.isRunning(command)).isFalse();
+    }
+
+    /** Counts the days of a zone where it is noon, so that none ends during a test. */
+    private static String dailyRun() {
+        return "holdfast run x --every 1d --zone "
+                + whereDayStartsAt(Instant.now().minus(Duration.ofHours(12)));
     }
 
     private static ZoneOffset whereDayStartsAt(Instant time) {
