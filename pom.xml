@@ -26,6 +26,7 @@
     <module>holdfast-jdbc</module>
     <module>holdfast-micrometer</module>
     <module>holdfast-spring-boot-starter</module>
+    <module>holdfast-kotlin</module>
     <module>holdfast-cli</module>
     <module>holdfast-bom</module>
     <module>verification/testkit</module>
@@ -104,6 +105,11 @@
       <dependency>
         <groupId>dev.holdfast</groupId>
         <artifactId>holdfast-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.holdfast</groupId>
+        <artifactId>holdfast-kotlin</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -51,6 +51,11 @@
       </dependency>
       <dependency>
         <groupId>dev.holdfast</groupId>
+        <artifactId>holdfast-kotlin</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.holdfast</groupId>
         <artifactId>holdfast-store-contract</artifactId>
         <version>${project.version}</version>
       </dependency>

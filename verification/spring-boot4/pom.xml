@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>holdfast-spring-boot4-tests</artifactId>
-  <description>Not published: runs the starter and its tests, as compiled for Boot 3.5, on the newest Boot 4.</description>
+  <description>Not published: runs the starter, the Kotlin module and their tests, as compiled for Boot 3.5, on the newest Boot 4.</description>
 
   <properties>
     <spring-boot4.version>4.2.0</spring-boot4.version>
@@ -37,6 +37,21 @@
     <dependency>
       <groupId>dev.holdfast</groupId>
       <artifactId>holdfast-spring-boot-starter</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.holdfast</groupId>
+      <artifactId>holdfast-kotlin</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlin</groupId>
+      <artifactId>kotlin-reflect</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlinx</groupId>
+      <artifactId>kotlinx-coroutines-reactor</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -215,6 +230,17 @@
               <workingDirectory>${project.basedir}/../../holdfast-spring-boot-starter</workingDirectory>
               <failIfNoTests>true</failIfNoTests>
               <skipTests>${starter-tests.skip}</skipTests>
+            </configuration>
+          </execution>
+          <execution>
+            <id>kotlin-tests</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <testClassesDirectory>${project.basedir}/../../holdfast-kotlin/target/test-classes</testClassesDirectory>
+              <workingDirectory>${project.basedir}/../../holdfast-kotlin</workingDirectory>
+              <failIfNoTests>true</failIfNoTests>
             </configuration>
           </execution>
         </executions>

@@ -28,6 +28,7 @@ record LockedCall(MethodPlan plan, Holdfast holdfast, MethodInvocation invocatio
             case STAGE -> new StageCall(this).start();
             case MONO -> ReactiveCall.mono(this);
             case FLUX -> ReactiveCall.flux(this);
+            case SUSPENDING, FLOW -> CoroutineCall.start(this);
         };
     }
 

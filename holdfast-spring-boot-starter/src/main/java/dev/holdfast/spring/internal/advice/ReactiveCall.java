@@ -14,18 +14,25 @@ import java.util.List;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import org.springframework.core.KotlinDetector;
+import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /** One subscription to a locked {@code Mono} or {@code Flux}. The method is called once its locks are held. */
 final class ReactiveCall {
+    private static final boolean COROUTINES =
+            ClassUtils.isPresent("kotlinx.coroutines.reactor.MonoKt", ReactiveCall.class.getClassLoader());
+
     private final LockedCall call;
+    private final Body body;
     private final CallLeases leases;
     private final @Nullable LeaseScope outer;
 
-    private ReactiveCall(LockedCall call, ContextView context) {
+    private ReactiveCall(LockedCall call, Body body, ContextView context) {
         this.call = call;
+        this.body = body;
         this.leases = call.newLeases();
         this.outer = context.getOrDefault(LeaseScope.class, null);
     }
@@ -35,10 +42,14 @@ final class ReactiveCall {
         return flux(call).singleOrEmpty();
     }
 
-    /** The resource exists before anything is asked for, so a cancellation finds it at whatever stage. */
     static Flux<Object> flux(LockedCall call) {
+        return flux(call, LockedCall::proceed);
+    }
+
+    /** The resource exists before anything is asked for, so a cancellation finds it at whatever stage. */
+    static Flux<Object> flux(LockedCall call, Body body) {
         return Flux.usingWhen(
-                Mono.deferContextual(context -> Mono.just(new ReactiveCall(call, context))),
+                Mono.deferContextual(context -> Mono.just(new ReactiveCall(call, body, context))),
                 ReactiveCall::run,
                 done -> Mono.empty(),
                 ReactiveCall::releaseAfter,
@@ -50,34 +61,51 @@ final class ReactiveCall {
      * suspended, and makes it depend on the locked calls around it.
      */
     static @Nullable Object insideTransaction(MethodInvocation invocation, boolean locked) throws Throwable {
+        if (isCoroutine(invocation.getMethod())) {
+            return CoroutineCall.insideTransaction(invocation, locked);
+        }
         Object result =
                 locked && !ReactiveTransactions.isInBlockingTransaction() ? deferred(invocation) : invocation.proceed();
-        Mono<Object> guard = ReactiveTransactions.join()
+        return guarded(result);
+    }
+
+    /** Makes the subscriber's transaction depend on the locked calls around it. */
+    static Mono<Object> guard() {
+        return ReactiveTransactions.join()
                 .flatMap(transaction -> Mono.deferContextual(view -> {
                     transaction.dependOn(LeaseScope.holdsOf(view.getOrDefault(LeaseScope.class, null)));
                     return Mono.empty();
                 }));
+    }
+
+    static @Nullable Object guarded(@Nullable Object result) {
         if (result instanceof Mono<?> mono) {
-            return guard.then(mono);
+            return guard().then(mono);
         }
-        return result instanceof Publisher<?> publisher ? Flux.concat(guard, publisher) : result;
+        return result instanceof Publisher<?> publisher ? Flux.concat(guard(), publisher) : result;
     }
 
     /** The advice returns a {@code Mono} or a {@code Flux}, which fits no other type of publisher. */
     static boolean isReactive(Method method) {
         Class<?> type = method.getReturnType();
-        return type == Mono.class || type == Flux.class || type == Publisher.class;
+        return type == Mono.class || type == Flux.class || type == Publisher.class || isCoroutine(method);
+    }
+
+    private static boolean isCoroutine(Method method) {
+        return COROUTINES
+                && (KotlinDetector.isSuspendingFunction(method)
+                        || method.getReturnType().getName().equals("kotlinx.coroutines.flow.Flow"));
     }
 
     /** A reactive manager calls the method after the lock's advice has returned. By then only the context has the scope. */
     private static Publisher<Object> deferred(MethodInvocation invocation) {
         Flux<Object> work =
-                Flux.deferContextual(view -> callIn(view.get(LeaseScope.class), invocation, ReactiveTransaction.NONE));
+                Flux.deferContextual(view -> callIn(view.get(LeaseScope.class), invocation, LockedCall::proceed, ReactiveTransaction.NONE));
         return invocation.getMethod().getReturnType() == Mono.class ? work.singleOrEmpty() : work;
     }
 
     /** Calls the method in its scope. What it throws becomes the error of the result. */
-    private static Flux<Object> callIn(LeaseScope scope, MethodInvocation invocation, ReactiveTransaction transaction) {
+    static Flux<Object> callIn(LeaseScope scope, MethodInvocation invocation, Body body, ReactiveTransaction transaction) {
         // A cancellation must not free the locks under the method's own code.
         List<SharedLease> holds =
                 scope.own().stream().filter(SharedLease::retain).toList();
@@ -86,7 +114,7 @@ final class ReactiveCall {
                 return Flux.empty();
             }
             transaction.dependOn(holds);
-            return LockedCall.proceed(scope, invocation) instanceof Publisher<?> work
+            return body.call(scope, invocation) instanceof Publisher<?> work
                     ? Flux.from(work)
                     : Flux.error(new IllegalStateException(
                             invocation.getMethod().getName() + " returned null. Return an empty Mono or Flux."));
@@ -122,12 +150,18 @@ final class ReactiveCall {
 
     private Flux<Object> work(ReactiveTransaction transaction) {
         LeaseScope scope = LeaseScope.inside(outer, leases.holds());
-        return callIn(scope, call.invocation(), transaction)
+        return callIn(scope, call.invocation(), body, transaction)
                 .doOnNext(element -> scope.own().forEach(SharedLease::check))
                 .contextWrite(context -> context.put(LeaseScope.class, scope).put(Lease.class, scope.lease()));
     }
 
     private Mono<?> releaseAfter(Throwable failure) {
         return Mono.fromFuture(() -> leases.release(failure, false).exceptionally(same -> null), true);
+    }
+
+    /** Calls the method, and gives its work as a publisher. */
+    interface Body {
+        @Nullable
+        Object call(LeaseScope scope, MethodInvocation invocation) throws Throwable;
     }
 }

@@ -35,7 +35,18 @@ public record AnnotatedMethod(Class<?> type, Method method) {
     }
 
     ResolvableType returnType() {
-        return ResolvableType.forMethodReturnType(method, type);
+        return isSuspending()
+                ? ResolvableType.forMethodParameter(method, parameterCount(), type).getGeneric()
+                : ResolvableType.forMethodReturnType(method, type);
+    }
+
+    boolean isSuspending() {
+        return KotlinDetector.isSuspendingFunction(method);
+    }
+
+    /** Leaves out the continuation that Kotlin adds to a suspending function. */
+    int parameterCount() {
+        return method.getParameterCount() - (isSuspending() ? 1 : 0);
     }
 
     boolean isAsync() {
@@ -47,16 +58,18 @@ public record AnnotatedMethod(Class<?> type, Method method) {
         int modifiers = method.getModifiers();
         // The methods of a repository or a client interface are final, but they are advised through the interface.
         boolean generated = Proxy.isProxyClass(type);
+        String cure = KotlinDetector.isKotlinType(type)
+                ? "Make it \"open\", or use the kotlin-spring compiler plugin."
+                : "Remove \"final\".";
         refuseIf(Modifier.isPrivate(modifiers), "a private method. Make it public, and call it from another bean.");
         refuseIf(Modifier.isStatic(modifiers), "a static method. Make it an instance method.");
-        refuseIf(Modifier.isFinal(type.getModifiers()) && !generated, "a final class. Remove \"final\".");
-        refuseIf(Modifier.isFinal(modifiers) && !generated, "a final method. Remove \"final\".");
+        refuseIf(Modifier.isFinal(type.getModifiers()) && !generated, "a final class. " + cure);
+        refuseIf(Modifier.isFinal(modifiers) && !generated, "a final method. " + cure);
         refuseIf(
                 !Modifier.isPublic(modifiers)
                         && !Modifier.isProtected(modifiers)
                         && !method.getDeclaringClass().getPackageName().equals(type.getPackageName()),
                 "a package-private method of a class in another package. Make it public.");
-        refuseIf(KotlinDetector.isSuspendingFunction(method), "a suspending function here. Return a Mono.");
     }
 
     @Override

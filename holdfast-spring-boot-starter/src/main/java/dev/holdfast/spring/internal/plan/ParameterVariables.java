@@ -2,7 +2,9 @@ package dev.holdfast.spring.internal.plan;
 
 import java.lang.reflect.Method;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.ParameterNameDiscoverer;
@@ -20,21 +22,22 @@ final class ParameterVariables {
     /** The names at the annotation win, since an override may have renamed the parameters. */
     ParameterVariables(AnnotatedMethod annotated, Method declaration) {
         this.annotated = annotated;
-        for (int i = 0; i < annotated.method().getParameterCount(); i++) {
+        for (int i = 0; i < annotated.parameterCount(); i++) {
             positions.put("p" + i, i);
             positions.put("a" + i, i);
         }
         @Nullable String[] declared = NAMES.getParameterNames(declaration);
         @Nullable String[] names = declared != null ? declared : NAMES.getParameterNames(annotated.method());
-        for (int i = 0; names != null && i < names.length; i++) {
-            positions.put(names[i], i);
-        }
+        List<String> own = names == null
+                ? List.of()
+                : Stream.of(names).limit(annotated.parameterCount()).toList();
+        own.forEach(name -> positions.put(name, own.indexOf(name)));
         if (positions.isEmpty()) {
             choices = "The method has none.";
         } else if (names == null) {
             choices = "Compile with -parameters, or use #p0, #p1 and so on.";
         } else {
-            choices = "Use #" + String.join(", #", names) + ".";
+            choices = "Use #" + String.join(", #", own) + ".";
         }
     }
 

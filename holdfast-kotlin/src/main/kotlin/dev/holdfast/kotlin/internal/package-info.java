@@ -1,0 +1,2 @@
+/** Ties a lease to a coroutine, so that each ends when the other does. */
+package dev.holdfast.kotlin.internal;
