@@ -167,4 +167,58 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- As in the parent, with Dokka in place of Javadoc. -->
+    <profile>
+      <id>documents</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jetbrains.dokka</groupId>
+            <artifactId>dokka-maven-plugin</artifactId>
+            <version>2.2.0</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>dokka</goal>
+                </goals>
+                <configuration>
+                  <offlineMode>true</offlineMode>
+                  <perPackageOptions>
+                    <packageOptions>
+                      <matchingRegex>.*\.internal</matchingRegex>
+                      <suppress>true</suppress>
+                    </packageOptions>
+                  </perPackageOptions>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- Dokka's own jar would carry the time of the build. -->
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>javadoc</id>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <classifier>javadoc</classifier>
+                  <classesDirectory>${project.build.directory}/dokka</classesDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

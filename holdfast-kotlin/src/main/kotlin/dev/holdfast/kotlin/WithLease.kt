@@ -63,4 +63,12 @@ public suspend fun Job.withLease(
 ): Job.Outcome = runTask(block) { task -> runAsync(tick, wait, task) }
 
 /** A task has no endless wait, so the longest one stands for it. */
-private fun Duration.toTaskWait(): JavaDuration = (if (this == Duration.INFINITE) 36_500.days else this).toJavaDuration()
+private fun Duration.toTaskWait(): JavaDuration = (
+    if (this ==
+        Duration.INFINITE
+    ) {
+        36_500.days
+    } else {
+        this
+    }
+    ).toJavaDuration()

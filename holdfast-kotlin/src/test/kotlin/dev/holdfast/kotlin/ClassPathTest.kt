@@ -54,7 +54,9 @@ class ClassPathTest {
     }
 
     class Plain : Callable<String> {
-        override fun call() = Holdfast.connect("memory:").use { runBlocking { it.getMutex("a").withLease { it.name() } } }
+        override fun call() = Holdfast.connect("memory:").use {
+            runBlocking { it.getMutex("a").withLease { it.name() } }
+        }
     }
 
     class Suspending : Callable<String> {

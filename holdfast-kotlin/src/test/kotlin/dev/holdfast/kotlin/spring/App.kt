@@ -11,7 +11,13 @@ import kotlin.reflect.KClass
 /** A small application with the annotations on. */
 class App(holdfast: Holdfast, vararg beans: KClass<*>, properties: Map<String, Any> = emptyMap()) : AutoCloseable {
     val context = AnnotationConfigApplicationContext().apply {
-        registerBean(Holdfast::class.java, Supplier { holdfast }, BeanDefinitionCustomizer { it.destroyMethodName = "" })
+        registerBean(
+            Holdfast::class.java,
+            Supplier {
+                holdfast
+            },
+            BeanDefinitionCustomizer { it.destroyMethodName = "" },
+        )
         environment.propertySources.addFirst(MapPropertySource("test", properties))
         beans.forEach { register(it.java) }
         register(HoldfastAnnotationAutoConfiguration::class.java)

@@ -59,7 +59,9 @@ class ReactiveTransactionTest : Clients() {
 
     @Test
     fun `a loss rolls back a transaction that the function begins, even if that cannot be cancelled`() {
-        assertRollsBack { ledger.locked { withContext(NonCancellable) { ledger.required { store.forceRelease("a") } } } }
+        assertRollsBack {
+            ledger.locked { withContext(NonCancellable) { ledger.required { store.forceRelease("a") } } }
+        }
         assertRollsBack {
             ledger.locked {
                 withContext(NonCancellable) { ledger.requiredFlow(flow<Int> { store.forceRelease("a") }).collect() }

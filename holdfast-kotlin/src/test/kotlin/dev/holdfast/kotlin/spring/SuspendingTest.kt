@@ -169,7 +169,11 @@ class SuspendingTest : Clients() {
         val work = Work()
 
         val detached = shop.locked {
-            listOf(CoroutineScope(currentCoroutineContext() + Job()).launch { work.run() }).also { work.started.await() }
+            listOf(
+                CoroutineScope(currentCoroutineContext() + Job()).launch {
+                    work.run()
+                },
+            ).also { work.started.await() }
         }
 
         assertThat(isLocked("a")).isFalse()

@@ -10,6 +10,7 @@ final class Api {
             "dev.holdfast.memory",
             "dev.holdfast.redis",
             "dev.holdfast.jdbc",
+            "dev.holdfast.kotlin",
             "dev.holdfast.micrometer",
             "dev.holdfast.spring",
             "dev.holdfast.spring.autoconfigure",

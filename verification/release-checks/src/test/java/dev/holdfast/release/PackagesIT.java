@@ -28,6 +28,18 @@ class PackagesIT {
     }
 
     @Test
+    void onlyTheKotlinModuleBringsKotlin() {
+        String needed = "project/dependencies/dependency[not(optional='true')]";
+
+        assertThat(select(Product.pom("holdfast-kotlin"), needed + "/artifactId"))
+                .containsOnly("holdfast-core", "kotlin-stdlib", "kotlinx-coroutines-core-jvm");
+        assertThat(Product.MODULES)
+                .filteredOn(module -> select(Product.pom(module), needed + "/artifactId").stream()
+                        .anyMatch(artifact -> artifact.contains("kotlin")))
+                .containsOnly("holdfast-kotlin");
+    }
+
+    @Test
     void theContractSuiteNeedsOnlyTheCoreAndTestLibraries() {
         assertThat(select(Product.pom("holdfast-store-contract"), "project/dependencies/dependency/artifactId"))
                 .containsOnly("holdfast-core", "junit-jupiter", "assertj-core", "awaitility");

@@ -1,6 +1,8 @@
 package dev.holdfast.spring.internal.advice;
 
 import dev.holdfast.ConfigurationException;
+import dev.holdfast.Lease;
+import dev.holdfast.LeaseLoss;
 import dev.holdfast.LeaseLostException;
 import dev.holdfast.spring.internal.lease.Failures;
 import dev.holdfast.spring.internal.lease.LeaseScope;
@@ -8,19 +10,15 @@ import dev.holdfast.spring.internal.lease.SharedLease;
 import dev.holdfast.spring.internal.plan.ReturnKind;
 import dev.holdfast.spring.internal.transaction.ReactiveTransaction;
 import dev.holdfast.spring.internal.transaction.ReactiveTransactions;
-import dev.holdfast.Lease;
-import dev.holdfast.LeaseLoss;
 import java.util.Collections;
-import java.util.Map;
-import java.util.WeakHashMap;
-import reactor.core.publisher.Sinks;
-import java.util.stream.Stream;
-import reactor.util.context.ContextView;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.WeakHashMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import kotlin.ResultKt;
 import kotlin.coroutines.Continuation;
 import kotlin.coroutines.ContinuationInterceptor;
@@ -41,6 +39,8 @@ import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.core.KotlinDetector;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+import reactor.util.context.ContextView;
 
 /**
  * One run of a locked Kotlin function: a suspending one, or one that returns a {@code Flow}. Spring's advice sees coroutines
@@ -76,7 +76,8 @@ final class CoroutineCall {
         Flux<Object> work = locked(call, ((Continuation<?>) arguments[arguments.length - 1]).getContext());
         return call.plan().returnKind() == ReturnKind.FLOW
                 ? work
-                : work.singleOrEmpty().switchIfEmpty(Mono.justOrEmpty(call.plan().nothing()));
+                : work.singleOrEmpty()
+                        .switchIfEmpty(Mono.justOrEmpty(call.plan().nothing()));
     }
 
     /** Does for a coroutine what {@link ReactiveCall#insideTransaction} does for a publisher. */
@@ -84,10 +85,11 @@ final class CoroutineCall {
         boolean blocking = ReactiveTransactions.isInBlockingTransaction();
         if (isSuspending(invocation)) {
             if (locked && blocking) {
-                throw new ConfigurationException("The suspending function "
-                        + invocation.getMethod().getName()
-                        + " is @Transactional with a blocking transaction manager, which would commit before the function"
-                        + " starts. Move the transaction to a function that does not suspend, or use a reactive manager.");
+                throw new ConfigurationException(
+                        "The suspending function "
+                                + invocation.getMethod().getName()
+                                + " is @Transactional with a blocking transaction manager, which would commit before the function"
+                                + " starts. Move the transaction to a function that does not suspend, or use a reactive manager.");
             }
             return ReactiveCall.guarded(invocation.proceed());
         }
@@ -95,11 +97,13 @@ final class CoroutineCall {
             // The transaction's advice collects in a context of its own, so ours comes through Reactor's.
             return ReactiveFlowKt.asFlow(ReactiveCall.guard().thenMany(Flux.deferContextual(view -> {
                 CoroutineCall call = view.get(CoroutineCall.class);
-                return ReactiveCall.callIn(call.lease.scope, invocation, bodyIn(call.context), ReactiveTransaction.NONE);
+                return ReactiveCall.callIn(
+                        call.lease.scope, invocation, bodyIn(call.context), ReactiveTransaction.NONE);
             })));
         }
         return invocation.proceed() instanceof Flow<?> flow
-                ? FlowKt.onStart(flow, (collector, next) -> MonoKt.awaitSingleOrNull(ReactiveCall.guard(), anyResult(next)))
+                ? FlowKt.onStart(
+                        flow, (collector, next) -> MonoKt.awaitSingleOrNull(ReactiveCall.guard(), anyResult(next)))
                 : null;
     }
 
@@ -126,8 +130,8 @@ final class CoroutineCall {
     private Flux<Object> run(MethodInvocation invocation) throws Throwable {
         Publisher<?> work = isSuspending(invocation) ? callSuspending(invocation) : callFlow(invocation);
         return Flux.usingWhen(
-                Mono.fromSupplier(
-                        () -> lease.scope.own().stream().filter(SharedLease::retain).toList()),
+                Mono.fromSupplier(() ->
+                        lease.scope.own().stream().filter(SharedLease::retain).toList()),
                 holds -> holds.size() < lease.scope.own().size() ? cancel(List.of()) : untilLost(work),
                 this::letGo,
                 (holds, failure) -> letGo(holds),

@@ -53,7 +53,8 @@ public final class CoroutineLease extends AbstractCoroutineContextElement
     /** Completes when the coroutines that have been cancelled have ended. Any other was detached on purpose. */
     public CompletableFuture<Void> cancelledWorkEnded() {
         CompletableFuture<?>[] ends = running.entrySet().stream()
-                .filter(entry -> entry.getKey().isCancelled() && !entry.getValue().isDone())
+                .filter(entry ->
+                        entry.getKey().isCancelled() && !entry.getValue().isDone())
                 .map(Map.Entry::getValue)
                 .toArray(CompletableFuture<?>[]::new);
         // While they wind down, they may start and cancel more.

@@ -99,13 +99,14 @@ final class ReactiveCall {
 
     /** A reactive manager calls the method after the lock's advice has returned. By then only the context has the scope. */
     private static Publisher<Object> deferred(MethodInvocation invocation) {
-        Flux<Object> work =
-                Flux.deferContextual(view -> callIn(view.get(LeaseScope.class), invocation, LockedCall::proceed, ReactiveTransaction.NONE));
+        Flux<Object> work = Flux.deferContextual(
+                view -> callIn(view.get(LeaseScope.class), invocation, LockedCall::proceed, ReactiveTransaction.NONE));
         return invocation.getMethod().getReturnType() == Mono.class ? work.singleOrEmpty() : work;
     }
 
     /** Calls the method in its scope. What it throws becomes the error of the result. */
-    static Flux<Object> callIn(LeaseScope scope, MethodInvocation invocation, Body body, ReactiveTransaction transaction) {
+    static Flux<Object> callIn(
+            LeaseScope scope, MethodInvocation invocation, Body body, ReactiveTransaction transaction) {
         // A cancellation must not free the locks under the method's own code.
         List<SharedLease> holds =
                 scope.own().stream().filter(SharedLease::retain).toList();

@@ -36,7 +36,8 @@ public record AnnotatedMethod(Class<?> type, Method method) {
 
     ResolvableType returnType() {
         return isSuspending()
-                ? ResolvableType.forMethodParameter(method, parameterCount(), type).getGeneric()
+                ? ResolvableType.forMethodParameter(method, parameterCount(), type)
+                        .getGeneric()
                 : ResolvableType.forMethodReturnType(method, type);
     }
 

@@ -106,8 +106,8 @@ public enum ReturnKind {
         // For Kotlin, this is true of a nullable type.
         boolean optional = new MethodParameter(annotated.method(), -1).isOptional();
         if (!optional && !value.getName().equals("kotlin.Unit") && !EMPTY.containsKey(value)) {
-            throw new IllegalArgumentException("A skipped call has no " + value.getName()
-                    + " to return. Return Unit, a nullable type or a Flow.");
+            throw new IllegalArgumentException(
+                    "A skipped call has no " + value.getName() + " to return. Return Unit, a nullable type or a Flow.");
         }
         return EMPTY.get(value);
     }
