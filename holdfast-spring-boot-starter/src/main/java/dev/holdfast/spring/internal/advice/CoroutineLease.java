@@ -120,8 +120,8 @@ public final class CoroutineLease extends AbstractCoroutineContextElement
     private void cancelIfAsked(Job job) {
         CancellationException cause;
         synchronized (this) {
-            // Advice that repeats the call starts the method again.
-            if (first != null && !first.isCompleted()) {
+            // Advice that repeats the call starts the method again. After a cancellation, a new job is clean-up.
+            if (first != null && (!first.isCompleted() || cancellation != null)) {
                 return;
             }
             first = job;
