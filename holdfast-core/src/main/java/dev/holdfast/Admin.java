@@ -1,5 +1,7 @@
 package dev.holdfast;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -53,6 +55,30 @@ public interface Admin {
      * confirmed with its clients, which takes a second or two if there is any.
      */
     List<Deadlock> deadlocks();
+
+    /**
+     * Finds the calls that waited for a name or held it at some time from {@code from} to {@code to}, by the store's
+     * clock. Give the same time twice to ask who held it then. It reads what clients with {@code ?history=} on their URI
+     * have recorded, and this client need not be one of them.
+     *
+     * @param pattern a name, or a pattern as in {@link #list(String, int, String)}
+     * @param limit 1 to 10,000; the newest calls are kept
+     * @throws ConfigurationException if the store cannot keep a history, as ZooKeeper cannot
+     */
+    History history(String pattern, Instant from, Instant to, int limit);
+
+    /** Like {@link #history(String, Instant, Instant, int)}, for the period that ends now. */
+    History history(String pattern, Duration period, int limit);
+
+    /**
+     * Finds, in the history, the names with the most waiting in the period that ends now. The worst comes first. A wait
+     * counts once it has ended; {@link #inspect} shows those that go on.
+     *
+     * @param pattern a name, or a pattern as in {@link #list(String, int, String)}
+     * @param limit 1 to 1,000
+     * @throws ConfigurationException if the store cannot keep a history
+     */
+    List<Contention> contention(String pattern, Duration period, int limit);
 
     /** A part of a listing. */
     interface Page {

@@ -178,6 +178,15 @@ public interface Holdfast extends AutoCloseable {
         Builder maxPendingCalls(int maxPendingCalls);
 
         /**
+         * Logs one warning, with the stack of the thread that took it, for each lease that has been held for this long:
+         * 50 ms to 100 years. The lease goes on. Leaders of elections are exempt. There is no warning by default.
+         */
+        Builder longHoldWarning(Duration time);
+
+        /** Adds a listener for this client's holds and fruitless waits. It works with or without a history. */
+        Builder addHoldListener(HoldListener listener);
+
+        /**
          * Connects.
          *
          * @throws ConfigurationException if the URI is missing or malformed, the settings contradict each other, or

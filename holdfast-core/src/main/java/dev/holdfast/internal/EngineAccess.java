@@ -1,6 +1,9 @@
 package dev.holdfast.internal;
 
+import dev.holdfast.Admin;
+import dev.holdfast.Contention;
 import dev.holdfast.DistributedLock;
+import dev.holdfast.HoldListener;
 import dev.holdfast.Job;
 import dev.holdfast.Lease;
 import dev.holdfast.LockTimeoutException;
@@ -19,6 +22,12 @@ public interface EngineAccess {
     /** Has this probe, in place of any other, watch the calls that are made from now on. */
     void attach(Probe probe);
 
+    /** Has this listener, beside any others, hear of the calls that are made from now on. */
+    void addHoldListener(HoldListener listener);
+
+    /** Starts to rank this client's own waits, unless it has started, and returns the ranking. */
+    OwnWaits rankOwnWaits();
+
     /** Has this listener, in place of any other, hear of each lease that a blocking call takes from now on. */
     void onTaken(TakenListener listener);
 
@@ -36,6 +45,12 @@ public interface EngineAccess {
 
     /** Connects again after {@link #disconnect}. While the store is unreachable, it goes on in the background. */
     void reconnect();
+
+    /** The waits of one client in its last hour. */
+    interface OwnWaits {
+        /** Like {@link Admin#contention}, to the whole minute. It leaves out grants that took under a millisecond. */
+        List<Contention> top(String pattern, Duration period, int limit);
+    }
 
     /** Hears of a lease on the thread that has just taken it. It may block, and must not throw. */
     interface TakenListener {

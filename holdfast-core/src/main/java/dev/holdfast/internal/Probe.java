@@ -17,7 +17,12 @@ public interface Probe {
         /** Called once, on a thread that may run users' code. */
         default void waitEnded(Result result, long nanos, @Nullable Throwable failure) {}
 
-        /** Called on any thread, so it must not block. So are the rest. */
+        /**
+         * Shows the lease before its caller can see it. It counts only once it {@linkplain #leaseBegan begins}. Called on
+         * any thread, so it must not block. So are the rest.
+         */
+        default void leaseOffered(LeasePart lease) {}
+
         default void leaseBegan() {}
 
         default void renewalEnded(boolean confirmed) {}

@@ -40,7 +40,7 @@ public final class StoreUri {
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
     private static final Pattern DURATION = Pattern.compile("(\\d{1,6})(ms|s)");
 
-    private static final List<String> CLIENT_PARAMETERS = List.of("release");
+    private static final List<String> CLIENT_PARAMETERS = List.of("release", "history", "historySize");
 
     private final String scheme;
     private final String user;

@@ -2,6 +2,7 @@ package dev.holdfast.contract;
 
 import dev.holdfast.contract.admin.AdminContract;
 import dev.holdfast.contract.admin.DeadlockContract;
+import dev.holdfast.contract.admin.HistoryContract;
 import dev.holdfast.contract.admin.HolderContract;
 import dev.holdfast.contract.admin.OwnerIdContract;
 import dev.holdfast.contract.leases.AfterLossContract;
@@ -109,6 +110,9 @@ public abstract class StoreContract {
 
     @Nested
     class Administration extends AdminContract {}
+
+    @Nested
+    class Histories extends HistoryContract {}
 
     @Nested
     class Deadlocks extends DeadlockContract {}

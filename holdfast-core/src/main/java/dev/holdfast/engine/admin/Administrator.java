@@ -1,11 +1,14 @@
 package dev.holdfast.engine.admin;
 
 import dev.holdfast.Admin;
+import dev.holdfast.Contention;
 import dev.holdfast.Deadlock;
+import dev.holdfast.History;
 import dev.holdfast.LockState;
 import dev.holdfast.engine.deadlock.SuspectedCycles;
 import dev.holdfast.engine.deadlock.WaitGraph;
 import dev.holdfast.engine.deadlock.WaitNotice;
+import dev.holdfast.engine.history.HistoryReader;
 import dev.holdfast.engine.support.ClientContext;
 import dev.holdfast.engine.support.Polling;
 import dev.holdfast.spi.Names;
@@ -14,6 +17,8 @@ import dev.holdfast.spi.Place;
 import dev.holdfast.util.Futures;
 import dev.holdfast.util.Limits;
 import dev.holdfast.util.Scheduler;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,9 +40,11 @@ public final class Administrator implements Admin {
     private static final long CONFIRM_LIMIT = 4000 * Scheduler.MILLI;
 
     private final ClientContext context;
+    private final HistoryReader history;
 
-    public Administrator(ClientContext context) {
+    public Administrator(ClientContext context, HistoryReader history) {
         this.context = context;
+        this.history = history;
     }
 
     @Override
@@ -91,6 +98,21 @@ public final class Administrator implements Admin {
                 CONFIRM_STEP,
                 CONFIRM_LIMIT);
         return List.copyOf(confirmed);
+    }
+
+    @Override
+    public History history(String pattern, Instant from, Instant to, int limit) {
+        return history.between(Glob.orName(pattern), from, to, limit);
+    }
+
+    @Override
+    public History history(String pattern, Duration period, int limit) {
+        return history.last(Glob.orName(pattern), period, limit);
+    }
+
+    @Override
+    public List<Contention> contention(String pattern, Duration period, int limit) {
+        return history.contention(Glob.orName(pattern), period, limit);
     }
 
     private List<LockState> held(List<String> names) {

@@ -1,14 +1,21 @@
 package dev.holdfast.engine.admin;
 
+import dev.holdfast.util.Limits;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** A pattern for names. It is no regular expression, because those can take for ever over a few stars. */
-final class Glob implements Predicate<String> {
+public final class Glob implements Predicate<String> {
     private static final int ANY_TEXT = -1;
     private static final int ANY_CHARACTER = -2;
 
     private final int[] parts;
+
+    /** Returns the test for what a user has given as a name or a pattern. A name also stands for itself. */
+    public static Predicate<String> orName(String pattern) {
+        Glob glob = new Glob(Limits.text("A name or pattern", pattern));
+        return pattern.matches("[^*?\\\\]*") ? pattern::equals : glob.or(pattern::equals);
+    }
 
     Glob(String pattern) {
         int[] given = pattern.codePoints().toArray();

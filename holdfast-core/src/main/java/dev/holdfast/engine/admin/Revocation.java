@@ -1,5 +1,6 @@
 package dev.holdfast.engine.admin;
 
+import dev.holdfast.engine.history.Revocations;
 import dev.holdfast.engine.support.ClientContext;
 import dev.holdfast.engine.support.Polling;
 import dev.holdfast.spi.Holder;
@@ -10,6 +11,7 @@ import dev.holdfast.util.Text;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -82,6 +84,7 @@ record Revocation(ClientContext context, String name, String reason) {
 
     /** Each attempt looks first, because a request whose grant was removed may have won again under the same id. */
     private void remove(Predicate<Holder.Entry> which) {
+        Set<Holder.Entry> removed = ConcurrentHashMap.newKeySet();
         context.queries.ask(
                 "revoke",
                 name,
@@ -89,7 +92,14 @@ record Revocation(ClientContext context, String name, String reason) {
                         .inspect(name, Integer.MAX_VALUE, 0)
                         .thenCompose(found -> Futures.all(entries(found).stream()
                                 .filter(which)
-                                .map(entry -> context.store.revoke(name, entry.id(), reason)))));
+                                .map(entry -> context.store
+                                        .revoke(name, entry.id(), reason)
+                                        .thenAccept(was -> {
+                                            if (was) {
+                                                removed.add(entry);
+                                            }
+                                        })))));
+        Revocations.record(context, name, removed, reason);
     }
 
     private List<Holder.Entry> grants() {

@@ -5,6 +5,7 @@ import dev.holdfast.DistributedLock;
 import dev.holdfast.DistributedReadWriteLock;
 import dev.holdfast.DistributedSemaphore;
 import dev.holdfast.Election;
+import dev.holdfast.HoldListener;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Job;
 import dev.holdfast.LeaseLoss;
@@ -15,7 +16,10 @@ import dev.holdfast.Partitions;
 import dev.holdfast.engine.acquire.Acquirer;
 import dev.holdfast.engine.acquire.LocalLocks;
 import dev.holdfast.engine.admin.Administrator;
+import dev.holdfast.engine.admin.Glob;
 import dev.holdfast.engine.deadlock.WaitReporter;
+import dev.holdfast.engine.history.HistoryReader;
+import dev.holdfast.engine.history.RecentWaits;
 import dev.holdfast.engine.lease.LeaseSettings;
 import dev.holdfast.engine.locks.MultiLockView;
 import dev.holdfast.engine.locks.MutexView;
@@ -58,6 +62,7 @@ public final class Client implements Holdfast, EngineAccess {
     private final WaitReporter longWaits;
     private final LocalLocks locks;
     private final StoreConnector connector;
+    private final ClientProbes probes;
     private final LeaseSettings settings;
     private final String clientName;
     private final AtomicBoolean stopping = new AtomicBoolean();
@@ -67,12 +72,14 @@ public final class Client implements Holdfast, EngineAccess {
             LocalLocks locks,
             WaitReporter longWaits,
             StoreConnector connector,
+            ClientProbes probes,
             LeaseSettings settings,
             String clientName) {
         this.context = locks.context;
         this.locks = locks;
         this.longWaits = longWaits;
         this.connector = connector;
+        this.probes = probes;
         this.settings = settings;
         this.clientName = clientName;
     }
@@ -143,7 +150,7 @@ public final class Client implements Holdfast, EngineAccess {
 
     @Override
     public Admin admin() {
-        return new Administrator(context);
+        return new Administrator(context, new HistoryReader(context, probes::flush));
     }
 
     @Override
@@ -166,6 +173,7 @@ public final class Client implements Holdfast, EngineAccess {
         }
         endLeases();
         released = true;
+        probes.close();
         context.queries.close();
         connector.disconnect("the client is closed");
         context.clock.stop().run();
@@ -175,7 +183,18 @@ public final class Client implements Holdfast, EngineAccess {
 
     @Override
     public void attach(Probe probe) {
-        context.probe = probe;
+        probes.attach(probe);
+    }
+
+    @Override
+    public void addHoldListener(HoldListener listener) {
+        probes.recorder(null).add(listener);
+    }
+
+    @Override
+    public OwnWaits rankOwnWaits() {
+        RecentWaits waits = probes.recentWaits();
+        return (pattern, period, limit) -> waits.top(Glob.orName(pattern), period, limit);
     }
 
     @Override
@@ -204,6 +223,7 @@ public final class Client implements Holdfast, EngineAccess {
             context.state = ClientContext.State.STOPPED;
             locks.failWaiters();
             endLeases();
+            probes.flush();
             connector.disconnect("the client is stopped");
         }
     }

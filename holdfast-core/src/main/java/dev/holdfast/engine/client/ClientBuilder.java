@@ -1,13 +1,17 @@
 package dev.holdfast.engine.client;
 
 import dev.holdfast.ConfigurationException;
+import dev.holdfast.HoldListener;
 import dev.holdfast.Holdfast;
 import dev.holdfast.engine.acquire.LocalLocks;
 import dev.holdfast.engine.deadlock.WaitReporter;
+import dev.holdfast.engine.history.HistorySettings;
+import dev.holdfast.engine.history.LongHoldWarning;
 import dev.holdfast.engine.lease.LeaseSettings;
 import dev.holdfast.engine.support.ClientContext;
 import dev.holdfast.internal.ClientClock;
 import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.HistoryStore;
 import dev.holdfast.spi.NoticeStore;
 import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;
@@ -39,6 +43,9 @@ public final class ClientBuilder implements Holdfast.Builder {
     private int maxPendingCalls = 500_000;
     private boolean releasesInBackground;
     private @Nullable StoreProvider provider;
+    private @Nullable HistorySettings history;
+    private @Nullable Duration longHold;
+    private final List<HoldListener> holdListeners = new ArrayList<>();
 
     @Override
     public ClientBuilder uri(String uri) {
@@ -94,6 +101,23 @@ public final class ClientBuilder implements Holdfast.Builder {
         return this;
     }
 
+    @Override
+    public ClientBuilder longHoldWarning(Duration time) {
+        Duration given = Limits.span("The time of a long hold", time);
+        if (given.compareTo(Limits.MIN_INTERVAL) < 0) {
+            throw new IllegalArgumentException("The time of a long hold is too short: " + Text.of(given)
+                    + ". Give at least " + Text.of(Limits.MIN_INTERVAL) + ".");
+        }
+        this.longHold = given;
+        return this;
+    }
+
+    @Override
+    public ClientBuilder addHoldListener(HoldListener listener) {
+        holdListeners.add(Limits.present("The listener", listener));
+        return this;
+    }
+
     /** For a client that is built without a URI. */
     public ClientBuilder releasesInBackground(boolean releasesInBackground) {
         this.releasesInBackground = releasesInBackground;
@@ -127,6 +151,7 @@ public final class ClientBuilder implements Holdfast.Builder {
         LeaseSettings settings = leaseSettings();
         releasesInBackground =
                 address.choice("release", "awaited", "background").equals(Optional.of("background"));
+        history = HistorySettings.of(address).orElse(null);
         ClientClock clock = chosen instanceof ClientClock.Provider own ? own.clockFor(address) : ClientClock.system();
         return build(
                 settings,
@@ -153,14 +178,22 @@ public final class ClientBuilder implements Holdfast.Builder {
         WaitReporter longWaits = new WaitReporter(context, breakDeadlocks);
         LocalLocks locks = new LocalLocks(context, longWaits, releasesInBackground);
         boolean needsNotices = breakDeadlocks;
+        boolean needsHistory = history != null;
         StoreConnector connector = new StoreConnector(
-                context.store, () -> checked(opener.apply(context.ids.clientId, locks), needsNotices));
-        Client client = new Client(locks, longWaits, connector, settings, clientName);
+                context.store, () -> checked(opener.apply(context.ids.clientId, locks), needsNotices, needsHistory));
+        ClientProbes probes = new ClientProbes(context);
+        Client client = new Client(locks, longWaits, connector, probes, settings, clientName);
         try {
             if (connectLazily) {
                 connector.connectLazily();
             } else {
                 connector.connect();
+            }
+            if (needsHistory || !holdListeners.isEmpty()) {
+                holdListeners.forEach(probes.recorder(history)::add);
+            }
+            if (longHold != null) {
+                probes.add(new LongHoldWarning(context, longHold));
             }
             return client;
         } catch (RuntimeException | Error e) {
@@ -169,7 +202,12 @@ public final class ClientBuilder implements Holdfast.Builder {
         }
     }
 
-    private static Store checked(Store store, boolean needsNotices) {
+    private static Store checked(Store store, boolean needsNotices, boolean needsHistory) {
+        if (needsHistory && !(store instanceof HistoryStore)) {
+            store.close();
+            throw new ConfigurationException("This store cannot keep a history: it does not implement HistoryStore."
+                    + " Leave history out of the URI. A HoldListener can keep an audit log on any store.");
+        }
         if (needsNotices && !(store instanceof NoticeStore)) {
             store.close();
             throw new ConfigurationException(

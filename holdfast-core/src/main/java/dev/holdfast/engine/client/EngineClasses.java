@@ -9,6 +9,7 @@ import java.util.List;
 final class EngineClasses {
     /** Those that have static state. A test keeps the list whole. */
     static final List<String> NAMES = List.of(
+            "Hold$State",
             "Job$Outcome",
             "LeaseLoss$Reason",
             "LockMode",
@@ -21,6 +22,14 @@ final class EngineClasses {
             "engine.client.HostName",
             "engine.client.StoreConnector",
             "engine.deadlock.WaitReporter",
+            "engine.history.BatchSender",
+            "engine.history.CallInbox",
+            "engine.history.HistoryFormat$1",
+            "engine.history.HoldSearch",
+            "engine.history.Listeners",
+            "engine.history.LongHoldWarning",
+            "engine.history.Recorder",
+            "engine.history.Revocations",
             "engine.lease.CompoundLease$BeforeRelease",
             "engine.lease.HeldLease",
             "engine.lease.LeaseHandle",

@@ -41,6 +41,7 @@ public final class HeldLease extends AbstractLease implements LeasePart {
         this.owner = owner;
         this.token = token;
         this.since = since;
+        owner.watch.leaseOffered(this);
     }
 
     @Override

@@ -37,7 +37,7 @@ public final class ClientContext {
     public volatile EngineAccess.@Nullable TakenListener takenListener;
     public volatile String storeAddress = "";
     public volatile State state = State.OPEN;
-    private final Claimant.Origin origin;
+    public final Claimant.Origin origin;
 
     public ClientContext(ClientClock clock, Claimant.Origin origin, long outageLimit, int maxPendingCalls) {
         this.clock = clock;
@@ -61,9 +61,14 @@ public final class ClientContext {
 
     /** Describes the calling thread. */
     public Claimant claimant(@Nullable String ownerId) {
+        return new Claimant(origin, threadName(), ownerId);
+    }
+
+    /** Returns what the store's records call the calling thread. */
+    public static String threadName() {
         Thread thread = Thread.currentThread();
         // Virtual threads have no name unless they are given one.
-        return new Claimant(origin, thread.getName().isEmpty() ? "#" + thread.getId() : thread.getName(), ownerId);
+        return thread.getName().isEmpty() ? "#" + thread.getId() : thread.getName();
     }
 
     public boolean isClosed() {

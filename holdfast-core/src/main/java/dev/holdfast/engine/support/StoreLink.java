@@ -2,6 +2,7 @@ package dev.holdfast.engine.support;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.HistoryStore;
 import dev.holdfast.spi.InspectableStore;
 import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * The store as the engine sees it. It has every operation, and one that cannot be done fails with the reason: the client
  * is not connected, or the store lacks the capability.
  */
-public final class StoreLink implements RevocableStore, MarkStore, NoticeStore {
+public final class StoreLink implements RevocableStore, MarkStore, NoticeStore, HistoryStore {
     private volatile @Nullable Store store;
     private volatile String whyUnconnected = "the client has not connected yet";
 
@@ -107,6 +108,21 @@ public final class StoreLink implements RevocableStore, MarkStore, NoticeStore {
     @Override
     public CompletableFuture<Map<String, String>> notices() {
         return send(NoticeStore.class, NoticeStore::notices);
+    }
+
+    @Override
+    public CompletableFuture<Long> openHistory() {
+        return send(HistoryStore.class, HistoryStore::openHistory);
+    }
+
+    @Override
+    public CompletableFuture<Page> appendHistory(String text, long keepMillis, long maxBytes) {
+        return send(HistoryStore.class, to -> to.appendHistory(text, keepMillis, maxBytes));
+    }
+
+    @Override
+    public CompletableFuture<Page> readHistory(String cursor) {
+        return send(HistoryStore.class, to -> to.readHistory(cursor));
     }
 
     @Override

@@ -11,6 +11,7 @@ final class MemoryServer {
 
     final TestClock clock;
     final LockTable table;
+    final MemoryHistory history;
 
     private final String name;
     private int clients;
@@ -19,6 +20,7 @@ final class MemoryServer {
         this.name = name;
         clock = new TestClock(manualClock);
         table = new LockTable(clock);
+        history = new MemoryHistory(table::wallTime);
         clock.start();
     }
 

@@ -3,6 +3,7 @@ package dev.holdfast.memory.store;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.HistoryStore;
 import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
@@ -25,7 +26,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One client's link to a {@link MemoryServer}. It is public for {@code MemoryControl}, which steers it. */
-public final class MemoryStore implements RevocableStore, MarkStore, NoticeStore {
+public final class MemoryStore implements RevocableStore, MarkStore, NoticeStore, HistoryStore {
     private static final Claimant ELSEWHERE =
             new Claimant(new Claimant.Origin("elsewhere", "elsewhere", 0), "main", null);
 
@@ -132,6 +133,21 @@ public final class MemoryStore implements RevocableStore, MarkStore, NoticeStore
     @Override
     public CompletableFuture<Map<String, String>> notices() {
         return call(() -> server.table.notices());
+    }
+
+    @Override
+    public CompletableFuture<Long> openHistory() {
+        return call(server.history::open);
+    }
+
+    @Override
+    public CompletableFuture<Page> appendHistory(String text, long keepMillis, long maxBytes) {
+        return call(() -> server.history.append(text, keepMillis, maxBytes));
+    }
+
+    @Override
+    public CompletableFuture<Page> readHistory(String cursor) {
+        return call(() -> server.history.read(cursor));
     }
 
     @Override

@@ -82,6 +82,18 @@ public final class Tables {
         }
     }
 
+    /** Tells whether all the tables exist. The connection must be in auto-commit. */
+    public boolean exist(Connection connection) throws SQLException {
+        connection.setAutoCommit(false);
+        try {
+            return missing(connection).isEmpty();
+        } finally {
+            if (!connection.isClosed()) {
+                connection.setAutoCommit(true);
+            }
+        }
+    }
+
     private void runFile(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             for (String sql : END_OF_STATEMENT.split(COMMENT.matcher(ddl).replaceAll(""), -1)) {

@@ -8,6 +8,7 @@ import dev.holdfast.jdbc.sql.Tables;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.DiagnosableStore;
 import dev.holdfast.spi.Finding;
+import dev.holdfast.spi.HistoryStore;
 import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.NotSentException;
@@ -33,7 +34,7 @@ import java.util.concurrent.TimeUnit;
  * The store in an SQL database. Renewals have a thread and a connection apart from the other calls on names, and a third
  * thread does the rest: listings, notices and sweeping.
  */
-final class JdbcStore implements RevocableStore, MarkStore, NoticeStore, DiagnosableStore {
+final class JdbcStore implements RevocableStore, MarkStore, NoticeStore, HistoryStore, DiagnosableStore {
     /** For calls, for renewals, and for messages. */
     private static final int CONNECTIONS = 3;
 
@@ -46,12 +47,21 @@ final class JdbcStore implements RevocableStore, MarkStore, NoticeStore, Diagnos
     private final Batcher calls;
     private final Batcher renewals;
     private final Sweeper sweeper;
+    private final HistoryTable history;
+    private final HistoryConnection historyConnection;
     private final Queue<Chore<?>> chores = new ConcurrentLinkedQueue<>();
     private final Worker choreWorker = new Worker("chores", this::doChore);
     private long sweepAt = System.nanoTime() + TimeUnit.SECONDS.toNanos(SWEEP_SECONDS);
 
-    private JdbcStore(Connections connections, Database database, String clientId, Listener listener) {
+    private JdbcStore(
+            Connections connections,
+            HistoryConnection historyConnection,
+            Database database,
+            String clientId,
+            Listener listener) {
         this.connections = connections;
+        this.historyConnection = historyConnection;
+        history = new HistoryTable(database);
         table = LockTable.of(database);
         sweeper = table.sweeper();
         messages = new Messages(database, clientId, listener);
@@ -72,7 +82,8 @@ final class JdbcStore implements RevocableStore, MarkStore, NoticeStore, Diagnos
                 new Tables("store", own.database()).createIfMissing(own.jdbc());
                 return own.database();
             });
-            JdbcStore store = new JdbcStore(connections, database, clientId, listener);
+            JdbcStore store =
+                    new JdbcStore(connections, new HistoryConnection(source, timeout), database, clientId, listener);
             store.choreWorker.start();
             store.inbox.start();
             return store;
@@ -164,7 +175,23 @@ final class JdbcStore implements RevocableStore, MarkStore, NoticeStore, Diagnos
     }
 
     @Override
+    public CompletableFuture<Long> openHistory() {
+        return historyConnection.submit(own -> history.open(own.jdbc()));
+    }
+
+    @Override
+    public CompletableFuture<Page> appendHistory(String text, long keepMillis, long maxBytes) {
+        return historyConnection.submit(own -> history.append(own.jdbc(), text, keepMillis, maxBytes));
+    }
+
+    @Override
+    public CompletableFuture<Page> readHistory(String cursor) {
+        return historyConnection.submit(own -> history.read(own.jdbc(), cursor));
+    }
+
+    @Override
     public void close() {
+        historyConnection.close();
         calls.close();
         renewals.close();
         inbox.close();

@@ -2,6 +2,7 @@ package dev.holdfast.redis.store;
 
 import dev.holdfast.redis.store.config.AccessSettings;
 import dev.holdfast.redis.store.config.RedisSettings;
+import dev.holdfast.redis.store.protocol.HistoryOperations;
 import dev.holdfast.redis.store.protocol.HolderPage;
 import dev.holdfast.redis.store.protocol.KeyLayout;
 import dev.holdfast.redis.store.protocol.Operation;
@@ -10,6 +11,7 @@ import dev.holdfast.redis.store.protocol.ScriptOperations;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.DiagnosableStore;
 import dev.holdfast.spi.Finding;
+import dev.holdfast.spi.HistoryStore;
 import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.NoticeStore;
@@ -27,7 +29,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The store on Redis. */
-final class RedisStore implements RevocableStore, MarkStore, NoticeStore, DiagnosableStore {
+final class RedisStore implements RevocableStore, MarkStore, NoticeStore, HistoryStore, DiagnosableStore {
     /** How often a waiter asks while no wake-up can reach it. */
     private static final long POLL_MILLIS = 100;
 
@@ -37,6 +39,7 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
 
     private final String clientId;
     private final ScriptOperations operations;
+    private final HistoryOperations history;
     private final RedisSettings settings;
     private final KeyLayout keys;
     private final StoreConnections connections;
@@ -53,6 +56,7 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
         this.clientId = clientId;
         this.keys = new KeyLayout(settings.prefix());
         this.operations = new ScriptOperations(keys, redisson);
+        this.history = new HistoryOperations(keys);
         this.replicated = settings.replicas() > 0;
         this.cluster = settings.layout() == RedisSettings.Layout.CLUSTER;
         this.hearsRedisson = redisson && !cluster;
@@ -164,6 +168,21 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Diagno
                 connections.topology().masters(),
                 settings,
                 connections.subscriber().isListening());
+    }
+
+    @Override
+    public CompletableFuture<Long> openHistory() {
+        return submit(Kind.HISTORY, history.open());
+    }
+
+    @Override
+    public CompletableFuture<Page> appendHistory(String text, long keepMillis, long maxBytes) {
+        return submit(Kind.HISTORY, history.append(text, keepMillis, maxBytes));
+    }
+
+    @Override
+    public CompletableFuture<Page> readHistory(String cursor) {
+        return submit(Kind.HISTORY, history.read(cursor));
     }
 
     @Override

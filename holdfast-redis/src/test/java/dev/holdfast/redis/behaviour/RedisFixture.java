@@ -35,7 +35,9 @@ record RedisFixture(RedisServer server) implements StoreFixture {
 
     @Override
     public List<String> lockResidue() {
-        return server.keys().stream().filter(key -> !key.equals(TOKEN_COUNTER)).toList();
+        return server.keys().stream()
+                .filter(key -> !key.equals(TOKEN_COUNTER) && !key.equals("holdfast:history"))
+                .toList();
     }
 
     /** Every connection but the one that asks. A subscription cannot outlive its connection. */

@@ -44,7 +44,7 @@ record GroupFixture(RedisGroup group) implements StoreFixture {
     @Override
     public List<String> lockResidue() {
         return group.keys().stream()
-                .filter(key -> !key.startsWith("holdfast:token"))
+                .filter(key -> !key.startsWith("holdfast:token") && !key.equals("holdfast:history"))
                 .toList();
     }
 

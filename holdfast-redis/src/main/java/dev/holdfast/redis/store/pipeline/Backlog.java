@@ -94,7 +94,7 @@ final class Backlog {
         return switch (operation.kind) {
             case RENEW -> renewals;
             case RELEASE -> waiting < BATCH ? others : releases;
-            case ACQUIRE, OTHER -> operation.urgent && waiting >= BATCH ? releases : others;
+            case ACQUIRE, HISTORY, OTHER -> operation.urgent && waiting >= BATCH ? releases : others;
         };
     }
 

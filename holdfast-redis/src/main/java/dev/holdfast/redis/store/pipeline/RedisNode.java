@@ -44,6 +44,10 @@ public final class RedisNode {
     private final Pipeline main;
     private final Pipeline grants;
     private final Pipeline renewals;
+
+    /** It connects at its first use. The history's large calls, and their refusals, must not hold up a lock's. */
+    private final Pipeline history;
+
     private final List<Pipeline> pipelines;
 
     private RedisNode(
@@ -66,7 +70,8 @@ public final class RedisNode {
         renewals = replicas == 0
                 ? main
                 : new Pipeline(this, connector, script, new ReplicaConfirmations(replicas, failures));
-        pipelines = Stream.of(main, grants, renewals).distinct().toList();
+        history = new Pipeline(this, connector, script, null);
+        pipelines = Stream.of(main, grants, renewals, history).distinct().toList();
     }
 
     public static RedisNode master(ServerAddress address, Connector connector, LockScript script, Observer observer) {
@@ -102,13 +107,20 @@ public final class RedisNode {
 
     /** Opens its connections ahead of their first use. One may be open already. */
     public RedisNode start(@Nullable StatefulRedisConnection<String, String> first) {
-        pipelines.forEach(pipeline -> pipeline.start(pipeline == main ? first : null));
+        pipelines.stream()
+                .filter(pipeline -> pipeline != history)
+                .forEach(pipeline -> pipeline.start(pipeline == main ? first : null));
         return this;
     }
 
     public <T> CompletableFuture<T> submit(Operation<T> operation) {
-        Operation.Kind kind = operation.kind;
-        (kind == Operation.Kind.ACQUIRE ? grants : kind == Operation.Kind.RENEW ? renewals : main).submit(operation);
+        Pipeline pipeline = switch (operation.kind) {
+            case ACQUIRE -> grants;
+            case RENEW -> renewals;
+            case HISTORY -> history;
+            case RELEASE, OTHER -> main;
+        };
+        pipeline.submit(operation);
         return operation.result();
     }
 

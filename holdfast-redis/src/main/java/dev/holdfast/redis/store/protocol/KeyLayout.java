@@ -43,6 +43,10 @@ public final class KeyLayout {
         return prefix + "probe:" + suffix;
     }
 
+    String history() {
+        return prefix + "history";
+    }
+
     String notices() {
         return prefix + "notices";
     }

@@ -21,7 +21,8 @@ public final class LockScript {
                             + asFunction("handOn", load("handon.lua"))
                             + asFunction("loadQueues", load("queue.lua"))
                             + asFunction("loadShared", load("shared.lua"))
-                            + asFunction("loadAdmin", load("admin.lua"))
+                            + asFunction(
+                                    "loadAdmin", asFunction("loadHistory", load("history.lua")) + load("admin.lua"))
                             + load("contended.lua"))
             + load("locks.lua");
     private static final RespArguments SOURCE = new RespArguments(TEXT);

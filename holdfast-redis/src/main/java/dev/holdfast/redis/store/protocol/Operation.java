@@ -21,6 +21,7 @@ public final class Operation<T> {
         ACQUIRE,
         RENEW,
         RELEASE,
+        HISTORY,
         OTHER
     }
 

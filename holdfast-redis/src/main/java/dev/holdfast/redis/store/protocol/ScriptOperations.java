@@ -231,8 +231,7 @@ public final class ScriptOperations {
         return pairs;
     }
 
-    private static <T> Operation<T> admin(
-            String verb, RespArguments keys, Function<Object, T> decoder, String... arguments) {
+    static <T> Operation<T> admin(String verb, RespArguments keys, Function<Object, T> decoder, String... arguments) {
         Stream<String> head =
                 Stream.of("admin", verb, Integer.toString(keys.count()), Integer.toString(arguments.length));
         return new Operation<>(

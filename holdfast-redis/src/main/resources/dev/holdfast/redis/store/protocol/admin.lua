@@ -129,6 +129,11 @@ function operations.raise(keys, id, value, keepMs)
   return 1
 end
 
+-- Keys: history. Runs an operation of history.lua.
+function operations.history(keys, verb, ...)
+  return loadHistory()[verb](keys[1], ...)
+end
+
 -- Keys: notices.
 function operations.post(keys, client, text)
   if text == '' then
