@@ -70,6 +70,7 @@ final class Cli {
                 .addSubcommand(new ListCommand(this))
                 .addSubcommand(new InspectCommand(this))
                 .addSubcommand(new TopCommand(this))
+                .addSubcommand(new HistoryCommand(this))
                 .addSubcommand(new DeadlocksCommand(this))
                 .addSubcommand(new RevokeCommand(this))
                 .addSubcommand(new ForceReleaseCommand(this))

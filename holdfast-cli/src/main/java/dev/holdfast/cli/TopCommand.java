@@ -14,14 +14,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "top", header = "Watch the longest holds and the longest queues.", footer = """
+@Command(name = "top", header = "Watch the longest holds and queues, and the most waiting.", footer = """
 
                 Examples:
                   holdfast top 'order:*'
                   holdfast top --json --count 60 --interval 1m > an-hour.jsonl""")
 final class TopCommand extends AdminCommand {
     /** The lines of a frame that are not locks, and the one that the cursor is on. */
-    private static final int OTHER_LINES = 8;
+    private static final int OTHER_LINES = 11;
 
     @Parameters(arity = "0..1", paramLabel = "PATTERN", description = LockPages.PATTERN_HELP)
     String pattern = "*";
@@ -39,6 +39,12 @@ final class TopCommand extends AdminCommand {
     @Option(names = "--limit", paramLabel = "N", description = "The rows of each table. Default: what fits, or 10.")
     @Nullable
     Integer limit;
+
+    @Option(
+            names = "--since",
+            paramLabel = "TIME",
+            description = "The period of the most waiting, which is shown if clients record a history. Default: 5m.")
+    Duration since = Duration.ofMinutes(5);
 
     TopCommand(Cli cli) {
         super(cli);
@@ -74,16 +80,16 @@ final class TopCommand extends AdminCommand {
     }
 
     private void draw(Admin admin, Screen screen) {
-        int rows = limit != null ? limit : Math.max(1, (screen.rows() - OTHER_LINES) / 2);
+        int rows = limit != null ? limit : Math.max(1, (screen.rows() - OTHER_LINES) / 3);
         try {
-            out.print(screen.frame(LockRanking.of(admin, pattern, rows).lines(Instant.now())));
+            out.print(screen.frame(LockRanking.of(admin, pattern, since, rows).lines(Instant.now())));
         } catch (StoreUnavailableException e) {
             out.print(screen.frame(List.of("Trying again.", TerminalText.line(String.valueOf(e.getMessage())))));
         }
     }
 
     private void print(Admin admin, boolean first) {
-        LockRanking ranking = LockRanking.of(admin, pattern, limit == null ? 10 : limit);
+        LockRanking ranking = LockRanking.of(admin, pattern, since, limit == null ? 10 : limit);
         if (json) {
             out.line(ranking.json(Instant.now()).toString());
         } else {

@@ -104,7 +104,7 @@ public final class LockTables {
         return mode.name().toLowerCase(Locale.ROOT);
     }
 
-    private static String share(LockMode mode, int permits) {
+    static String share(LockMode mode, int permits) {
         return mode == LockMode.PERMITS ? "permits:" + permits : word(mode);
     }
 

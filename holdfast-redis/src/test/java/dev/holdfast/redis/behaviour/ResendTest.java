@@ -1,6 +1,5 @@
 package dev.holdfast.redis.behaviour;
 
-import org.junit.jupiter.params.provider.ValueSource;
 import static dev.holdfast.contract.support.Clients.busyNames;
 import static dev.holdfast.contract.support.Waits.PROMPTLY;
 import static dev.holdfast.contract.support.Waits.eventually;
@@ -26,6 +25,7 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A request that is repeated, or that arrives late, changes nothing. */
 class ResendTest extends Scenario {

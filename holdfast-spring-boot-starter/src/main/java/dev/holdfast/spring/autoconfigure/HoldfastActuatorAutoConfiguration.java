@@ -1,6 +1,8 @@
 package dev.holdfast.spring.autoconfigure;
 
 import dev.holdfast.Holdfast;
+import dev.holdfast.spring.internal.client.ClientBeans;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -29,8 +31,10 @@ public final class HoldfastActuatorAutoConfiguration {
 
         @Bean
         @ConditionalOnAvailableEndpoint
-        HoldfastEndpoint holdfastEndpoint(Holdfast holdfast) {
-            return new HoldfastEndpoint(holdfast);
+        HoldfastEndpoint holdfastEndpoint(Holdfast holdfast, ObjectProvider<ClientBeans> clients) {
+            HoldfastEndpoint endpoint = new HoldfastEndpoint(holdfast);
+            clients.ifAvailable(known -> known.watchPrimary(endpoint.past::rankWaitsOf));
+            return endpoint;
         }
     }
 }

@@ -47,6 +47,7 @@ public final class HoldfastAutoConfiguration {
         set("lease-time", properties.leaseTime(), builder::leaseTime);
         set("renewal-interval", properties.renewalInterval(), builder::renewalInterval);
         set("max-hold-time", properties.maxHoldTime(), builder::maxHoldTime);
+        set("long-hold-warning", properties.longHoldWarning(), builder::longHoldWarning);
         set("outage-limit", properties.outageLimit(), builder::outageLimit);
         set("max-pending-calls", properties.maxPendingCalls(), builder::maxPendingCalls);
         builder.breakDeadlocks(properties.breakDeadlocks());
@@ -69,6 +70,12 @@ public final class HoldfastAutoConfiguration {
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static ClientBeans holdfastClientBeans(ConfigurableListableBeanFactory beans) {
         return new ClientBeans(beans);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static HoldListenerBeans holdfastListenerBeans(ConfigurableListableBeanFactory beans, ClientBeans clients) {
+        return new HoldListenerBeans(beans, clients);
     }
 
     @Bean

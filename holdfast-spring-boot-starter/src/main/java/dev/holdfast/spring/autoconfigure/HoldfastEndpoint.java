@@ -1,6 +1,7 @@
 package dev.holdfast.spring.autoconfigure;
 
 import dev.holdfast.Admin;
+import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.LockHolder;
 import dev.holdfast.LockMode;
@@ -15,6 +16,7 @@ import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.lang.Nullable;
 
 /**
@@ -27,17 +29,17 @@ class HoldfastEndpoint {
     private static final int HIGHEST_LIMIT = 1000;
 
     private final Holdfast holdfast;
+    final HistoryViews past;
 
     HoldfastEndpoint(Holdfast holdfast) {
         this.holdfast = holdfast;
+        past = new HistoryViews(holdfast);
     }
 
     @ReadOperation
     public Map<String, Object> locks(
             @Nullable String name, @Nullable String pattern, @Nullable Integer limit, @Nullable String cursor) {
-        if (limit != null && (limit < 1 || limit > HIGHEST_LIMIT)) {
-            throw invalid("The limit must be 1 to " + HIGHEST_LIMIT + ".");
-        }
+        int most = checked(limit);
         if (name != null && (pattern != null || cursor != null)) {
             throw invalid("A name does not go with a pattern or a cursor. Give one or the other.");
         }
@@ -45,15 +47,46 @@ class HoldfastEndpoint {
             if (name != null) {
                 return page(List.of(holdfast.admin().inspect(name)), Optional.empty());
             }
-            Admin.Page page = holdfast.admin()
-                    .list(
-                            pattern == null ? "*" : pattern,
-                            limit == null ? DEFAULT_LIMIT : limit,
-                            cursor == null ? "" : cursor);
+            Admin.Page page =
+                    holdfast.admin().list(pattern == null ? "*" : pattern, most, cursor == null ? "" : cursor);
             return page(page.locks(), page.next());
         } catch (IllegalArgumentException e) {
             throw invalid(String.valueOf(e.getMessage()));
         }
+    }
+
+    /** Serves {@code /history} and {@code /contention}. Any other view is not found. */
+    @ReadOperation
+    public @Nullable Map<String, Object> view(
+            @Selector String view,
+            @Nullable String name,
+            @Nullable String pattern,
+            @Nullable String since,
+            @Nullable String at,
+            @Nullable Integer limit) {
+        if (name != null && pattern != null) {
+            throw invalid("A name does not go with a pattern. Give one or the other.");
+        }
+        if (at != null && view.equals("contention")) {
+            throw invalid("Contention is of the period that ends now. Leave out at.");
+        }
+        String names = name != null ? HistoryViews.patternOf(name) : pattern != null ? pattern : "*";
+        try {
+            return switch (view) {
+                case "history" -> OperationResponseBody.of(past.history(names, since, at, checked(limit)));
+                case "contention" -> OperationResponseBody.of(past.contention(names, since, checked(limit)));
+                default -> null;
+            };
+        } catch (IllegalArgumentException | ConfigurationException e) {
+            throw invalid(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static int checked(@Nullable Integer limit) {
+        if (limit != null && (limit < 1 || limit > HIGHEST_LIMIT)) {
+            throw invalid("The limit must be 1 to " + HIGHEST_LIMIT + ".");
+        }
+        return limit == null ? DEFAULT_LIMIT : limit;
     }
 
     private static InvalidEndpointRequestException invalid(String message) {

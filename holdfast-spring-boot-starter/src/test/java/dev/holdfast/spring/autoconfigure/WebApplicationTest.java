@@ -163,6 +163,26 @@ class WebApplicationTest {
     }
 
     @Test
+    void withoutAHistoryTheEndpointRanksThisInstancesWaits() throws Exception {
+        try (Lease lease = holdfast.getMutex("hot").acquire()) {
+            assertThat(holdfast.getMutex(lease.name()).tryAcquire()).isEmpty();
+        }
+
+        Map<String, Object> contention = json("/actuator/holdfast/contention?name=hot&since=10m");
+        assertThat(contention).containsEntry("source", "instance");
+        assertThat(first(contention, "mostWaiting").get("notGranted")).hasToString("1");
+        assertThat(json("/actuator/holdfast/history?at=2026-03-01T02:14:00+01:00"))
+                .containsEntry("holds", List.of())
+                .doesNotContainKey("keptSince");
+        assertThat(get("/actuator/holdfast/other").statusCode()).isEqualTo(404);
+        for (String query : List.of("history?since=x", "history?at=x", "history?limit=0", "contention?since=-1h")) {
+            assertThat(get("/actuator/holdfast/" + query).statusCode())
+                    .as(query)
+                    .isEqualTo(400);
+        }
+    }
+
+    @Test
     void theEndpointRefusesBadInputAndEveryWrite() {
         for (String query : List.of("limit=0", "limit=1001", "limit=x", "name=%20", "name=a&pattern=b", "cursor=x")) {
             assertThat(get("/actuator/holdfast?" + query).statusCode())

@@ -31,7 +31,8 @@ final class Options {
                                  spring-pubsub, floor, holdfast-shared, redisson-shared; with handoff=direct
                                  and release=background: holdfast-tuned, holdfast-fair-tuned; and for solo and
                                  hot on a ZooKeeper of its own: holdfast-zookeeper, curator; on a PostgreSQL of
-                                 its own: holdfast-postgresql, spring-jdbc, shedlock, fenced, for-update
+                                 its own: holdfast-postgresql, spring-jdbc, shedlock, fenced, for-update;
+                                 and only if named, with history=24h: holdfast-history, holdfast-postgresql-history
               --workloads A,B    sale, fleet, request, solo, spread, hot, relay, read-write, semaphore, queues,
                                  held, scale (or half of it: scale-locks, scale-handoff)
               --warmup TIME      for each JVM, such as 10s or 500ms (60s)
@@ -70,7 +71,7 @@ final class Options {
         ALL
     }
 
-    Set<Subject> subjects = EnumSet.allOf(Subject.class);
+    Set<Subject> subjects = usualSubjects();
     Duration warmUp = FULL_WARM_UP;
     Duration window = Duration.ofSeconds(3);
     int repeats = 3;
@@ -133,6 +134,12 @@ final class Options {
             throw new UsageException(flag + " needs a value");
         }
         return rest.removeFirst();
+    }
+
+    private static Set<Subject> usualSubjects() {
+        Set<Subject> usual = EnumSet.allOf(Subject.class);
+        usual.removeIf(Subject::recordsHistory);
+        return usual;
     }
 
     private static Set<Subject> subjects(String list) {

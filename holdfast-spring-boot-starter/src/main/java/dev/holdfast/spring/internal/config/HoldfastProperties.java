@@ -5,6 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
 
 /**
  * The {@code holdfast.*} properties. The texts below are what an IDE shows.
@@ -20,6 +21,9 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param connectLazily Whether the application starts while the store is unreachable, and connects once it is back.
  * @param maxPendingCalls How many calls may wait at once before further ones are refused. 500,000 by default.
  * @param release Set to "background" for a release that does not wait for the store. "awaited" by default.
+ * @param history How long the store keeps a record of each hold, such as 24h. Off by default, and if it is 0.
+ * @param historySize Most that the history of all clients may take in the store, in whole megabytes. 32MB by default.
+ * @param longHoldWarning Logs one warning, with the holder's stack, for a lease that is held this long. Off by default.
  * @param shutdownGrace How long shutdown waits for locks to be released, once requests and tasks have ended.
  * @param redis Settings of the Redis store.
  * @param fence Settings of the fence in the application's database.
@@ -39,6 +43,9 @@ public record HoldfastProperties(
         @DefaultValue("false") boolean connectLazily,
         @Nullable Integer maxPendingCalls,
         @Nullable String release,
+        @Nullable Duration history,
+        @Nullable DataSize historySize,
+        @Nullable Duration longHoldWarning,
         @DefaultValue("10s") Duration shutdownGrace,
         @DefaultValue Redis redis,
         @DefaultValue Fence fence,

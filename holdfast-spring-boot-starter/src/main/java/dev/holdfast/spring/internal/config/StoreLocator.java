@@ -5,6 +5,7 @@ import static dev.holdfast.spring.internal.config.RedisTarget.withParameter;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.spi.StoreUri;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -15,6 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.ApplicationContext;
 import org.springframework.util.StringUtils;
+import org.springframework.util.unit.DataSize;
 
 /** Finds the store: {@code holdfast.uri}, else {@code holdfast.data-source}, else the application's Redis. */
 public final class StoreLocator {
@@ -43,7 +45,8 @@ public final class StoreLocator {
         String dataSource = properties.dataSource();
         if (dataSource != null && !dataSource.isBlank()) {
             chosen = new StoreSource("holdfast.data-source", "jdbc:datasource://", true);
-            return ApplicationDatabase.builder(context, dataSource, properties.release());
+            return ApplicationDatabase.builder(
+                    context, dataSource, withClientSettings("").replaceFirst("^\\?", ""));
         }
         if (context.getEnvironment().containsProperty("holdfast.url")) {
             throw new ConfigurationException("There is no property holdfast.url. Write holdfast.uri.");
@@ -99,7 +102,7 @@ public final class StoreLocator {
     }
 
     private String withSettings(String address) {
-        String uri = withParameter(address.strip(), "release", properties.release());
+        String uri = withClientSettings(address.strip());
         if (!isRedis(uri)) {
             return uri;
         }
@@ -111,6 +114,20 @@ public final class StoreLocator {
         uri = withParameter(uri, "replicas", redis.replicas());
         uri = withParameter(uri, "handoff", redis.handoff());
         return withParameter(uri, "sharded", redis.sharded());
+    }
+
+    /** Adds the parameters that every store takes. */
+    private String withClientSettings(String address) {
+        String uri = withParameter(address, "release", properties.release());
+        Duration history = properties.history();
+        DataSize size = properties.historySize();
+        if (history != null && !history.isZero()) {
+            uri = withParameter(uri, "history", history.toSeconds() + "s");
+        } else if (!uri.matches("(?s).*[?&]history=.*")) {
+            // A profile may turn the history off and leave its size.
+            return uri;
+        }
+        return withParameter(uri, "historySize", size == null ? null : size.toMegabytes() + "MB");
     }
 
     private static boolean isRedis(String uri) {

@@ -3,9 +3,10 @@ package dev.holdfast.bench.subject;
 import dev.holdfast.LockOptions;
 import java.time.Duration;
 
-/** A lock under measurement. Only the tuned ones are not on their default settings. */
+/** A lock under measurement. Only the tuned ones and those with history are not on their default settings. */
 public enum Subject {
     HOLDFAST("holdfast", "Holdfast"),
+    HOLDFAST_HISTORY("holdfast-history", "Holdfast with history"),
     HOLDFAST_FAIR("holdfast-fair", "Holdfast fair"),
     HOLDFAST_TUNED("holdfast-tuned", "Holdfast tuned"),
     HOLDFAST_FAIR_TUNED("holdfast-fair-tuned", "Holdfast fair tuned"),
@@ -20,6 +21,7 @@ public enum Subject {
     HOLDFAST_ZOOKEEPER("holdfast-zookeeper", "Holdfast on ZooKeeper"),
     CURATOR("curator", "Curator"),
     HOLDFAST_POSTGRESQL("holdfast-postgresql", "Holdfast on PostgreSQL"),
+    HOLDFAST_POSTGRESQL_HISTORY("holdfast-postgresql-history", "Holdfast on PostgreSQL with history"),
     SPRING_JDBC("spring-jdbc", "Spring JDBC"),
     SHEDLOCK("shedlock", "ShedLock"),
     FENCED("fenced", "Fenced transaction"),
@@ -64,6 +66,11 @@ public enum Subject {
         return compareTo(HOLDFAST_POSTGRESQL) >= 0;
     }
 
+    /** Tells whether it shows the cost of the history, and so runs only when it is asked for. */
+    public boolean recordsHistory() {
+        return this == HOLDFAST_HISTORY || this == HOLDFAST_POSTGRESQL_HISTORY;
+    }
+
     /** Tells whether its cycle is a whole transaction, and not a lock and an unlock. */
     public boolean isTransaction() {
         return this == FENCED || this == FOR_UPDATE;
@@ -71,7 +78,7 @@ public enum Subject {
 
     /** Returns the kind of Holdfast that it is compared with, which for those is themselves. */
     public Subject counterpart() {
-        if (usesSql()) {
+        if (usesSql() && !recordsHistory()) {
             return isTransaction() ? FENCED : HOLDFAST_POSTGRESQL;
         }
         if (usesZooKeeper()) {
@@ -94,6 +101,8 @@ public enum Subject {
             case HOLDFAST, HOLDFAST_SHARED, HOLDFAST_ZOOKEEPER, HOLDFAST_POSTGRESQL ->
                 new HoldfastClient(uri, LockOptions.defaults());
             case HOLDFAST_FAIR -> new HoldfastClient(uri, LockOptions.defaults().withFairness(true));
+            case HOLDFAST_HISTORY, HOLDFAST_POSTGRESQL_HISTORY ->
+                HOLDFAST.connect(uri + (uri.contains("?") ? "&" : "?") + "history=24h");
             case HOLDFAST_TUNED -> HOLDFAST.connect(uri + TUNING);
             case HOLDFAST_FAIR_TUNED -> HOLDFAST_FAIR.connect(uri + TUNING);
             case REDISSON, REDISSON_SHARED -> RedissonLocks.plain(uri);
