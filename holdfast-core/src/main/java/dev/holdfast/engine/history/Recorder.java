@@ -64,11 +64,13 @@ public final class Recorder implements Probe, AutoCloseable {
 
     /** Sends what has happened so far, and waits briefly for the store to take it. */
     public void flush() {
+        if (!thread.isAlive()) {
+            return;
+        }
         CompletableFuture<Void> done = new CompletableFuture<>();
         flushes.add(done);
         wake();
         Polling.until(() -> done.isDone() || !thread.isAlive(), Scheduler.MILLI, FLUSH_LIMIT);
-        flushes.remove(done);
     }
 
     @Override
