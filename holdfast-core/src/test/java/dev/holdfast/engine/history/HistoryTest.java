@@ -193,7 +193,11 @@ class HistoryTest {
         Runnable work = () -> IntStream.range(0, 2000).forEach(i -> {
             DistributedLock lock = shop.getLock("hot");
             lock.lock();
-            lock.unlock();
+            try {
+                lock.currentLease().checkValid();
+            } finally {
+                lock.unlock();
+            }
         });
         List<Thread> threads = Stream.generate(() -> new Thread(work)).limit(4).toList();
         threads.forEach(Thread::start);

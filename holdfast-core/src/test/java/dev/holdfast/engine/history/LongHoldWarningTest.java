@@ -42,15 +42,18 @@ class LongHoldWarningTest {
     void aLeaseIsWarnedOfOnceWithWhereItsThreadIsAndGoesOn() {
         DistributedLock lock = holdfast.getLock("stuck\nlock");
         lock.lock();
-        clock.advance(ofSeconds(59));
-        assertThat(logged()).isEmpty();
+        try {
+            clock.advance(ofSeconds(59));
+            assertThat(logged()).isEmpty();
 
-        dawdle();
+            dawdle();
+        } finally {
+            lock.unlock();
+        }
 
         assertThat(logged())
                 .containsOnlyOnce("has been held for more than 60 s")
                 .contains("\"stuck\\u000alock\"", "LongHoldWarningTest.dawdle");
-        lock.unlock();
     }
 
     @Test

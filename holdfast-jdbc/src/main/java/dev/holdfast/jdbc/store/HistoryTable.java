@@ -56,7 +56,7 @@ final class HistoryTable {
 
     Page append(Connection connection, String text, long keepMillis, long maxBytes) throws SQLException {
         byte[] body = text.getBytes(UTF_8);
-        long size = body.length + ROW_BYTES;
+        long size = (long) body.length + ROW_BYTES;
         long end = advanceHead(connection, size);
         String now = database.nowMicros();
         execute(
