@@ -179,7 +179,7 @@ public interface Holdfast extends AutoCloseable {
 
         /**
          * Logs one warning, with the stack of the thread that took it, for each lease that has been held for this long:
-         * 50 ms to 100 years. The lease goes on. Leaders of elections are exempt. There is no warning by default.
+         * 50 ms to 100 years. The lease goes on. Leaders and partitions are exempt. There is no warning by default.
          */
         Builder longHoldWarning(Duration time);
 

@@ -80,7 +80,7 @@ public final class LongHoldWarning implements Probe {
         @Override
         public void leaseBegan() {
             HeldLease held = lease;
-            // A leader is meant to hold for ever.
+            // A leader or the owner of a partition is meant to hold for ever.
             if (held == null || held.owner.kind == LeaseOwner.Kind.CANDIDATE) {
                 return;
             }
