@@ -85,6 +85,11 @@ final class Excuses {
                 .findFirst();
     }
 
+    /** Returns the outages, each with the lease after it. */
+    RangeSet<Long> aftermaths() {
+        return aftermaths;
+    }
+
     /** Returns how much of a span lies in an outage, or in the lease after it for which a grant may be left to lapse. */
     long inAftermath(TimeSpan span) {
         return span.within(aftermaths);

@@ -32,7 +32,9 @@ record LossChecks(History history, Excuses excuses, Verdict verdict) {
     private void cause(Hold hold) {
         Call call = hold.call();
         long noticed = call.noticed().orElseThrow();
-        if (noticed < call.deadline()) {
+        if (noticed < call.deadline() && hold.target().isPartition()) {
+            lostWithItsMember(hold, noticed);
+        } else if (noticed < call.deadline()) {
             String reason = call.lossNotices().stream()
                     .map(Call.LossNotice::reason)
                     .findFirst()
@@ -57,6 +59,20 @@ record LossChecks(History history, Excuses excuses, Verdict verdict) {
         }
     }
 
+    /** A partition ends early if its member's lease is lost, which needs the same grounds in the lease before. */
+    private void lostWithItsMember(Hold hold, long noticed) {
+        Call call = hold.call();
+        TimeSpan before = new TimeSpan(noticed - excuses.lease, noticed);
+        boolean ranOut = call.lossNotices().stream().allMatch(told -> told.reason().equals("DEADLINE_PASSED"));
+        Optional<String> excuse = excuses.forgot(hold.target(), call, noticed).or(() -> excuses.forgot(hold.target(), before));
+        if (ranOut) {
+            excuse = excuse.or(() -> excuses.outage(before, client -> client == call.process().client()))
+                    .or(() -> excuses.stallOnTheWay(call.process(), before, excuses.lease * 2 / 3));
+        }
+        String text = hold + " was lost " + (call.deadline() - noticed) / MILLI + " ms early, with its member";
+        verdict.add(ranOut ? Promise.RENEWAL : Promise.GRANT_KEPT, noticed, hold.target(), text, excuse);
+    }
+
     private void notice(Hold hold, List<Hold> later) {
         Call call = hold.call();
         verdict.count(Promise.LOSS_TOLD, 1);
@@ -73,7 +89,7 @@ record LossChecks(History history, Excuses excuses, Verdict verdict) {
                     .filter(next -> next.granted() < told && next.excludes(hold))
                     .findFirst()
                     .ifPresent(next -> {
-                        TimeSpan overdue = new TimeSpan(call.deadline(), told);
+                        TimeSpan overdue = new TimeSpan(hold.target().isPartition() ? Math.min(call.deadline(), next.granted() - TIME_TO_TELL) : call.deadline(), told);
                         Optional<String> excuse = excuses.forgot(hold.target(), call, next.granted())
                                 .or(() -> excuses.stall(call.process(), overdue, overdue.length() - TIME_TO_TELL));
                         String text = hold + " was told " + (told - next.granted()) / MILLI + " ms after the grant to "

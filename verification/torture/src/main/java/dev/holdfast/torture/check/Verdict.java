@@ -27,6 +27,7 @@ public final class Verdict {
         new SafetyChecks(history, excuses, verdict).run();
         new LossChecks(history, excuses, verdict).run();
         new LivenessChecks(history, excuses, verdict).run();
+        new BalanceCheck(history, excuses, verdict).run();
         verdict.findings.sort(Comparator.comparingLong(Finding::time));
         return verdict;
     }

@@ -253,7 +253,8 @@ final class ObservedLease {
         return told;
     }
 
-    private boolean look() {
+    /** Tells whether the lease is valid, and records a new deadline. */
+    boolean look() {
         while (true) {
             try {
                 long now = System.nanoTime();

@@ -54,6 +54,11 @@ final class Worker {
         }
     }
 
+    /** Ends a worker that may have to go without a last lease. */
+    void finish() {
+        done = true;
+    }
+
     boolean isDone() {
         return done;
     }

@@ -17,7 +17,8 @@ public enum Workload {
     MULTI(1, TargetLock.MULTI_A, TargetLock.MULTI_B, TargetLock.MULTI_C),
     ELECTION(1, TargetLock.ELECTION),
     JOB(1, TargetLock.JOB),
-    FENCE(1, TargetLock.FENCE);
+    FENCE(1, TargetLock.FENCE),
+    PARTITIONS(1, TargetLock.PARTITION_0, TargetLock.PARTITION_1, TargetLock.PARTITION_2, TargetLock.PARTITION_3);
 
     private final int threads;
     private final ImmutableList<TargetLock> targets;
@@ -48,6 +49,7 @@ public enum Workload {
             case MULTI -> WorkloadSteps.multi(worker);
             case ELECTION -> new ElectionSteps(worker).run();
             case FENCE -> worker.context.stock.sell(worker);
+            case PARTITIONS -> PartitionSteps.stay(worker);
             case JOB -> WorkloadSteps.job(worker);
         }
     }

@@ -99,6 +99,8 @@ public final class Call {
         long seen = seenValid.orElseThrow();
         boolean ranOut =
                 !released && lossNotices.stream().allMatch(told -> told.reason().equals("DEADLINE_PASSED"));
+        // A partition that ended early did so with its member, at some time before it was noticed.
+        ranOut &= !targets.get(0).isPartition() || noticed.orElse(Long.MAX_VALUE) >= deadline;
         return ranOut ? Math.max(seen, Math.min(deadline, noticed.orElse(Long.MAX_VALUE))) : seen;
     }
 

@@ -24,6 +24,8 @@ public enum Event {
     FENCED,
     /** Call, tick. A job's task has begun. */
     RAN,
+    /** Since when, name. This member of the partitions has stayed until now. */
+    MEMBER,
     /** Since when. The process did not get to run: it was frozen, collected garbage, or the machine was busy. */
     STALLED,
     /** Since when, name, impact, client or -1 for the servers, the targets that may have been forgotten. */

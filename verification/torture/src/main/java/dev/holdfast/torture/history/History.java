@@ -22,7 +22,7 @@ public record History(
     /** A counter's value that was written, or a job's tick that was run. */
     public record Numbered(long time, Call call, TargetLock target, long number) {}
 
-    /** A recovery, a sweep for residue, or misbehaviour. The text is empty if nothing was wrong. */
+    /** A recovery, a sweep for residue, misbehaviour, or a member's stay. The text names what was wrong, or the member. */
     public record Note(Event kind, TimeSpan span, String text) {}
 
     /** Returns the holds on one name, by their start. */

@@ -116,7 +116,7 @@ public final class HistoryReader {
                         FaultImpact.valueOf(line.text(2)),
                         (int) line.number(3),
                         Set.copyOf(line.targets(4))));
-            case RECOVERED -> notes.add(new Note(event, new TimeSpan(line.number(0), time), line.text(1)));
+            case RECOVERED, MEMBER -> notes.add(new Note(event, new TimeSpan(line.number(0), time), line.text(1)));
             case RESIDUE, MISBEHAVED -> notes.add(new Note(event, new TimeSpan(time, time), line.text(0)));
         }
     }

@@ -14,7 +14,14 @@ public enum TargetLock {
     MULTI_C("multi-c", 1),
     ELECTION("election", 1),
     JOB("job", 1),
-    FENCE("fence", 1);
+    FENCE("fence", 1),
+    PARTITION_0(TargetLock.PARTITIONS + ":partition:0", 1),
+    PARTITION_1(TargetLock.PARTITIONS + ":partition:1", 1),
+    PARTITION_2(TargetLock.PARTITIONS + ":partition:2", 1),
+    PARTITION_3(TargetLock.PARTITIONS + ":partition:3", 1);
+
+    /** The name of the group. Its hash tag keeps the members with the partitions, so a server forgets both or neither. */
+    public static final String PARTITIONS = "{shards}";
 
     private final String lockName;
     private final int capacity;
@@ -27,6 +34,11 @@ public enum TargetLock {
     /** Returns the name that Holdfast is given. */
     public String lockName() {
         return lockName;
+    }
+
+    /** Tells whether it is a partition, whose lease also ends with that of its member. */
+    public boolean isPartition() {
+        return lockName.startsWith(PARTITIONS);
     }
 
     /** Returns the most that its holders may weigh together. A reader or a permit weighs one, a writer all of it. */

@@ -159,6 +159,47 @@ class VerdictTest {
         assertThat(Timeline.of("title", "summary", verdict())).doesNotContain("<b>");
     }
 
+    @Test
+    void partitionsMayBeUnevenForTenSecondsAfterAJoin() {
+        ownAllPartitionsBesideANewcomer(11_900);
+        assertThat(findings()).isEmpty();
+        add(0, 12_200, Event.MEMBER, 0, "worker-0");
+        add(1, 12_200, Event.MEMBER, 2000 * MILLI, "worker-1");
+        assertThat(findings()).containsExactly("BALANCE");
+    }
+
+    @Test
+    void anOutageRestartsTheTimeForBalance() {
+        ownAllPartitionsBesideANewcomer(20_000);
+        fault(6000, 7000, "OUTAGE", 1, "");
+        assertThat(findings()).isEmpty();
+    }
+
+    @Test
+    void aPartitionWithNoOwnerIsOutOfBalance() {
+        hold(0, TargetLock.PARTITION_0, 1, 10, 0, 11_000);
+        add(0, 11_000, Event.MEMBER, 0, "worker-0");
+        assertThat(findings()).containsExactly("BALANCE");
+    }
+
+    @Test
+    void aPartitionEndsWithItsMemberOnlyInAnOutage() {
+        int call = ask(0, TargetLock.PARTITION_0, 0);
+        grant(0, call, TargetLock.PARTITION_0, 1, 10, 0);
+        add(0, 1000, Event.TOLD, call, "DEADLINE_PASSED");
+        assertThat(findings()).containsExactly("RENEWAL");
+        fault(0, 500, "OUTAGE", 0, "");
+        assertThat(findings()).containsExactly("RENEWAL, outage");
+    }
+
+    private void ownAllPartitionsBesideANewcomer(long until) {
+        Stream.of(TargetLock.values())
+                .filter(TargetLock::isPartition)
+                .forEach(partition -> hold(0, partition, 1, 10, 0, until));
+        add(0, until, Event.MEMBER, 0, "worker-0");
+        add(1, until, Event.MEMBER, 2000 * MILLI, "worker-1");
+    }
+
     private int hold(int client, TargetLock target, int weight, long token, long from, long until) {
         int call = ask(client, target, from);
         grant(client, call, target, weight, token, from);
