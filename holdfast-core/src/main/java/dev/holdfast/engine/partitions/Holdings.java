@@ -98,12 +98,13 @@ final class Holdings {
         }
     }
 
-    /** Moves towards the quota. False means that it needs a newer roster first, so as not to take more than it keeps. */
+    /** Moves towards the quota. False asks for a newer roster, so that it takes no more than it can keep. */
     boolean adjustTo(Standing standing, long now) {
         if (standing.quota() > lastQuota) {
             nextSearch = Math.min(nextSearch, standing.askedAt());
         }
         lastQuota = standing.quota();
+        nextSearch = Math.max(nextSearch, standing.knownBy());
         List<Ownership> kept = all.values().stream().filter(Ownership::isKept).toList();
         long tries = kept.stream().filter(Ownership::isBeingTaken).count();
         int wanted = standing.quota() - kept.size();
@@ -131,7 +132,7 @@ final class Holdings {
                 search = null;
             }
         }
-        return true;
+        return search == null || now - standing.askedAt() < member.tick;
     }
 
     void stopSearching() {

@@ -69,7 +69,7 @@ final class Membership {
         if (reading == null && attempt == null && now >= nextRead) {
             askedAt = now;
             reading = inspect();
-            nextRead = now + Math.min(READ_INTERVAL, semaphore.settings().interval());
+            nextRead = now + readInterval();
             context.retries.whenDone(reading, member::wake);
         }
         return standing;
@@ -101,6 +101,10 @@ final class Membership {
         return attempt == null && (release == null || release.isDone());
     }
 
+    private long readInterval() {
+        return Math.min(READ_INTERVAL, semaphore.settings().interval());
+    }
+
     private CompletableFuture<Occupancy> inspect() {
         return context.store
                 .inspect(semaphore.name(), FEW_MEMBERS, 0)
@@ -129,7 +133,8 @@ final class Membership {
         int rank = roster.rankOf(held.grant.id());
         if (rank >= 0) {
             int members = roster.members().size();
-            standing = new Standing(held, Roster.quota(group.count(), members, rank), members, roster.askedAt());
+            long knownBy = members == 1 ? 0 : held.since + readInterval() + member.tick;
+            standing = new Standing(held, Roster.quota(group.count(), members, rank), members, roster.askedAt(), knownBy);
         } else {
             // The store may have lost its data. A renewal tells, and then ends the partitions' leases sooner than
             // theirs.
@@ -174,6 +179,7 @@ final class Membership {
      * What the latest roster means for this member.
      *
      * @param askedAt when that roster was asked for
+     * @param knownBy when the others will have seen this member, and begun to give up partitions for it
      */
-    record Standing(HeldLease permit, int quota, int members, long askedAt) {}
+    record Standing(HeldLease permit, int quota, int members, long askedAt, long knownBy) {}
 }

@@ -23,12 +23,15 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /**
  * Prints what 1,024 partitions on 20 clients with the default lease cost a server at rest, by its own counters, and how
  * long a join and a leave take. It needs over a minute for each store, and runs only with {@code -Dholdfast.cost=true}.
  */
 @EnabledIfSystemProperty(named = "holdfast.cost", matches = "true")
+@Execution(ExecutionMode.SAME_THREAD)
 @Timeout(400)
 class PartitionCostTest {
     private static final int COUNT = 1024;
