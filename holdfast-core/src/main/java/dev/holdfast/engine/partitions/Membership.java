@@ -134,7 +134,8 @@ final class Membership {
         if (rank >= 0) {
             int members = roster.members().size();
             long knownBy = members == 1 ? 0 : held.since + readInterval() + member.tick;
-            standing = new Standing(held, Roster.quota(group.count(), members, rank), members, roster.askedAt(), knownBy);
+            standing =
+                    new Standing(held, Roster.quota(group.count(), members, rank), members, roster.askedAt(), knownBy);
         } else {
             // The store may have lost its data. A renewal tells, and then ends the partitions' leases sooner than
             // theirs.

@@ -32,7 +32,8 @@ class PartitionProcessTest {
     }
 
     @Test
-    void membersJoinLeaveAndAreKilledAndNoPartitionIsEverOwnedTwice(@TempDir Path directory) throws InterruptedException {
+    void membersJoinLeaveAndAreKilledAndNoPartitionIsEverOwnedTwice(@TempDir Path directory)
+            throws InterruptedException {
         for (int i = 0; i < 4; i++) {
             started.add(ChildJvm.start(MemberProcess.class, redis.uri(), "PT3S", directory.toString(), "" + COUNT));
         }

@@ -32,7 +32,8 @@ public final class MemberProcess implements Partitions.Listener {
 
     private MemberProcess(Path directory, int count) throws IOException {
         for (int partition = 0; partition < count; partition++) {
-            shards.add(new Shard(new RandomAccessFile(directory.resolve("p" + partition).toFile(), "rw")));
+            shards.add(new Shard(
+                    new RandomAccessFile(directory.resolve("p" + partition).toFile(), "rw")));
         }
     }
 
@@ -40,7 +41,10 @@ public final class MemberProcess implements Partitions.Listener {
     public static void main(String[] args) throws IOException {
         int count = Integer.parseInt(args[3]);
         MemberProcess process = new MemberProcess(Path.of(args[2]), count);
-        Holdfast holdfast = Holdfast.builder().uri(args[0]).leaseTime(Duration.parse(args[1])).build();
+        Holdfast holdfast = Holdfast.builder()
+                .uri(args[0])
+                .leaseTime(Duration.parse(args[1]))
+                .build();
         for (int i = 0; i < WORKERS; i++) {
             new Thread(() -> process.work(holdfast)).start();
         }
@@ -51,7 +55,11 @@ public final class MemberProcess implements Partitions.Listener {
             switch (order) {
                 case "join" -> member = holdfast.getPartitions("outbox", count).join(process);
                 case "leave" -> member.close();
-                default -> System.out.println("owns " + member.owned().stream().filter(process::hasWorkedOn).toList());
+                default ->
+                    System.out.println("owns "
+                            + member.owned().stream()
+                                    .filter(process::hasWorkedOn)
+                                    .toList());
             }
         }
     }

@@ -84,7 +84,8 @@ class PartitionCostTest {
             for (int i = 0; i < MEMBERS; i++) {
                 clients.add(Holdfast.connect(uri));
             }
-            clients.forEach(client -> members.add(client.getPartitions("outbox", COUNT).join()));
+            clients.forEach(
+                    client -> members.add(client.getPartitions("outbox", COUNT).join()));
             awaitBalance(store + ", all join");
             members.remove(3).close();
             awaitBalance(store + ", one leaves");

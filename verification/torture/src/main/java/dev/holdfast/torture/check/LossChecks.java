@@ -63,10 +63,13 @@ record LossChecks(History history, Excuses excuses, Verdict verdict) {
     private void lostWithItsMember(Hold hold, long noticed) {
         Call call = hold.call();
         TimeSpan before = new TimeSpan(noticed - excuses.lease, noticed);
-        boolean ranOut = call.lossNotices().stream().allMatch(told -> told.reason().equals("DEADLINE_PASSED"));
-        Optional<String> excuse = excuses.forgot(hold.target(), call, noticed).or(() -> excuses.forgot(hold.target(), before));
+        boolean ranOut =
+                call.lossNotices().stream().allMatch(told -> told.reason().equals("DEADLINE_PASSED"));
+        Optional<String> excuse =
+                excuses.forgot(hold.target(), call, noticed).or(() -> excuses.forgot(hold.target(), before));
         if (ranOut) {
-            excuse = excuse.or(() -> excuses.outage(before, client -> client == call.process().client()))
+            excuse = excuse.or(() -> excuses.outage(
+                            before, client -> client == call.process().client()))
                     .or(() -> excuses.stallOnTheWay(call.process(), before, excuses.lease * 2 / 3));
         }
         String text = hold + " was lost " + (call.deadline() - noticed) / MILLI + " ms early, with its member";
@@ -89,7 +92,11 @@ record LossChecks(History history, Excuses excuses, Verdict verdict) {
                     .filter(next -> next.granted() < told && next.excludes(hold))
                     .findFirst()
                     .ifPresent(next -> {
-                        TimeSpan overdue = new TimeSpan(hold.target().isPartition() ? Math.min(call.deadline(), next.granted() - TIME_TO_TELL) : call.deadline(), told);
+                        TimeSpan overdue = new TimeSpan(
+                                hold.target().isPartition()
+                                        ? Math.min(call.deadline(), next.granted() - TIME_TO_TELL)
+                                        : call.deadline(),
+                                told);
                         Optional<String> excuse = excuses.forgot(hold.target(), call, next.granted())
                                 .or(() -> excuses.stall(call.process(), overdue, overdue.length() - TIME_TO_TELL));
                         String text = hold + " was told " + (told - next.granted()) / MILLI + " ms after the grant to "

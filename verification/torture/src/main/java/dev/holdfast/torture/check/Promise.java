@@ -12,7 +12,7 @@ public enum Promise {
     HONEST_WAITS("A timed call ends within its wait plus 1 s", "calls"),
     FAIR_ORDER("The fair lock keeps the order of arrival", "pairs"),
     JOB_ONCE("A job runs once for a tick", "runs"),
-    BALANCE("Partitions are all owned, and evenly, within 10 s", "changes"),
+    BALANCE("Partitions are shared evenly within 10 s", "changes"),
     PROGRESS("Every name and client moves after healing", "healings"),
     NO_RESIDUE("No key, connection or thread is left", "sweeps"),
     API("Calls fail and call back only as documented", "calls");

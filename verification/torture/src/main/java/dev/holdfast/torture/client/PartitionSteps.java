@@ -29,9 +29,10 @@ final class PartitionSteps implements Partitions.Listener {
     }
 
     static void stay(Worker worker) throws InterruptedException {
-        boolean last = worker.context.finishing;
-        new PartitionSteps(worker).stayFor(last ? 0 : worker.random.nextLong(2 * SECOND, 40 * SECOND));
-        if (last || worker.context.finishing) {
+        // Short stays move partitions, and long ones leave time to judge the balance.
+        long longest = worker.random.nextInt(4) == 0 ? 40 * SECOND : 5 * SECOND;
+        new PartitionSteps(worker).stayFor(worker.random.nextLong(longest / 4, longest));
+        if (worker.context.finishing) {
             worker.finish();
         } else {
             worker.pause(0, 3000);
