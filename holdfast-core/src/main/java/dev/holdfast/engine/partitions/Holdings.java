@@ -78,7 +78,7 @@ final class Holdings {
     void advance(long now) {
         boolean rejected = false;
         boolean accepted = false;
-        for (Ownership one : all.values()) {
+        for (Ownership one : List.copyOf(all.values())) {
             accepted |= one.isAccepted();
             if (one.advance()) {
                 rejected |= one.isRejected();

@@ -84,7 +84,9 @@ public final class MemberProcess implements Partitions.Listener {
         while (true) {
             for (int partition = 0; partition < shards.size(); partition++) {
                 if (shards.get(partition).work(partition)) {
-                    holdfast.getMutex("load:" + partition).tryAcquire().ifPresent(Lease::closeAsync);
+                    holdfast.getMutex("load:" + partition).tryAcquire().ifPresent(lease -> {
+                        var unused = lease.closeAsync();
+                    });
                 }
             }
             LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
