@@ -53,6 +53,7 @@ public final class Timeline {
             td:is(:nth-child(1), :nth-child(3), :nth-child(4), :nth-child(5), :nth-child(6), :nth-child(9)) {
               white-space: nowrap
             }
+            td:is(:nth-child(2), :nth-child(7), :nth-child(8), :nth-child(10), :nth-child(11)) { min-width: 9em }
             tr:target { background: #fff8c5 }
             </style>
             """;
