@@ -172,8 +172,8 @@ public final class Client implements Holdfast, EngineAccess {
             return;
         }
         endLeases();
-        released = true;
         probes.close();
+        released = true;
         context.queries.close();
         connector.disconnect("the client is closed");
         context.clock.stop().run();
