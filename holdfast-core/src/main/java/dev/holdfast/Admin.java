@@ -80,6 +80,33 @@ public interface Admin {
      */
     List<Contention> contention(String pattern, Duration period, int limit);
 
+    /**
+     * Finds the latest run of each job that the store remembers, sorted by name. With more jobs than {@code limit}, it
+     * finds any that many.
+     *
+     * @param pattern as for {@link #list(String, int, String)}
+     * @param limit 1 to 10,000
+     */
+    List<Job.LastRun> jobs(String pattern, int limit);
+
+    /**
+     * Lets a job's latest tick run again, if its run is not known to have finished. It starts nothing: the next call for
+     * that tick runs it.
+     *
+     * @return false if the run finished, or there is none
+     * @throws LockTimeoutException if the job is running
+     */
+    boolean reopenJob(String name);
+
+    /**
+     * Removes a job's record, such as one with a tick from a clock that was far ahead. Any tick can then run, including
+     * one that has run before.
+     *
+     * @return false if there was none
+     * @throws LockTimeoutException if the job is running
+     */
+    boolean forgetJob(String name);
+
     /** A part of a listing. */
     interface Page {
 

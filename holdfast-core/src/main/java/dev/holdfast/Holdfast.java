@@ -109,6 +109,14 @@ public interface Holdfast extends AutoCloseable {
     /** Returns the partitions of this name. The options apply to the leases of this client's members. */
     Partitions getPartitions(String name, int count, LockOptions options);
 
+    /** Returns the guard that lets a task succeed once for this key. */
+    default Once getOnce(String name) {
+        return getOnce(name, LockOptions.defaults());
+    }
+
+    /** Returns the guard that lets a task succeed once for this key. The options apply to the lease of each run. */
+    Once getOnce(String name, LockOptions options);
+
     /** Returns the job of this name. */
     default Job getJob(String name) {
         return getJob(name, LockOptions.defaults());

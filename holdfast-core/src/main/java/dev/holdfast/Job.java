@@ -3,6 +3,8 @@ package dev.holdfast;
 import dev.holdfast.util.Limits;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
@@ -77,11 +79,65 @@ public interface Job {
     CompletableFuture<Outcome> runAsync(
             Instant tick, Duration wait, Function<? super Lease, ? extends CompletionStage<?>> task);
 
-    /** What became of a call. */
+    /** What the store knows of a job's latest run. Times are by the clock of the instance that ran it. */
+    interface LastRun {
+        /** Returns the name of the job. */
+        String name();
+
+        /** Returns the tick that it was for. */
+        Instant tick();
+
+        /** Returns how it stands. */
+        Status status();
+
+        /** Returns the name of the client that ran it. This and what follows are unknown for a client of 0.1.0. */
+        Optional<String> clientName();
+
+        /** Returns that client's host. */
+        Optional<String> host();
+
+        /** Returns that client's process id. */
+        OptionalLong pid();
+
+        /** Returns when it started. */
+        Optional<Instant> started();
+
+        /** Returns how long it took, if it has finished or failed. */
+        Optional<Duration> duration();
+
+        /** Returns when this run, or else an earlier one, last finished without a failure. */
+        Optional<Instant> lastSuccess();
+    }
+
+    /** How a job's latest run stands. */
+    enum Status {
+        /** It is under way, or has crashed and its lease has not lapsed yet. */
+        RUNNING,
+
+        /** Its task returned. */
+        FINISHED,
+
+        /** Its task threw. */
+        FAILED,
+
+        /** It left no record of its end: its process died, or it lost its lease or the store. */
+        CRASHED,
+
+        /** It did not finish, and {@link Admin#reopenJob} has let its tick run again. */
+        REOPENED,
+
+        /** It is over. A client of 0.1.0 ran it, which does not record how. */
+        ENDED
+    }
+
+    /** What became of a call of a job, or of a {@link Once}. */
     enum Outcome {
         /** This call ran the task. */
         RAN,
-        /** This tick has had its run, whether or not that succeeded, or a later tick has started. */
+        /**
+         * This tick has had its run, whether or not that succeeded, or a later tick has started. A {@link Once} has
+         * succeeded.
+         */
         ALREADY_DONE,
         /**
          * A run is under way, for this tick or an earlier one. A run that has crashed counts until its lease lapses,

@@ -73,4 +73,18 @@ public interface Lease extends AutoCloseable {
      * @throws IllegalMonitorStateException if it is the lease of a {@link DistributedLock}, which ends by unlocking
      */
     CompletableFuture<Void> closeAsync();
+
+    /**
+     * Ends the lease for its holder now, and has the store keep the name taken for {@code time} from now, even if this
+     * process exits. Nobody else gets it meanwhile, and neither does this client. No loss is reported. It returns when
+     * the store has confirmed, whatever the interrupt status, and a later {@link #close()} does nothing.
+     *
+     * @param time up to 365 days; with zero or less, this is {@link #close()}
+     * @throws LeaseLostException if the lease was lost. The name is not kept.
+     * @throws StoreUnavailableException if the store did not confirm within three seconds. The lease has ended, and the
+     *     client keeps trying, but the name may be free as soon as the lease would have lapsed.
+     * @throws IllegalMonitorStateException if it was released, or is the lease of a {@link DistributedLock}, a {@link
+     *     Job} or a {@link Once}
+     */
+    void closeAfter(Duration time);
 }

@@ -23,12 +23,16 @@ abstract class AdminCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         checkUsage();
         try (Holdfast holdfast = cli.client().build()) {
-            return run(holdfast.admin());
+            return run(holdfast);
         }
     }
 
     /** Refuses bad options before the store is contacted. */
     void checkUsage() {}
+
+    int run(Holdfast holdfast) throws InterruptedException {
+        return run(holdfast.admin());
+    }
 
     /** Returns the exit code. */
     abstract int run(Admin admin) throws InterruptedException;

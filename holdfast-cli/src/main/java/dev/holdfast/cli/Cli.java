@@ -71,6 +71,7 @@ final class Cli {
                 .addSubcommand(new InspectCommand(this))
                 .addSubcommand(new TopCommand(this))
                 .addSubcommand(new HistoryCommand(this))
+                .addSubcommand(new JobsCommand(this))
                 .addSubcommand(new DeadlocksCommand(this))
                 .addSubcommand(new RevokeCommand(this))
                 .addSubcommand(new ForceReleaseCommand(this))

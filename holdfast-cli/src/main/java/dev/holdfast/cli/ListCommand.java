@@ -1,5 +1,6 @@
 package dev.holdfast.cli;
 
+import dev.holdfast.Holdfast;
 import dev.holdfast.Admin;
 import dev.holdfast.LockState;
 import dev.holdfast.cli.view.ExitCode;
@@ -34,6 +35,15 @@ final class ListCommand extends AdminCommand {
     @Override
     void checkUsage() {
         requirePositive("--limit", limit);
+    }
+
+    @Override
+    int run(Holdfast holdfast) {
+        int code = run(holdfast.admin());
+        if (printed == 0) {
+            new EmptyListHint(holdfast, pattern).text().ifPresent(cli.errors::say);
+        }
+        return code;
     }
 
     @Override

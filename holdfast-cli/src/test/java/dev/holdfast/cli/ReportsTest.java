@@ -1,5 +1,9 @@
 package dev.holdfast.cli;
 
+import java.time.Instant;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.io.IOException;
+import static dev.holdfast.contract.support.Waits.queueUp;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -56,6 +60,45 @@ class ReportsTest {
                         row -> assertThat(row).matches("b +permits:2/5 +1 +0 .*"));
         assertThat(cli("list", "a:*", "--json").json().findValuesAsText("name")).containsExactly("a:1", "a:2");
         assertThat(cli("list", "--limit", "1", "--json").json()).hasSize(1);
+    }
+
+    @Test
+    void anEmptyListSaysWhereTheLocksAre() throws Exception {
+        redis.command("SET", "session:token", "abc");
+        redis.command("HSET", "user:token", "a", "b");
+        try (Holdfast shop = Holdfast.connect(redis.uri() + "?prefix=shop:")) {
+            shop.getMutex("x").acquire().close();
+        }
+        assertThat(cli("list").err()).endsWith("locks under \"?prefix=shop:\".\n");
+
+        orders.getMutex("order:1").acquire();
+        orders.getMutex("order:2").acquire();
+        Result typo = cli("list", "odrer:*", "--json");
+        assertThat(typo.out()).isEqualTo("[]\n");
+        assertThat(typo.err()).endsWith("start with \"order:\".\n");
+    }
+
+    @Test
+    void jobsShowsEachRunAndMendsItsRecord() throws Exception {
+        Instant tick = Instant.parse("2030-01-01T02:00:00Z");
+        orders.getJob("export").run(tick, Lease::checkValid);
+        assertThatThrownBy(() -> billing.getJob("in\u001bvoices").run(tick, lease -> {
+                    throw new IOException();
+                }))
+                .isInstanceOf(IOException.class);
+
+        assertThat(cli("jobs").quiet(0).out().lines().skip(1))
+                .satisfiesExactly(
+                        row -> assertThat(row).matches("export +2030-01-01T02:00:00Z +finished .* orders .*Z"),
+                        row -> assertThat(row).matches("\"in\\\\u001bvoices\" .* failed .* billing .*-"));
+        assertThat(fields(cli("jobs", "ex*", "--json").json().get(0)))
+                .containsOnly("name", "tick", "status", "started", "durationMillis", "clientName", "host", "pid", "lastSuccess");
+
+        cli("jobs", "--reopen", "export").failed(1, "finished");
+        cli("jobs", "*", "--forget", "export").failed(64, "only one");
+        cli("jobs", "--reopen", "in\u001bvoices").quiet(0);
+        assertThat(cli("jobs", "--forget", "export", "--json").out()).isEqualTo("{\"name\":\"export\",\"changed\":true}\n");
+        assertThat(cli("jobs", "--json").json().findValuesAsText("status")).containsExactly("reopened");
     }
 
     @Test

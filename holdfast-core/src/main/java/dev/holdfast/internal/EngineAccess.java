@@ -8,6 +8,7 @@ import dev.holdfast.Job;
 import dev.holdfast.Lease;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.MultiLock;
+import dev.holdfast.Once;
 import dev.holdfast.spi.Store;
 import java.time.Duration;
 import java.time.Instant;
@@ -90,7 +91,26 @@ public interface EngineAccess {
 
     /** What every {@link Job} of the engine offers besides. */
     interface ForJob {
-        /** Starts a run as the untimed forms do, and returns its lease, whose closing ends it. Empty means skipped. */
-        Optional<Lease> start(Instant tick) throws InterruptedException;
+        /** Starts a run as the untimed forms do. */
+        Start start(Instant tick) throws InterruptedException;
+
+        /** Records, in the background, that a failed tick has succeeded at a further attempt. */
+        void recordLateSuccess(Instant tick);
+    }
+
+    /** What every {@link Once} of the engine offers besides. */
+    interface ForOnce {
+        /** Starts a run as the timed forms do. */
+        Start start(Duration wait) throws InterruptedException;
+    }
+
+    /** How a call to start a run ended. With a run, the outcome is {@code RAN} and the task is owed. */
+    record Start(Job.Outcome outcome, @Nullable Run run) {}
+
+    /** A run whose caller does the task, then says how it ended, and then closes the lease. */
+    interface Run {
+        Lease lease();
+
+        void taskEnded(boolean succeeded);
     }
 }

@@ -10,6 +10,9 @@ public interface Probe {
     /** Called on the caller's thread, for each call that is not a re-entry. */
     Watch waitStarted(String name, LockMode mode);
 
+    /** Called on a thread that may run users' code, with a job's last success in milliseconds since 1970, or zero. */
+    default void jobSeen(String name, long lastSuccess) {}
+
     /** Follows one call, and its lease if it gets one. Calls for the wait and for the lease may cross. */
     interface Watch {
         Watch NONE = new Watch() {};

@@ -8,8 +8,8 @@ import java.util.concurrent.CompletableFuture;
  * {@link Share} fits beside the holders and everyone ahead of it.
  *
  * <p>These four methods are enough for every lock and for elections. The other features need a store that also
- * implements {@link InspectableStore}, {@link RevocableStore}, {@link MarkStore}, {@link NoticeStore} or {@link
- * DiagnosableStore}, and fail with a {@link ConfigurationException} that names the missing one.
+ * implements {@link InspectableStore}, {@link RevocableStore}, {@link MarkStore}, {@link NoticeStore}, {@link
+ * DelayedReleaseStore} or {@link DiagnosableStore}, and fail with a {@link ConfigurationException} that names the missing one.
  *
  * <p>No method blocks or throws, and every future completes within a few seconds, on any thread. A future that fails
  * with {@link ConfigurationException} will fail again. After any failure but {@link NotSentException} the operation may

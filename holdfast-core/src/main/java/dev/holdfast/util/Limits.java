@@ -80,6 +80,18 @@ public final class Limits {
         return within("An extension", time, MIN_INTERVAL, YEAR);
     }
 
+    /** A negative time is none, because it is usually what is left of a minimum. */
+    public static long releaseDelayNanos(@Nullable Duration time) {
+        String what = "The time for which the name stays taken";
+        return present(what, time).isNegative()
+                ? 0
+                : within(what, time, Duration.ZERO, YEAR).toNanos();
+    }
+
+    public static Duration onceMemory(@Nullable Duration time) {
+        return within("The time for which a key is remembered", time, Duration.ofSeconds(1), YEAR);
+    }
+
     public static Duration renewalInterval(@Nullable Duration interval) {
         return within("The renewal interval", interval, MIN_INTERVAL, YEAR);
     }

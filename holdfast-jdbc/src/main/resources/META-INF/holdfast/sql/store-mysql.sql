@@ -9,6 +9,7 @@ CREATE TABLE IF NOT EXISTS holdfast_locks (
     sole           BIGINT NOT NULL DEFAULT 0,
     mark           BIGINT NOT NULL DEFAULT 0,
     mark_lapses    BIGINT NOT NULL DEFAULT 0,
+    mark_note      BLOB,
     reserved_by    BIGINT NOT NULL DEFAULT 0,
     reserved_until BIGINT NOT NULL DEFAULT 0
 ) ENGINE = InnoDB;

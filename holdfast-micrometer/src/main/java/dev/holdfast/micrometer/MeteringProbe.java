@@ -22,6 +22,7 @@ final class MeteringProbe implements Probe {
     private final ObservationRegistry observations;
     private final NameGroups groups;
     private final Tags tags;
+    private final JobMeters jobs;
     private final Map<Key, GroupMeters> meters = new ConcurrentHashMap<>();
     private final AtomicBoolean warned = new AtomicBoolean();
 
@@ -30,6 +31,7 @@ final class MeteringProbe implements Probe {
         this.observations = observations;
         this.groups = groups;
         this.tags = tags;
+        jobs = new JobMeters(registry, tags);
     }
 
     @Override
@@ -47,6 +49,15 @@ final class MeteringProbe implements Probe {
         } catch (RuntimeException e) {
             warn(e);
             return watch;
+        }
+    }
+
+    @Override
+    public void jobSeen(String name, long lastSuccess) {
+        try {
+            jobs.seen(name, lastSuccess);
+        } catch (RuntimeException e) {
+            warn(e);
         }
     }
 

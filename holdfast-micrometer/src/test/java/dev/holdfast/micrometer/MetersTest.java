@@ -1,5 +1,7 @@
 package dev.holdfast.micrometer;
 
+import java.io.IOException;
+import java.time.Instant;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -64,6 +66,24 @@ class MetersTest {
                         .totalTime(SECONDS))
                 .isBetween(4.0, 5.0);
         assertThat(registry.get("holdfast.hold").timer().totalTime(SECONDS)).isBetween(25.0, 26.0);
+    }
+
+    @Test
+    void aJobsLastSuccessIsKnownAlsoToAClientThatDidNotRunIt() {
+        Instant tick = Instant.parse("2030-01-01T02:00:00Z");
+        assertThatThrownBy(() -> holdfast.getJob("export").run(tick, lease -> {
+                    throw new IOException();
+                }))
+                .isInstanceOf(IOException.class);
+        expect(0, "holdfast.job.last.success", "name", "export");
+
+        try (Holdfast other = Holdfast.connect("memory:meters?clock=manual")) {
+            other.getJob("export").run(tick.plusSeconds(1), Lease::checkValid);
+        }
+        holdfast.getJob("export").run(tick.plusSeconds(1), Lease::checkValid);
+
+        long success = holdfast.admin().jobs("*", 1).get(0).lastSuccess().orElseThrow().toEpochMilli();
+        expect(success / 1000.0, "holdfast.job.last.success", "name", "export");
     }
 
     /** Dashboards rely on these names. Add to them, and never change one. */

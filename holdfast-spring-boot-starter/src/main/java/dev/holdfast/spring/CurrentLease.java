@@ -7,7 +7,7 @@ import dev.holdfast.util.Limits;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a {@link WithLock} or {@link RunOnce} method its lease. */
+/** Gives a {@link WithLock}, {@link RunOnce} or {@link Idempotent} method its lease. */
 public final class CurrentLease {
 
     private CurrentLease() {}

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdfast.contract.support.ContractBase;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.DelayedReleaseStore;
 import dev.holdfast.spi.InspectableStore;
 import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.NoticeStore;
@@ -48,8 +49,12 @@ abstract class OperationContract extends ContractBase {
     @Test
     void theFixtureNamesExactlyTheCapabilitiesThatAreMissing() {
         Store link = new Requester().link;
-        for (Class<? extends Store> capability :
-                List.of(InspectableStore.class, RevocableStore.class, MarkStore.class, NoticeStore.class)) {
+        for (Class<? extends Store> capability : List.of(
+                InspectableStore.class,
+                RevocableStore.class,
+                MarkStore.class,
+                NoticeStore.class,
+                DelayedReleaseStore.class)) {
             assertThat(store.missingCapabilities().contains(capability))
                     .as("whether missingCapabilities() has %s", capability.getSimpleName())
                     .isEqualTo(!capability.isInstance(link));

@@ -24,8 +24,11 @@ import dev.holdfast.contract.locks.NameContract;
 import dev.holdfast.contract.locks.ReadWriteContract;
 import dev.holdfast.contract.locks.SemaphoreContract;
 import dev.holdfast.contract.locks.WaitingContract;
+import dev.holdfast.contract.recipes.CloseAfterContract;
 import dev.holdfast.contract.recipes.ElectionContract;
 import dev.holdfast.contract.recipes.JobContract;
+import dev.holdfast.contract.recipes.JobRecordContract;
+import dev.holdfast.contract.recipes.OnceContract;
 import dev.holdfast.contract.recipes.PartitionContract;
 import dev.holdfast.contract.support.StoreFixture;
 import org.junit.jupiter.api.Nested;
@@ -143,6 +146,15 @@ public abstract class StoreContract {
 
     @Nested
     class Jobs extends JobContract {}
+
+    @Nested
+    class JobRecords extends JobRecordContract {}
+
+    @Nested
+    class Duplicates extends OnceContract {}
+
+    @Nested
+    class DelayedReleases extends CloseAfterContract {}
 
     @Nested
     class Closing extends CloseContract {}

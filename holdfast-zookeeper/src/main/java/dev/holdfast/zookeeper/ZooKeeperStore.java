@@ -1,13 +1,16 @@
 package dev.holdfast.zookeeper;
 
+import dev.holdfast.zookeeper.nodes.RootSearch;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.DelayedReleaseStore;
 import dev.holdfast.spi.DiagnosableStore;
 import dev.holdfast.spi.Finding;
+import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.NoticeStore;
@@ -23,19 +26,20 @@ import dev.holdfast.util.TimerThread;
 import dev.holdfast.zookeeper.Operation.Kind;
 import dev.holdfast.zookeeper.client.ZooKeeperSettings;
 import dev.holdfast.zookeeper.nodes.JobMarks;
+import dev.holdfast.zookeeper.nodes.NameSearch;
 import dev.holdfast.zookeeper.nodes.ParentNodes;
 import dev.holdfast.zookeeper.nodes.WaitNotices;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /** Locks in ZooKeeper. It sends each operation to the present session, and bounds the wait for its answer. */
-final class ZooKeeperStore implements RevocableStore, MarkStore, NoticeStore, DiagnosableStore {
-    private static final long SWEEP_PERIOD = TimeUnit.MINUTES.toNanos(1);
+final class ZooKeeperStore implements RevocableStore, MarkStore, NoticeStore, DelayedReleaseStore, DiagnosableStore {
+    final Expiry expiry;
 
     private final ZooKeeperSettings settings;
     private final String clientId;
@@ -49,6 +53,7 @@ final class ZooKeeperStore implements RevocableStore, MarkStore, NoticeStore, Di
         this.clientId = clientId;
         sessions = new SessionKeeper(settings, timer, clientId, listener);
         dispatcher = new Dispatcher(sessions);
+        expiry = new Expiry(timer, this::send);
     }
 
     static ZooKeeperStore open(ZooKeeperSettings settings, TimerThread timer, String clientId, Listener listener) {
@@ -73,7 +78,7 @@ final class ZooKeeperStore implements RevocableStore, MarkStore, NoticeStore, Di
                                             : "whether they need TLS."),
                             cause);
         }
-        store.sweepLater();
+        store.expiry.start();
         return store;
     }
 
@@ -119,20 +124,33 @@ final class ZooKeeperStore implements RevocableStore, MarkStore, NoticeStore, Di
 
     @Override
     public CompletableFuture<Names> names(String cursor, int count) {
-        return send(session -> session.admin.names(cursor, count));
+        return send(session ->
+                new NameSearch(session.client, session.client.layout.locks(), Optional::of).step(cursor, count));
     }
 
     @Override
-    public CompletableFuture<OptionalLong> mark(String name) {
+    public CompletableFuture<Optional<Mark>> mark(String name) {
         return send(session -> new JobMarks(session.client).read(name));
     }
 
     @Override
-    public CompletableFuture<Boolean> raiseMark(String name, String id, long value, long keepMillis) {
+    public CompletableFuture<Boolean> setMark(String name, String id, Mark mark, boolean onlyRaise) {
         return send(session -> session.requests
                 .heldNode(id)
-                .map(holder -> new JobMarks(session.client).raise(name, holder, value, keepMillis))
+                .map(holder -> new JobMarks(session.client).set(name, holder, mark, onlyRaise))
                 .orElse(completedFuture(false)));
+    }
+
+    @Override
+    public CompletableFuture<Names> markedNames(long least, String cursor, int count) {
+        return send(session ->
+                new NameSearch(session.client, session.client.layout.marks(), JobMarks::nameIn).step(cursor, count));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> releaseAfter(Renewal last) {
+        expiry.lapseAfter(Duration.ofMillis(last.leaseMillis()), last.name(), last.id());
+        return send(session -> session.requests.releaseAfter(last));
     }
 
     @Override
@@ -151,14 +169,15 @@ final class ZooKeeperStore implements RevocableStore, MarkStore, NoticeStore, Di
     }
 
     @Override
+    public CompletableFuture<List<String>> neighbours() {
+        return send(session -> new RootSearch(session.client).find());
+    }
+
+    @Override
     public void close() {
         dispatcher.close();
         sessions.close();
         timer.close();
-    }
-
-    CompletableFuture<Boolean> sweepMarks() {
-        return send(session -> new JobMarks(session.client).sweep());
     }
 
     /** A grant lasts only as long as the session is sure to. */
@@ -166,13 +185,6 @@ final class ZooKeeperStore implements RevocableStore, MarkStore, NoticeStore, Di
         Session session = sessions.session();
         long keptUntil = session.requests.heldNode(id).isPresent() ? session.deadline.keptUntil() : 0;
         return new Validity(true, keptUntil - calledAt);
-    }
-
-    private void sweepLater() {
-        timer.at(timer.now() + SWEEP_PERIOD, () -> {
-            sweepLater();
-            var unused = sweepMarks();
-        });
     }
 
     /** Nothing else repeats this, and a connection may be lost just after it was made. */

@@ -1,5 +1,7 @@
 package dev.holdfast.zookeeper;
 
+import java.time.Duration;
+import org.apache.zookeeper.ZooKeeper;
 import static dev.holdfast.contract.support.Waits.eventually;
 import static dev.holdfast.contract.support.Waits.failureOf;
 import static dev.holdfast.contract.support.Waits.queueUp;
@@ -16,6 +18,7 @@ import dev.holdfast.contract.support.Waits;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.InspectableStore;
+import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
@@ -157,14 +160,16 @@ class StoredFormatTest extends Scenario {
         assertThat(resultOf(store.acquire(new Request(name, "c:1", 30_000, CLAIMANT, Share.EXCLUSIVE, false))))
                 .isInstanceOf(Answer.Granted.class);
 
-        assertThat(resultOf(store.raiseMark(name, "c:1", 5, 60_000))).isTrue();
-        resultOf(store.sweepMarks());
-        assertThat(resultOf(store.mark(name))).hasValue(5);
-        assertThat(resultOf(store.raiseMark(name, "c:1", 3, 50))).isTrue();
+        assertThat(resultOf(store.setMark(name, "c:1", new Mark(5, "", 60_000), true)))
+                .isTrue();
+        resultOf(store.expiry.sweepMarks());
+        assertThat(resultOf(store.mark(name)).map(Mark::value)).hasValue(5L);
+        assertThat(resultOf(store.setMark(name, "c:1", new Mark(3, "", 50), true)))
+                .isTrue();
         assertThat(zooKeeper.data(node)).isEqualTo("1,5,50");
 
         eventually(() -> assertThat(resultOf(store.mark(name))).isEmpty());
-        resultOf(store.sweepMarks());
+        resultOf(store.expiry.sweepMarks());
         assertThat(zooKeeper.children(NodePaths.parent(node))).isEmpty();
     }
 
@@ -231,5 +236,27 @@ class StoredFormatTest extends Scenario {
             cursor = page.cursor();
         } while (!cursor.isEmpty());
         return names;
+    }
+
+    @Test
+    void aKeptGrantIsAPermanentNodeThatAnyClientSweeps() {
+        String uri = zooKeeper.uri("", "/apps/kept");
+        String directory = new NodePaths("/apps/kept").lock(name);
+        try (Holdfast leaving = Holdfast.connect(uri)) {
+            Lease lease = take(leaving);
+            lease.closeAfter(Duration.ofMillis(500));
+
+            String node = zooKeeper.children(directory).get(0);
+            assertThat(NodePaths.leaf(node)).matches("x,\\p{XDigit}+:\\d+_until_\\d{13},front");
+            assertThat(zooKeeper.data(node)).matches("1 held " + lease.token() + " 0 \\d{13} holdfast\\|.*");
+        }
+
+        assertThat(resultOf(storeOf(other).neighbours())).contains("/apps/kept").doesNotContain("/holdfast");
+        try (Holdfast later = Holdfast.connect(uri)) {
+            eventually(() -> {
+                resultOf(storeOf(later).send(session -> session.requests.sweepKept()));
+                assertThat(zooKeeper.children(directory)).isEmpty();
+            });
+        }
     }
 }

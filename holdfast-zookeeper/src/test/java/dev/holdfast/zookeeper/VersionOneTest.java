@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
 import dev.holdfast.spi.StoreUri;
@@ -142,15 +143,16 @@ class VersionOneTest extends VersionOneContract {
     @Test
     void aMarkThatCannotBeReadStopsItsJobAndStays() {
         resultOf(store.acquire(new Request("job", "now:0", 30_000, SHOP, Share.EXCLUSIVE, false)));
-        resultOf(store.raiseMark("job", "now:0", 5, 600_000));
+        resultOf(store.setMark("job", "now:0", new Mark(5, "", 600_000), true));
         write(layout.mark("job"), "1,7,600000,more");
-        assertThat(resultOf(store.mark("job"))).hasValue(7);
+        assertThat(resultOf(store.mark("job")).map(Mark::value)).hasValue(7L);
 
         write(layout.mark("job"), "2,7,0");
 
         assertThat(failureOf(store.mark("job"))).isInstanceOf(ConfigurationException.class);
-        assertThat(failureOf(store.raiseMark("job", "now:0", 9, 1000))).hasMessageContaining("Upgrade");
-        resultOf(((ZooKeeperStore) store.connected().orElseThrow()).sweepMarks());
+        assertThat(failureOf(store.setMark("job", "now:0", new Mark(9, "", 1000), true)))
+                .hasMessageContaining("Upgrade");
+        resultOf(((ZooKeeperStore) store.connected().orElseThrow()).expiry.sweepMarks());
         assertThat(zooKeeper.data(layout.mark("job"))).isEqualTo("2,7,0");
     }
 

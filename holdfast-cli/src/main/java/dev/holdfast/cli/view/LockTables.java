@@ -120,11 +120,11 @@ public final class LockTables {
         return TerminalText.time(Duration.between(since, now));
     }
 
-    private static String text(Optional<String> text) {
+    static String text(Optional<String> text) {
         return text.map(TerminalText::text).orElse(TerminalText.NONE);
     }
 
-    private static String number(OptionalLong number) {
+    static String number(OptionalLong number) {
         return number.isPresent() ? Long.toString(number.getAsLong()) : TerminalText.NONE;
     }
 }

@@ -6,6 +6,7 @@ import dev.holdfast.engine.lease.GrantHost;
 import dev.holdfast.engine.lease.HeldLease;
 import dev.holdfast.engine.lease.LeaseOwner;
 import dev.holdfast.engine.lease.LeaseSettings;
+import dev.holdfast.engine.lease.ReleaseDelay;
 import dev.holdfast.spi.Answer;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -139,9 +140,10 @@ final class LocalLock extends GrantHost {
 
     @Override
     protected void released(HeldLease lease, CompletableFuture<Boolean> intact) {
-        if (!backs(lease) || lingering || handOn(lease.grant)) {
+        boolean delayed = lease.releaseDelay() != null;
+        if (!backs(lease) || lingering || (!delayed && handOn(lease.grant))) {
             intact.complete(true);
-        } else if (locks.backgroundReleases == null) {
+        } else if (delayed || locks.backgroundReleases == null) {
             giveBack(lease.grant).report(intact, lease.grant.deadline());
         } else {
             CompletableFuture<Boolean> answer = new CompletableFuture<>();
@@ -252,7 +254,7 @@ final class LocalLock extends GrantHost {
 
     /** Takes whatever a request may have won out of the store. */
     void giveBack(String id, long lapsesBy) {
-        send(count(id, lapsesBy));
+        send(count(new StoreRelease(this, id, lapsesBy)));
     }
 
     /** Tells whether this is the present turn, and it is not over. */
@@ -262,18 +264,21 @@ final class LocalLock extends GrantHost {
 
     private StoreRelease giveBack(Grant ended) {
         ended.watchdog.stop();
-        StoreRelease release = count(ended.id(), ended.lapsesBy());
+        ReleaseDelay delay = ended.hasLease() ? ended.lease().releaseDelay() : null;
+        StoreRelease release = count(
+                delay == null
+                        ? new StoreRelease(this, ended.id(), ended.lapsesBy())
+                        : new DelayedRelease(this, ended, delay));
         grant = null;
         turn = null;
         send(release);
-        if (ended.hasLateRequest) {
+        if (ended.hasLateRequest && delay == null) {
             new LateRequest(context, name, ended.id(), ended.settings.lease()).releaseAgain();
         }
         return release;
     }
 
-    private StoreRelease count(String id, long lapsesBy) {
-        StoreRelease release = new StoreRelease(this, id, lapsesBy);
+    private StoreRelease count(StoreRelease release) {
         unsent = release;
         releasesUnderWay++;
         return release;

@@ -12,13 +12,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes a grant or a place out of the store, trying until the store confirms or it would have lapsed anyway. */
-final class StoreRelease {
+sealed class StoreRelease permits DelayedRelease {
     private static final Logger log = LoggerFactory.getLogger(StoreRelease.class);
 
     private static final int QUICK_RETRIES = 16;
     private static final long SLOW_RETRY = 1000 * Scheduler.MILLI;
 
-    private final LocalLock lock;
+    final LocalLock lock;
     private final String id;
     private final long lapsesBy;
 
@@ -35,19 +35,18 @@ final class StoreRelease {
     }
 
     void send() {
-        lock.await(lock.context.store.release(lock.name, id), this::answered, this::failed);
+        lock.await(ask(), this::answered, this::failed);
     }
 
     /**
-     * Tells the holder whether its lease lasted until now, as far as is known within a short wait. Only a first answer
-     * before the deadline can show that it did not: later, a repeat or plain expiry explains a missing grant.
+     * Tells the holder whether its lease lasted until now, as far as is known within a short wait.
      */
     void report(CompletableFuture<Boolean> intact, long deadline) {
         holder = intact;
         holderDeadline = deadline;
         // A round time, because timers that fall together are cheaper.
-        long limit = (lock.scheduler().now() + ClientContext.ANSWER_WAIT) / Scheduler.MILLI * Scheduler.MILLI;
-        holderTimer = lock.scheduler().at(limit, () -> intact.complete(true));
+        long limit = (lock.scheduler().now() + holderWait()) / Scheduler.MILLI * Scheduler.MILLI;
+        holderTimer = lock.scheduler().at(limit, () -> stopWaiting(null));
     }
 
     /** Sends it although it may have been sent, so that a missing grant proves nothing. */
@@ -56,10 +55,30 @@ final class StoreRelease {
         send();
     }
 
+    CompletableFuture<Boolean> ask() {
+        return lock.context.store.release(lock.name, id);
+    }
+
+    long holderWait() {
+        return ClientContext.ANSWER_WAIT;
+    }
+
+    boolean isWorthWaitingAfter(Throwable failure) {
+        return failures == 1 && !(failure instanceof NotSentException);
+    }
+
+    /** Only a first answer before the deadline shows a loss: later, a repeat or plain expiry has removed the grant. */
+    boolean explainsMissingGrant() {
+        return failures > 0 || lock.scheduler().now() >= holderDeadline;
+    }
+
+    /** Hears, on any thread, that the holder goes on without an answer. */
+    void unconfirmed(@Nullable Throwable cause) {}
+
     private void answered(boolean wasHeld) {
         lock.locks.releasesConfirmed.increment();
         end();
-        tellHolder(wasHeld || failures > 0 || lock.scheduler().now() >= holderDeadline);
+        tellHolder(wasHeld || explainsMissingGrant());
     }
 
     private void failed(Throwable failure) {
@@ -68,14 +87,14 @@ final class StoreRelease {
         failures++;
         if (retryAt < lapsesBy && !(failure instanceof ConfigurationException)) {
             lock.at(retryAt, this::send);
-            if (failures > 1 || failure instanceof NotSentException) {
-                tellHolder(true);
+            if (!isWorthWaitingAfter(failure)) {
+                stopWaiting(failure);
             }
         } else {
             lock.context.callbacks.log(() ->
                     log.debug("Lock {} could not be released and is left to lapse", Text.quote(lock.name), failure));
             end();
-            tellHolder(true);
+            stopWaiting(failure);
         }
     }
 
@@ -87,9 +106,18 @@ final class StoreRelease {
         lock.advance();
     }
 
+    private void stopWaiting(@Nullable Throwable cause) {
+        if (holder != null && !holder.isDone()) {
+            unconfirmed(cause);
+            tellHolder(true);
+        }
+    }
+
     private void tellHolder(boolean intact) {
-        if (holder != null && holderTimer != null) {
+        if (holderTimer != null) {
             holderTimer.cancel();
+        }
+        if (holder != null) {
             holder.complete(intact);
         }
     }

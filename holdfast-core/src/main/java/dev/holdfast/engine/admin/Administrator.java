@@ -4,11 +4,14 @@ import dev.holdfast.Admin;
 import dev.holdfast.Contention;
 import dev.holdfast.Deadlock;
 import dev.holdfast.History;
+import dev.holdfast.Job;
 import dev.holdfast.LockState;
+import dev.holdfast.engine.acquire.Acquirer;
 import dev.holdfast.engine.deadlock.SuspectedCycles;
 import dev.holdfast.engine.deadlock.WaitGraph;
 import dev.holdfast.engine.deadlock.WaitNotice;
 import dev.holdfast.engine.history.HistoryReader;
+import dev.holdfast.engine.recipes.JobRecords;
 import dev.holdfast.engine.support.ClientContext;
 import dev.holdfast.engine.support.Polling;
 import dev.holdfast.spi.Names;
@@ -26,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** The one implementation of {@link Admin}. */
@@ -40,11 +44,13 @@ public final class Administrator implements Admin {
     private static final long CONFIRM_LIMIT = 4000 * Scheduler.MILLI;
 
     private final ClientContext context;
+    private final Function<String, Acquirer> acquirers;
     private final HistoryReader history;
 
-    public Administrator(ClientContext context, HistoryReader history) {
+    public Administrator(ClientContext context, HistoryReader history, Function<String, Acquirer> acquirers) {
         this.context = context;
         this.history = history;
+        this.acquirers = acquirers;
     }
 
     @Override
@@ -113,6 +119,22 @@ public final class Administrator implements Admin {
     @Override
     public List<Contention> contention(String pattern, Duration period, int limit) {
         return history.contention(Glob.orName(pattern), period, limit);
+    }
+
+    @Override
+    public List<Job.LastRun> jobs(String pattern, int limit) {
+        Glob glob = new Glob(Limits.text("A pattern", pattern));
+        return new JobListing(context, glob, Limits.count("The limit", limit, MAX_PAGE)).find();
+    }
+
+    @Override
+    public boolean reopenJob(String name) {
+        return JobRecords.reopen(acquirers.apply(name));
+    }
+
+    @Override
+    public boolean forgetJob(String name) {
+        return JobRecords.forget(acquirers.apply(name));
     }
 
     private List<LockState> held(List<String> names) {

@@ -12,6 +12,7 @@ import dev.holdfast.LeaseLoss;
 import dev.holdfast.LockOptions;
 import dev.holdfast.MultiLock;
 import dev.holdfast.Mutex;
+import dev.holdfast.Once;
 import dev.holdfast.Partitions;
 import dev.holdfast.engine.acquire.Acquirer;
 import dev.holdfast.engine.acquire.LocalLocks;
@@ -29,6 +30,7 @@ import dev.holdfast.engine.locks.ThreadLock;
 import dev.holdfast.engine.partitions.PartitionsView;
 import dev.holdfast.engine.recipes.ElectionView;
 import dev.holdfast.engine.recipes.JobView;
+import dev.holdfast.engine.recipes.OnceView;
 import dev.holdfast.engine.support.ClientContext;
 import dev.holdfast.engine.support.Polling;
 import dev.holdfast.engine.support.RequestIds;
@@ -144,13 +146,18 @@ public final class Client implements Holdfast, EngineAccess {
     }
 
     @Override
+    public Once getOnce(String name, LockOptions options) {
+        return new OnceView(acquirer(name, options));
+    }
+
+    @Override
     public Job getJob(String name, LockOptions options) {
         return new JobView(acquirer(name, options));
     }
 
     @Override
     public Admin admin() {
-        return new Administrator(context, new HistoryReader(context, probes::flush));
+        return new Administrator(context, new HistoryReader(context, probes::flush), name -> acquirer(name, LockOptions.defaults()));
     }
 
     @Override

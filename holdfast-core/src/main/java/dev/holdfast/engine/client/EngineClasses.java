@@ -11,6 +11,7 @@ final class EngineClasses {
     static final List<String> NAMES = List.of(
             "Hold$State",
             "Job$Outcome",
+            "Job$Status",
             "LeaseLoss$Reason",
             "LockMode",
             "LockOptions",
@@ -42,6 +43,7 @@ final class EngineClasses {
             "engine.recipes.JobStartCall$Role",
             "engine.recipes.JobView",
             "engine.recipes.LeaderTerm",
+            "engine.recipes.RunNote",
             "engine.support.ClientContext$State",
             "internal.Probe$Result",
             "internal.Probe$Watch",
@@ -49,6 +51,7 @@ final class EngineClasses {
             "memory.store.MemoryServer",
             "memory.store.MemoryStore",
             "spi.Finding$Level",
+            "spi.Mark",
             "spi.Share",
             "spi.Share$1",
             "spi.StoreUri",

@@ -1,11 +1,14 @@
 package dev.holdfast.engine.lease;
 
+import dev.holdfast.HoldfastException;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.LeaseLostException;
 import dev.holdfast.engine.support.ClientContext;
+import dev.holdfast.engine.support.Errors;
 import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.internal.LeasePart;
+import dev.holdfast.spi.DelayedReleaseStore;
 import dev.holdfast.util.Futures;
 import dev.holdfast.util.Limits;
 import dev.holdfast.util.Retries;
@@ -50,6 +53,12 @@ public abstract class AbstractLease extends Retries.Step implements Lease, Lease
     /** Gives up a lease that was valid until now. The result tells whether the store still had it. Safe to repeat. */
     abstract CompletableFuture<Boolean> letGo();
 
+    /** Throws if this lease is not for its holder to close. */
+    abstract void checkMayClose(boolean delayed);
+
+    /** Has the release that follows leave the names taken. */
+    abstract void delayRelease(ReleaseDelay delay);
+
     /** Has the loss {@linkplain #announce announced}, and then gives up the lease. Safe to repeat. */
     abstract void endByLoss(LeaseLoss news);
 
@@ -60,7 +69,7 @@ public abstract class AbstractLease extends Retries.Step implements Lease, Lease
     public final void checkValid() {
         if (!isValid()) {
             throwIfLost();
-            throw new IllegalMonitorStateException("The lease on lock " + quotedNames() + " has been released");
+            throw alreadyReleased();
         }
     }
 
@@ -78,7 +87,33 @@ public abstract class AbstractLease extends Retries.Step implements Lease, Lease
     }
 
     @Override
-    public CompletableFuture<Void> closeAsync() {
+    public final void closeAfter(Duration time) {
+        long length = Limits.releaseDelayNanos(time);
+        checkMayClose(true);
+        if (length == 0) {
+            close();
+            return;
+        }
+        if (context.store.lacks(DelayedReleaseStore.class)) {
+            throw Errors.storeFailure("keep", name(), context.store.missing(DelayedReleaseStore.class));
+        }
+        ReleaseDelay delay = new ReleaseDelay(context.scheduler.now() + length);
+        synchronized (this) {
+            if (released) {
+                throw alreadyReleased();
+            }
+            delayRelease(delay);
+        }
+        close();
+        HoldfastException failure = delay.failure;
+        if (failure != null) {
+            throw Futures.asOwn(failure);
+        }
+    }
+
+    @Override
+    public final CompletableFuture<Void> closeAsync() {
+        checkMayClose(false);
         CompletableFuture<Void> closed = new CompletableFuture<>();
         context.retries.whenDone(
                 startRelease(),
@@ -86,7 +121,7 @@ public abstract class AbstractLease extends Retries.Step implements Lease, Lease
                     try {
                         finishRelease(intact);
                         closed.complete(null);
-                    } catch (LeaseLostException e) {
+                    } catch (HoldfastException e) {
                         closed.completeExceptionally(e);
                     }
                 }));
@@ -251,6 +286,10 @@ public abstract class AbstractLease extends Retries.Step implements Lease, Lease
             context.retries.whenDone(told, limit::cancel);
         }
         context.retries.whenDone(told, next);
+    }
+
+    private IllegalMonitorStateException alreadyReleased() {
+        return new IllegalMonitorStateException("The lease on lock " + quotedNames() + " has been released");
     }
 
     /** It locks the loss and not the lease, because it may block, and the engine's threads lock the lease. */

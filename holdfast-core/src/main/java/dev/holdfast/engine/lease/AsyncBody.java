@@ -6,6 +6,7 @@ import dev.holdfast.util.Futures;
 import dev.holdfast.util.Retries;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,7 @@ public final class AsyncBody<T extends @Nullable Object> {
     private final Retries retries;
     private final Function<? super Lease, ? extends CompletionStage<T>> body;
     private final CompletableFuture<T> result;
+    private final Consumer<Boolean> onEnd;
 
     // What has happened so far, so that a step can be repeated.
     private boolean started;
@@ -24,6 +26,16 @@ public final class AsyncBody<T extends @Nullable Object> {
 
     public AsyncBody(
             Retries retries, Function<? super Lease, ? extends CompletionStage<T>> body, CompletableFuture<T> result) {
+        this(retries, body, result, succeeded -> {});
+    }
+
+    /** {@code onEnd} hears, before the release and perhaps repeatedly, whether the body succeeded. */
+    public AsyncBody(
+            Retries retries,
+            Function<? super Lease, ? extends CompletionStage<T>> body,
+            CompletableFuture<T> result,
+            Consumer<Boolean> onEnd) {
+        this.onEnd = onEnd;
         this.retries = retries;
         this.body = body;
         this.result = result;
@@ -66,6 +78,7 @@ public final class AsyncBody<T extends @Nullable Object> {
 
     private void finish(Lease lease, @Nullable T value, @Nullable Throwable bodyFailure) {
         if (release == null) {
+            onEnd.accept(bodyFailure == null);
             try {
                 release = lease.closeAsync();
             } catch (VirtualMachineError e) {

@@ -2,6 +2,7 @@ package dev.holdfast.engine.lease;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.holdfast.HoldfastException;
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.LeaseLoss.Reason;
 import dev.holdfast.internal.LeasePart;
@@ -28,6 +29,7 @@ public final class CompoundLease extends AbstractLease {
     private final BeforeRelease beforeRelease;
     private final CompletableFuture<Void> told = new CompletableFuture<>();
     private volatile boolean releasing;
+    private volatile @Nullable HoldfastException failure;
 
     private CompoundLease(List<HeldLease> parts, long maxHold, @Nullable Thread owner, BeforeRelease beforeRelease) {
         super(parts.get(0).context);
@@ -109,6 +111,7 @@ public final class CompoundLease extends AbstractLease {
 
     @Override
     public void close() {
+        checkMayClose(false);
         CompletableFuture<Boolean> intact = startRelease();
         beforeRelease.await(intact);
         finishRelease(intact.getNow(true));
@@ -143,9 +146,33 @@ public final class CompoundLease extends AbstractLease {
     @Override
     CompletableFuture<Boolean> letGo() {
         CompletableFuture<Boolean> intact = new CompletableFuture<>();
-        context.retries.whenDone(ended, () -> intact.complete(loss() == null));
-        context.retries.whenDone(beforeRelease.start(), this::releaseParts);
+        context.retries.whenDone(ended, () -> intact.complete(loss() == null && failure == null));
+        context.retries.whenDone(beforeRelease.start(), (value, thrown) -> {
+            if (thrown instanceof HoldfastException own) {
+                failure = own;
+            }
+            releaseParts();
+        });
         return intact;
+    }
+
+    @Override
+    void finishRelease(boolean intact) {
+        super.finishRelease(intact);
+        HoldfastException known = failure;
+        if (!intact && known != null) {
+            throw Futures.asOwn(known);
+        }
+    }
+
+    @Override
+    void checkMayClose(boolean delayed) {
+        beforeRelease.checkMayClose(delayed);
+    }
+
+    @Override
+    void delayRelease(ReleaseDelay delay) {
+        parts.forEach(part -> part.delayRelease(delay));
     }
 
     /** Every part, lost or not, stays in the store until the holder has heard. */
@@ -201,8 +228,11 @@ public final class CompoundLease extends AbstractLease {
     public interface BeforeRelease {
         BeforeRelease NONE = () -> CompletableFuture.completedFuture(true);
 
-        /** Must not block, and must be safe to repeat. */
+        /** Must not block, and must be safe to repeat. If it fails with a {@link HoldfastException}, so does closing. */
         CompletableFuture<?> start();
+
+        /** Throws if the lease may not be closed now, or not with a delay. */
+        default void checkMayClose(boolean delayed) {}
 
         /** Waits, as long as the caller of {@code close()} should, for the release that follows. */
         default void await(CompletableFuture<?> release) {

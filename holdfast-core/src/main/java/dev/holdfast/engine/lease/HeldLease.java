@@ -32,6 +32,7 @@ public final class HeldLease extends AbstractLease implements LeasePart {
     /** Present while the application has a handle on this lease, or on the one that it is the first part of. */
     volatile LeaseHandle.@Nullable Tracker tracker;
 
+    private volatile @Nullable ReleaseDelay delay;
     private boolean endReported;
     private boolean lossLogged;
 
@@ -90,14 +91,8 @@ public final class HeldLease extends AbstractLease implements LeasePart {
 
     @Override
     public void close() {
-        refuseIfThreadOwned();
+        checkMayClose(false);
         awaitRelease(startRelease());
-    }
-
-    @Override
-    public CompletableFuture<Void> closeAsync() {
-        refuseIfThreadOwned();
-        return super.closeAsync();
     }
 
     @Override
@@ -258,7 +253,18 @@ public final class HeldLease extends AbstractLease implements LeasePart {
         context.callbacks.log(expected ? () -> log.info("{}", lost) : () -> log.warn("{}", lost));
     }
 
-    private void refuseIfThreadOwned() {
+    @Override
+    void delayRelease(ReleaseDelay wish) {
+        delay = wish;
+    }
+
+    /** Returns the holder's wish to keep the name taken, if it has released this lease with one. */
+    public @Nullable ReleaseDelay releaseDelay() {
+        return loss() == null ? delay : null;
+    }
+
+    @Override
+    void checkMayClose(boolean delayed) {
         if (owner.isThread()) {
             throw new IllegalMonitorStateException(
                     "The lease on lock " + Text.quote(name()) + " belongs to a thread. Call unlock() on that thread.");

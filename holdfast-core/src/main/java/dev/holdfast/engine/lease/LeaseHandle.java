@@ -107,6 +107,11 @@ public final class LeaseHandle implements Lease, LeasePart.Whole {
     }
 
     @Override
+    public void closeAfter(Duration time) {
+        take().closeAfter(time);
+    }
+
+    @Override
     public List<LeasePart> parts() {
         return take().parts();
     }

@@ -133,13 +133,17 @@ public final class Watchdog implements Runnable {
     private CompletableFuture<Validity> send(long length) {
         // The store is about to name this holder for good, and a next one did not ask for an extended grant.
         grant.host.endTurn();
+        return grant.host.context.store.renew(renewalFor(length));
+    }
+
+    /** Returns a request to keep the grant for this long, which names its holder if the store does not know that one. */
+    public Renewal renewalFor(long length) {
         HeldLease held = grant.lease();
         Renewal.Successor successor = recorded
                 ? null
                 : new Renewal.Successor(
                         held.owner.claimant, held.token(), (grant.now() - held.since) / Scheduler.MILLI);
-        return grant.host.context.store.renew(
-                new Renewal(grant.host.name, grant.id(), LeaseSettings.millis(length), successor));
+        return new Renewal(grant.host.name, grant.id(), LeaseSettings.millis(length), successor);
     }
 
     private void renewed(Validity validity, long sentAt, long length) {

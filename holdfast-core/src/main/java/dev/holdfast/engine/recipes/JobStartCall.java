@@ -1,24 +1,19 @@
 package dev.holdfast.engine.recipes;
 
 import dev.holdfast.Job.Outcome;
-import dev.holdfast.LeaseLoss;
-import dev.holdfast.LeaseLostException;
+import dev.holdfast.Job.Status;
 import dev.holdfast.StoreUnavailableException;
-import dev.holdfast.engine.Loss;
 import dev.holdfast.engine.acquire.Acquirer;
-import dev.holdfast.engine.acquire.MultiStepCall;
-import dev.holdfast.engine.lease.CompoundLease;
 import dev.holdfast.engine.lease.HeldLease;
-import dev.holdfast.engine.support.ClientContext;
 import dev.holdfast.engine.support.Errors;
 import dev.holdfast.engine.support.StoreQueries;
 import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Mark;
 import dev.holdfast.util.Futures;
-import dev.holdfast.util.Limits;
-import dev.holdfast.util.Scheduler;
 import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -32,28 +27,23 @@ import org.slf4j.LoggerFactory;
  * such a holder would leave a newer tick unrun. So each call names its tick as its owner id, the record names its
  * runner, and a call that is refused asks again until the two agree.
  */
-final class JobStartCall extends MultiStepCall<JobStartCall.Result> {
+final class JobStartCall extends StartCall {
     private static final Logger log = LoggerFactory.getLogger(JobStartCall.class);
 
-    private static final String OWNER_PREFIX = "job tick ";
-    private static final String RECORD = "record the run under";
+    static final String OWNER_PREFIX = "job tick ";
 
     private final long tick;
     private final long memoryMillis;
-    private final boolean timed;
-    private final @Nullable Thread owner;
 
+    private Optional<Mark> lastRead = Optional.empty();
     private int refusals;
     /** How long the quickest reading of the record took, since a slower one may include a pause of this process. */
     private long roundTrip = Long.MAX_VALUE;
 
-    /** With no {@code wait}, the call waits for no run, but has no time limit either. */
     JobStartCall(Acquirer job, long tick, long memoryMillis, @Nullable Duration wait, @Nullable Thread caller) {
-        super(job.on(job.settings().ownedBy(OWNER_PREFIX + tick)), wait == null ? 0 : Limits.waitNanos(wait));
+        super(job.on(job.settings().ownedBy(OWNER_PREFIX + tick)), wait, caller);
         this.tick = tick;
         this.memoryMillis = memoryMillis;
-        timed = wait != null;
-        owner = job.settings().interruptOnLoss() ? caller : null;
     }
 
     @Override
@@ -77,10 +67,11 @@ final class JobStartCall extends MultiStepCall<JobStartCall.Result> {
     }
 
     private void unlessSettled(Consumer<RunRecord> next) {
-        String name = first.name();
         long asked = scheduler().now();
-        then(context.queries.start("inspect", name, StoreQueries.LIMIT, attempt -> context.store.mark(name)), mark -> {
+        withMark(mark -> {
             roundTrip = Math.min(roundTrip, scheduler().now() - asked);
+            lastRead = mark;
+            JobRun.report(context, first.name(), RunNote.lastSuccessIn(mark));
             RunRecord record = RunRecord.of(mark);
             if (record.settles(tick)) {
                 end(Outcome.ALREADY_DONE);
@@ -99,7 +90,10 @@ final class JobStartCall extends MultiStepCall<JobStartCall.Result> {
         }
         if (last.tick() == tick) {
             ifTimeRunsOut(() -> succeedWithoutRun(Outcome.ALREADY_DONE));
-            then(recordEnd(lease), written -> end(Outcome.ALREADY_DONE));
+            // The note still says that it is running, which now stands for a crash.
+            Mark over = new Mark(
+                    RunRecord.over(tick).mark(), lastRead.map(Mark::note).orElse(""), memoryMillis);
+            then(JobRun.recordEnd(context, lease, over), written -> end(Outcome.ALREADY_DONE));
         } else if (hasTimeFor(roundTrip)) {
             recordStart(lease);
         } else {
@@ -110,16 +104,22 @@ final class JobStartCall extends MultiStepCall<JobStartCall.Result> {
 
     private void recordStart(HeldLease lease) {
         commit();
-        ifTimeRunsOut(() -> fail(inDoubt(Errors.storeFailure(RECORD, first.name(), null))));
-        CompletableFuture<Boolean> started = write(lease, RunRecord.started(tick, lease.token()), StoreQueries.LIMIT)
+        ifTimeRunsOut(() -> fail(inDoubt(Errors.storeFailure(Marks.WRITE, first.name(), null))));
+        RunNote note = new RunNote(
+                tick,
+                Status.RUNNING,
+                context.wallTimeOf(lease.since).toEpochMilli(),
+                0,
+                RunNote.lastSuccessIn(lastRead),
+                lease.owner.claimant.origin());
+        Mark mark = new Mark(RunRecord.started(tick, lease.token()).mark(), note.encode(), memoryMillis);
+        CompletableFuture<Boolean> started = Marks.raise(context, lease, mark, StoreQueries.LIMIT)
                 .exceptionallyCompose(failure -> CompletableFuture.failedFuture(inDoubt(Futures.unwrap(failure))));
         then(started, written -> {
             if (written) {
-                succeed(new Result(
-                        Outcome.RAN, CompoundLease.of(held, Scheduler.NEVER, owner, () -> recordEnd(lease))));
+                startRun(new JobRun(context, lease, owner, note, memoryMillis));
             } else {
-                lease.lose(LeaseLoss.Reason.GONE_FROM_STORE);
-                fail(new LeaseLostException(new Loss(lease.name(), lease.token(), LeaseLoss.Reason.GONE_FROM_STORE)));
+                fail(Marks.gone(lease));
             }
         });
     }
@@ -166,32 +166,6 @@ final class JobStartCall extends MultiStepCall<JobStartCall.Result> {
         }
         return record.equals(RunRecord.started(itsTick, entry.token())) ? Role.RUNNING : Role.LEAVING;
     }
-
-    /** A failure costs only a warning from the next call: the tick is used up either way. */
-    private CompletableFuture<Boolean> recordEnd(HeldLease lease) {
-        return write(lease, RunRecord.over(tick), ClientContext.ANSWER_WAIT).exceptionally(failure -> false);
-    }
-
-    private CompletableFuture<Boolean> write(HeldLease lease, RunRecord record, long limit) {
-        String grantId = lease.grant.id();
-        return context.queries.start(
-                RECORD,
-                lease.name(),
-                limit,
-                attempt -> context.store.raiseMark(lease.name(), grantId, record.mark(), memoryMillis));
-    }
-
-    private void end(Outcome outcome) {
-        letGoAndThen(() -> succeedWithoutRun(outcome));
-    }
-
-    private void succeedWithoutRun(Outcome outcome) {
-        var unused = letGo();
-        succeed(new Result(outcome, null));
-    }
-
-    /** How a call ended. With a lease, the tick is recorded and the task is owed its run. */
-    record Result(Outcome outcome, @Nullable CompoundLease lease) {}
 
     /** What the holder of a job's lock is doing. */
     private enum Role {

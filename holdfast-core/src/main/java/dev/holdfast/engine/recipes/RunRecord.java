@@ -1,6 +1,7 @@
 package dev.holdfast.engine.recipes;
 
-import java.util.OptionalLong;
+import dev.holdfast.spi.Mark;
+import java.util.Optional;
 
 /**
  * What a job's mark says: the latest tick that was started, and by which lease unless that run is over. The tick has
@@ -13,10 +14,15 @@ record RunRecord(long tick, int state) {
     private static final int STATE_BITS = 10;
     private static final int OVER = (1 << STATE_BITS) - 1;
 
-    static RunRecord of(OptionalLong mark) {
-        return mark.isEmpty()
-                ? over(-1)
-                : new RunRecord(mark.getAsLong() >> STATE_BITS, (int) (mark.getAsLong() & OVER));
+    /** The mark of a key that is done. It reads as the earliest tick, over. */
+    static final long ONCE = OVER;
+
+    static RunRecord of(Optional<Mark> mark) {
+        return mark.map(RunRecord::of).orElse(over(-1));
+    }
+
+    static RunRecord of(Mark mark) {
+        return new RunRecord(mark.value() >> STATE_BITS, (int) (mark.value() & OVER));
     }
 
     static RunRecord started(long tick, long token) {

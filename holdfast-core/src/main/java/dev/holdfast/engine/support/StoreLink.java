@@ -3,7 +3,9 @@ package dev.holdfast.engine.support;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.HistoryStore;
+import dev.holdfast.spi.DelayedReleaseStore;
 import dev.holdfast.spi.InspectableStore;
+import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.NotSentException;
@@ -16,7 +18,6 @@ import dev.holdfast.spi.Store;
 import dev.holdfast.spi.Validity;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * The store as the engine sees it. It has every operation, and one that cannot be done fails with the reason: the client
  * is not connected, or the store lacks the capability.
  */
-public final class StoreLink implements RevocableStore, MarkStore, NoticeStore, HistoryStore {
+public final class StoreLink implements RevocableStore, MarkStore, NoticeStore, DelayedReleaseStore, HistoryStore {
     private volatile @Nullable Store store;
     private volatile String whyUnconnected = "the client has not connected yet";
 
@@ -53,6 +54,13 @@ public final class StoreLink implements RevocableStore, MarkStore, NoticeStore, 
     /** Tells whether the client is connected to a store that does not have this capability. */
     public boolean lacks(Class<? extends Store> capability) {
         return connected().filter(present -> !capability.isInstance(present)).isPresent();
+    }
+
+    /** Returns the cause for a call that needs what the store {@link #lacks}. */
+    public ConfigurationException missing(Class<?> capability) {
+        return new ConfigurationException("the store "
+                + connected().map(present -> present.getClass().getName()).orElse("") + " does not implement "
+                + capability.getSimpleName() + ", which this needs. Use a store that does.");
     }
 
     @Override
@@ -91,13 +99,23 @@ public final class StoreLink implements RevocableStore, MarkStore, NoticeStore, 
     }
 
     @Override
-    public CompletableFuture<OptionalLong> mark(String name) {
+    public CompletableFuture<Optional<Mark>> mark(String name) {
         return send(MarkStore.class, to -> to.mark(name));
     }
 
     @Override
-    public CompletableFuture<Boolean> raiseMark(String name, String id, long value, long keepMillis) {
-        return send(MarkStore.class, to -> to.raiseMark(name, id, value, keepMillis));
+    public CompletableFuture<Boolean> setMark(String name, String id, Mark mark, boolean onlyRaise) {
+        return send(MarkStore.class, to -> to.setMark(name, id, mark, onlyRaise));
+    }
+
+    @Override
+    public CompletableFuture<Names> markedNames(long least, String cursor, int count) {
+        return send(MarkStore.class, to -> to.markedNames(least, cursor, count));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> releaseAfter(Renewal last) {
+        return send(DelayedReleaseStore.class, to -> to.releaseAfter(last));
     }
 
     @Override
@@ -136,9 +154,7 @@ public final class StoreLink implements RevocableStore, MarkStore, NoticeStore, 
             return CompletableFuture.failedFuture(new NotSentException(whyUnconnected, null));
         }
         if (!capability.isInstance(present)) {
-            return CompletableFuture.failedFuture(new ConfigurationException("the store "
-                    + present.getClass().getName() + " does not implement " + capability.getSimpleName()
-                    + ", which this needs. Use a store that does."));
+            return CompletableFuture.failedFuture(missing(capability));
         }
         try {
             return operation.apply(capability.cast(present));

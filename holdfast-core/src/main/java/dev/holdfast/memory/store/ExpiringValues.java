@@ -2,14 +2,17 @@ package dev.holdfast.memory.store;
 
 import dev.holdfast.util.Scheduler;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 
 /** Values that are each kept for a time. */
 final class ExpiringValues<V> {
     private final Scheduler clock;
-    private final Map<String, Kept<V>> values = new HashMap<>();
+    private final NavigableMap<String, Kept<V>> values = new TreeMap<>();
 
     ExpiringValues(Scheduler clock) {
         this.clock = clock;
@@ -34,6 +37,15 @@ final class ExpiringValues<V> {
             remove(key);
         }
         return Optional.ofNullable(values.get(key)).map(Kept::value);
+    }
+
+    synchronized long millisLeft(String key) {
+        Kept<V> kept = values.get(key);
+        return kept == null ? 0 : Math.max(1, TimeUnit.NANOSECONDS.toMillis(kept.lapses - clock.now()));
+    }
+
+    synchronized List<String> keysAfter(String key, int count) {
+        return values.tailMap(key, false).keySet().stream().limit(count).toList();
     }
 
     synchronized Map<String, V> all() {

@@ -91,6 +91,14 @@ final class LockEntry {
         return true;
     }
 
+    boolean releaseAfter(Renewal last) {
+        Held held = holders.get(last.id());
+        if (held != null) {
+            held.lapses = 0;
+        }
+        return renew(last);
+    }
+
     boolean release(String id) {
         boolean held = holders.remove(id) != null;
         queue.values().removeIf(place -> place.request.id().equals(id));

@@ -2,6 +2,7 @@ package dev.holdfast.memory.store;
 
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -24,7 +24,7 @@ final class LockTable {
     private final Scheduler clock;
     private final Instant started = Instant.now();
     private final NavigableMap<String, LockEntry> entries = new TreeMap<>();
-    private final ExpiringValues<Long> marks;
+    private final ExpiringValues<Mark> marks;
     private final ExpiringValues<String> notices;
 
     LockTable(Scheduler clock) {
@@ -44,6 +44,10 @@ final class LockTable {
 
     boolean renew(Renewal renewal) {
         return with(renewal.name(), entry -> entry.renew(renewal));
+    }
+
+    boolean releaseAfter(Renewal last) {
+        return with(last.name(), entry -> entry.releaseAfter(last));
     }
 
     boolean release(String name, String id) {
@@ -69,21 +73,26 @@ final class LockTable {
     }
 
     synchronized Names names(String after, int count) {
-        List<String> names =
-                entries.tailMap(after, false).keySet().stream().limit(count).toList();
-        return new Names(names, names.size() < count ? "" : names.get(count - 1));
+        return page(entries.tailMap(after, false).keySet().stream().limit(count).toList(), count);
     }
 
-    OptionalLong mark(String name) {
-        return marks.get(name).stream().mapToLong(Long::longValue).findAny();
+    synchronized Optional<Mark> mark(String name) {
+        return marks.get(name).map(mark -> new Mark(mark.value(), mark.note(), marks.millisLeft(name)));
     }
 
-    synchronized boolean raiseMark(String name, String id, long value, long keepMillis) {
+    synchronized boolean setMark(String name, String id, Mark mark, boolean onlyRaise) {
         boolean held = with(name, entry -> entry.clientOf(id)).isPresent();
         if (held) {
-            marks.put(name, Math.max(value, mark(name).orElse(value)), keepMillis);
+            Mark kept = mark(name)
+                    .filter(old -> onlyRaise && old.value() > mark.value())
+                    .orElse(mark);
+            marks.put(name, kept, mark.keepMillis());
         }
         return held;
+    }
+
+    Names markedNames(String after, int count) {
+        return page(marks.keysAfter(after, count), count);
     }
 
     boolean post(String clientId, String notice) {
@@ -110,6 +119,10 @@ final class LockTable {
     /** Tells a client through the scheduler, so that none of its code runs under this table's monitor. */
     void later(Runnable news) {
         clock.at(clock.now(), news);
+    }
+
+    private static Names page(List<String> names, int count) {
+        return new Names(names, names.size() < count ? "" : names.get(count - 1));
     }
 
     /** Runs an operation on a name. Then it forgets the name if nothing is left, or looks again when that may be. */

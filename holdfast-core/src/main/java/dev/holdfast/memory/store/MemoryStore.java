@@ -4,7 +4,9 @@ import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.HistoryStore;
+import dev.holdfast.spi.DelayedReleaseStore;
 import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.NotSentException;
@@ -19,14 +21,14 @@ import dev.holdfast.util.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One client's link to a {@link MemoryServer}. It is public for {@code MemoryControl}, which steers it. */
-public final class MemoryStore implements RevocableStore, MarkStore, NoticeStore, HistoryStore {
+public final class MemoryStore implements RevocableStore, MarkStore, NoticeStore, DelayedReleaseStore, HistoryStore {
     private static final Claimant ELSEWHERE =
             new Claimant(new Claimant.Origin("elsewhere", "elsewhere", 0), "main", null);
 
@@ -116,13 +118,23 @@ public final class MemoryStore implements RevocableStore, MarkStore, NoticeStore
     }
 
     @Override
-    public CompletableFuture<OptionalLong> mark(String name) {
+    public CompletableFuture<Optional<Mark>> mark(String name) {
         return call(() -> server.table.mark(name));
     }
 
     @Override
-    public CompletableFuture<Boolean> raiseMark(String name, String id, long value, long keepMillis) {
-        return call(() -> server.table.raiseMark(name, id, value, keepMillis));
+    public CompletableFuture<Boolean> setMark(String name, String id, Mark mark, boolean onlyRaise) {
+        return call(() -> server.table.setMark(name, id, mark, onlyRaise));
+    }
+
+    @Override
+    public CompletableFuture<Names> markedNames(long least, String cursor, int count) {
+        return call(() -> server.table.markedNames(cursor, count));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> releaseAfter(Renewal last) {
+        return call(() -> server.table.releaseAfter(last));
     }
 
     @Override

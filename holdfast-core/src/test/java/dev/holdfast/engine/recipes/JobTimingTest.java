@@ -58,12 +58,12 @@ class JobTimingTest {
     void aClaimedRunLastsUntilItsLeaseIsClosed() throws InterruptedException {
         JobView job = (JobView) a.client.getJob("x");
 
-        try (Lease lease = job.start(NOON).orElseThrow()) {
+        try (Lease lease = job.start(NOON).run().lease()) {
             assertThat(run(b, ONE, ZERO)).isCompletedWithValue(RUNNING_ELSEWHERE);
             lease.checkValid();
         }
 
-        assertThat(job.start(NOON)).isEmpty();
+        assertThat(job.start(NOON).run()).isNull();
         assertThat(run(b, ONE, ZERO)).isCompletedWithValue(RAN);
     }
 
@@ -160,7 +160,7 @@ class JobTimingTest {
 
     @Test
     void soIsOneThatFallsSilentWhileTheTickIsRecorded() {
-        a.trips = () -> a.sent.contains("raiseMark") ? new Trip(ZERO, null) : Trip.INSTANT;
+        a.trips = () -> a.sent.contains("setMark") ? new Trip(ZERO, null) : Trip.INSTANT;
         CompletableFuture<Outcome> call = run(a, NOON, ZERO);
 
         world.advance(ofMillis(999));
@@ -177,7 +177,7 @@ class JobTimingTest {
 
     @Test
     void aLongWaitAlsoSaysThatTheTickMayBeUsedUp() {
-        a.trips = () -> a.sent.contains("raiseMark") ? Trip.LOST : Trip.INSTANT;
+        a.trips = () -> a.sent.contains("setMark") ? Trip.LOST : Trip.INSTANT;
         CompletableFuture<Outcome> call = run(a, NOON, ofMinutes(1));
 
         world.advance(ofSeconds(3));

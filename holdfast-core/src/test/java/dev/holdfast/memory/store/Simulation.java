@@ -5,7 +5,9 @@ import dev.holdfast.engine.client.Client;
 import dev.holdfast.engine.client.ClientBuilder;
 import dev.holdfast.engine.lease.LeaseSettings;
 import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.DelayedReleaseStore;
 import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.NoticeStore;
@@ -23,7 +25,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -166,7 +167,7 @@ public final class Simulation implements AutoCloseable {
     }
 
     /** A client and its link. */
-    public final class Node implements RevocableStore, MarkStore, NoticeStore, Store.Listener {
+    public final class Node implements RevocableStore, MarkStore, NoticeStore, DelayedReleaseStore, Store.Listener {
         public final Client client;
         public final List<String> sent = new CopyOnWriteArrayList<>();
 
@@ -271,13 +272,23 @@ public final class Simulation implements AutoCloseable {
         }
 
         @Override
-        public CompletableFuture<OptionalLong> mark(String name) {
+        public CompletableFuture<Optional<Mark>> mark(String name) {
             return send("mark", () -> table.mark(name));
         }
 
         @Override
-        public CompletableFuture<Boolean> raiseMark(String name, String id, long value, long keepMillis) {
-            return send("raiseMark", () -> table.raiseMark(name, id, value, keepMillis));
+        public CompletableFuture<Boolean> setMark(String name, String id, Mark mark, boolean onlyRaise) {
+            return send("setMark", () -> table.setMark(name, id, mark, onlyRaise));
+        }
+
+        @Override
+        public CompletableFuture<Names> markedNames(long least, String cursor, int count) {
+            return send("markedNames", () -> table.markedNames(cursor, count));
+        }
+
+        @Override
+        public CompletableFuture<Boolean> releaseAfter(Renewal last) {
+            return send("releaseAfter", () -> table.releaseAfter(last));
         }
 
         @Override

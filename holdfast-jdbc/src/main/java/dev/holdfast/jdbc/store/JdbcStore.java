@@ -6,9 +6,11 @@ import dev.holdfast.jdbc.sql.ReservedConnection;
 import dev.holdfast.jdbc.sql.Sweeper;
 import dev.holdfast.jdbc.sql.Tables;
 import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.DelayedReleaseStore;
 import dev.holdfast.spi.DiagnosableStore;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.HistoryStore;
+import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.NotSentException;
@@ -19,12 +21,13 @@ import dev.holdfast.spi.Request;
 import dev.holdfast.spi.RevocableStore;
 import dev.holdfast.spi.Validity;
 import dev.holdfast.util.Text;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -34,7 +37,7 @@ import java.util.concurrent.TimeUnit;
  * The store in an SQL database. Renewals have a thread and a connection apart from the other calls on names, and a third
  * thread does the rest: listings, notices and sweeping.
  */
-final class JdbcStore implements RevocableStore, MarkStore, NoticeStore, HistoryStore, DiagnosableStore {
+final class JdbcStore implements RevocableStore, MarkStore, NoticeStore, DelayedReleaseStore, HistoryStore, DiagnosableStore {
     /** For calls, for renewals, and for messages. */
     private static final int CONNECTIONS = 3;
 
@@ -141,22 +144,29 @@ final class JdbcStore implements RevocableStore, MarkStore, NoticeStore, History
     }
 
     @Override
-    public CompletableFuture<OptionalLong> mark(String name) {
+    public CompletableFuture<Optional<Mark>> mark(String name) {
         return calls.submit(new Call<>(name, LockState::mark));
     }
 
     @Override
-    public CompletableFuture<Boolean> raiseMark(String name, String id, long value, long keepMillis) {
-        return calls.submit(new Call<>(name, state -> state.raiseMark(id, value, keepMillis)));
+    public CompletableFuture<Boolean> setMark(String name, String id, Mark mark, boolean onlyRaise) {
+        return calls.submit(new Call<>(name, state -> state.setMark(id, mark, onlyRaise)));
+    }
+
+    @Override
+    public CompletableFuture<Names> markedNames(long least, String cursor, int count) {
+        return search(cursor, (own, after) -> table.markedNames(own, least, after, count));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> releaseAfter(Renewal last) {
+        // Behind any renewal of this grant, which would lengthen it again.
+        return renewals.submit(new Call<>(last.name(), state -> state.releaseAfter(last)));
     }
 
     @Override
     public CompletableFuture<Names> names(String cursor, int count) {
-        if (!cursor.matches("|[0-9a-f]{64}")) {
-            return CompletableFuture.failedFuture(
-                    new IllegalArgumentException(Text.quote(cursor) + " is not a cursor of this store"));
-        }
-        return chore(own -> table.names(own.jdbc(), HexFormat.of().parseHex(cursor), count));
+        return search(cursor, (own, after) -> table.names(own, after, count));
     }
 
     @Override
@@ -200,6 +210,14 @@ final class JdbcStore implements RevocableStore, MarkStore, NoticeStore, History
         connections.close();
     }
 
+    private CompletableFuture<Names> search(String cursor, Search search) {
+        if (!cursor.matches("|[0-9a-f]{64}")) {
+            return CompletableFuture.failedFuture(
+                    new IllegalArgumentException(Text.quote(cursor) + " is not a cursor of this store"));
+        }
+        return chore(own -> search.step(own.jdbc(), HexFormat.of().parseHex(cursor)));
+    }
+
     private <T> CompletableFuture<T> chore(Connections.Work<T> work) {
         Chore<T> chore = new Chore<>(work, new CompletableFuture<>());
         chores.add(chore);
@@ -239,6 +257,10 @@ final class JdbcStore implements RevocableStore, MarkStore, NoticeStore, History
         for (Chore<?> next; (next = chores.poll()) != null; ) {
             next.result.completeExceptionally(failure);
         }
+    }
+
+    private interface Search {
+        Names step(Connection connection, byte[] after) throws SQLException;
     }
 
     private record Chore<T>(Connections.Work<T> work, CompletableFuture<T> result) {

@@ -15,12 +15,13 @@ record LockRow(
         String state,
         long mark,
         long markLapses,
+        String markNote,
         long reservedBy,
         long reservedUntil) {
     static final long LONGEST_RESERVATION_MICROS = 500_000;
 
     static LockRow missing(long now) {
-        return new LockRow(now, 0, 0, 0, "", 0, 0, 0, 0);
+        return new LockRow(now, 0, 0, 0, "", 0, 0, "", 0, 0);
     }
 
     boolean exists() {

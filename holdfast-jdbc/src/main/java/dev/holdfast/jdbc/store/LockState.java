@@ -4,6 +4,7 @@ import dev.holdfast.jdbc.sql.Sql;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Place;
 import dev.holdfast.spi.Renewal;
@@ -19,7 +20,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -51,6 +51,7 @@ final class LockState {
 
     long mark;
     long markLapses;
+    String markNote;
     boolean changed;
     /** Whether a crash of the server must not undo the change. A release or a place may be lost. */
     boolean mustLast;
@@ -69,6 +70,7 @@ final class LockState {
         token = row.token();
         mark = row.mark();
         markLapses = row.markLapses();
+        markNote = row.markNote();
         if (row.lapses() <= now) {
             return;
         }
@@ -152,6 +154,14 @@ final class LockState {
         return grant != null;
     }
 
+    boolean releaseAfter(Renewal last) {
+        Entry grant = grant(last.id());
+        if (grant != null) {
+            grant.lapses = now;
+        }
+        return renew(last);
+    }
+
     boolean release(String id) {
         if (foreignUntil > 0) {
             return false;
@@ -178,16 +188,21 @@ final class LockState {
         return grant != null;
     }
 
-    OptionalLong mark() {
-        return markLapses > now ? OptionalLong.of(mark) : OptionalLong.empty();
+    Optional<Mark> mark() {
+        return markLapses > now
+                ? Optional.of(new Mark(mark, markNote, Math.max(1, (markLapses - now) / MILLI)))
+                : Optional.empty();
     }
 
-    boolean raiseMark(String id, long value, long keepMillis) {
+    boolean setMark(String id, Mark next, boolean onlyRaise) {
         if (grant(id) == null) {
             return false;
         }
-        mark = Math.max(value, mark().orElse(value));
-        markLapses = now + keepMillis * MILLI;
+        if (!onlyRaise || markLapses <= now || mark <= next.value()) {
+            mark = next.value();
+            markNote = next.note();
+        }
+        markLapses = next.keepMillis() == 0 ? 0 : now + next.keepMillis() * MILLI;
         changed = true;
         mustLast = true;
         return true;

@@ -26,7 +26,7 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 abstract class LockTable {
     static final String TABLE = "holdfast_locks";
-    static final String COLUMNS = "id, name, version, token, lapses, state, sole, mark, mark_lapses";
+    static final String COLUMNS = "id, name, version, token, lapses, state, sole, mark, mark_lapses, mark_note";
     /**
      * A new row must be written this soon after it was found missing. Later, others might have used higher tokens in a row
      * that has been swept since, which takes {@link #DEAD_MICROS}.
@@ -67,8 +67,8 @@ abstract class LockTable {
     final Map<String, LockRow> read(Connection connection, Collection<String> keys) throws SQLException {
         Map<String, LockRow> rows = new HashMap<>();
         String sql = limitLockWait
-                + "SELECT c.micros, l.id, version, token, lapses, state, mark, mark_lapses, reserved_by, reserved_until"
-                + " FROM (SELECT " + now + " AS micros) c LEFT JOIN " + TABLE + " l ON "
+                + "SELECT c.micros, l.id, version, token, lapses, state, mark, mark_lapses, reserved_by, reserved_until,"
+                + " mark_note FROM (SELECT " + now + " AS micros) c LEFT JOIN " + TABLE + " l ON "
                 + isAmong("l.id", keys.size());
         long time = Sql.query(connection, sql, among(keys), row -> {
                     if (row.getBytes(2) != null) {
@@ -109,10 +109,18 @@ abstract class LockTable {
     abstract String updateByKey();
 
     final Names names(Connection connection, byte[] after, int count) throws SQLException {
+        return namesWhere("lapses > " + now, connection, after, count);
+    }
+
+    final Names markedNames(Connection connection, long least, byte[] after, int count) throws SQLException {
+        return namesWhere("mark_lapses > " + now + " AND mark >= " + least, connection, after, count);
+    }
+
+    private Names namesWhere(String condition, Connection connection, byte[] after, int count) throws SQLException {
         List<String> names = new ArrayList<>();
-        String sql = limitLockWait + "SELECT id, name, lapses > " + now + " FROM " + TABLE
+        String sql = limitLockWait + "SELECT id, name, " + condition + " FROM " + TABLE
                 + " WHERE id > ? ORDER BY id LIMIT ?";
-        // Dead rows and the records of jobs may far outnumber the names that are held.
+        // Other rows may far outnumber those that are wanted.
         int step = Math.max(count, 1000);
         List<String> keys = Sql.query(connection, sql, List.of(after, step), row -> {
             if (names.size() == count) {
@@ -140,6 +148,7 @@ abstract class LockTable {
     abstract List<?> among(Collection<String> keys);
 
     private static LockRow rowOf(ResultSet row) throws SQLException {
+        byte[] note = row.getBytes(11);
         return new LockRow(
                 row.getLong(1),
                 row.getLong(3),
@@ -148,6 +157,7 @@ abstract class LockTable {
                 new String(row.getBytes(6), UTF_8),
                 row.getLong(7),
                 row.getLong(8),
+                note == null ? "" : new String(note, UTF_8),
                 row.getLong(9),
                 row.getLong(10));
     }
@@ -166,6 +176,7 @@ abstract class LockTable {
                     state.sole(),
                     state.mark,
                     state.markLapses,
+                    state.markNote.getBytes(UTF_8),
                     read.version(),
                     read.now() + INSERT_MICROS);
         }

@@ -15,8 +15,8 @@ import java.util.stream.Collectors;
 final class MysqlLocks extends LockTable {
     private static final String FIRST_ROW =
             "SELECT ? id, ? name, ? version, ? token, ? lapses, ? state, ? sole, ? mark,"
-                    + " ? mark_lapses, ? previous, ? latest";
-    private static final String NEXT_ROW = " UNION ALL SELECT " + Sql.list(11, "?");
+                    + " ? mark_lapses, ? mark_note, ? previous, ? latest";
+    private static final String NEXT_ROW = " UNION ALL SELECT " + Sql.list(12, "?");
 
     MysqlLocks() {
         super(Database.MYSQL);
@@ -27,7 +27,7 @@ final class MysqlLocks extends LockTable {
         String update = "UPDATE (%s) w STRAIGHT_JOIN " + TABLE
                 + " l FORCE INDEX (PRIMARY) ON l.id = w.id AND l.version = w.previous"
                 + " SET l.version = w.version, l.token = w.token, l.lapses = w.lapses, l.state = w.state, l.sole = w.sole,"
-                + " l.mark = w.mark, l.mark_lapses = w.mark_lapses, l.reserved_until = 0";
+                + " l.mark = w.mark, l.mark_lapses = w.mark_lapses, l.mark_note = w.mark_note, l.reserved_until = 0";
         String insert = "INSERT IGNORE INTO " + TABLE + " (" + COLUMNS + ") SELECT " + COLUMNS + " FROM (%s) w WHERE "
                 + now + " < latest";
         int written = run(

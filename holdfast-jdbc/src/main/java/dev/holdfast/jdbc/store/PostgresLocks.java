@@ -54,10 +54,10 @@ final class PostgresLocks extends LockTable {
                 WHERE l.id = r.id AND l.sole = r.sole AND l.lapses > %1$s RETURNING l.id""".formatted(now, TABLE);
         write = """
                 WITH w AS (SELECT * FROM unnest(?::bytea[], ?::bytea[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bytea[],
-                  ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[]) w (%3$s, previous, latest)),
+                  ?::bigint[], ?::bigint[], ?::bigint[], ?::bytea[], ?::bigint[], ?::bigint[]) w (%3$s, previous, latest)),
                 updated AS (
                   UPDATE %2$s l SET version = w.version, token = w.token, lapses = w.lapses, state = w.state, sole = w.sole,
-                    mark = w.mark, mark_lapses = w.mark_lapses, reserved_until = 0
+                    mark = w.mark, mark_lapses = w.mark_lapses, mark_note = w.mark_note, reserved_until = 0
                   FROM w WHERE l.id = w.id AND l.version = w.previous RETURNING l.id),
                 inserted AS (
                   INSERT INTO %2$s (%3$s) SELECT %3$s FROM w WHERE previous = 0 AND %1$s < latest

@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Finds the held names with {@code SCAN}, one master after another. A cursor is the number of the master, a digest of
+ * Finds the names that have a kind of key with {@code SCAN}, one master after another. A cursor is the number of the master, a digest of
  * its address and its own cursor, so it holds all the state there is.
  */
 final class NameScan {
@@ -23,13 +23,13 @@ final class NameScan {
     private static final Pattern GLOB = Pattern.compile("[\\\\*?\\[\\]]");
 
     private final Topology topology;
-    private final KeyLayout keys;
+    private final String keyStart;
     private final String pattern;
 
-    NameScan(Topology topology, KeyLayout keys) {
+    NameScan(Topology topology, String keyStart) {
         this.topology = topology;
-        this.keys = keys;
-        this.pattern = GLOB.matcher(keys.lock("")).replaceAll("\\\\$0") + "*";
+        this.keyStart = keyStart;
+        this.pattern = GLOB.matcher(keyStart).replaceAll("\\\\$0") + "*";
     }
 
     CompletableFuture<Names> step(String cursor, int count) {
@@ -51,7 +51,7 @@ final class NameScan {
         return master.command("SCAN", at, "MATCH", pattern, "COUNT", limit).thenApply(reply -> {
             List<String> names = ((List<?>) reply.get(1))
                     .stream()
-                            .map(key -> keys.nameOf(String.valueOf(key)))
+                            .map(key -> KeyLayout.nameOf(keyStart, String.valueOf(key)))
                             .filter(name -> !name.isEmpty())
                             .toList();
             if (!"0".equals(reply.get(0))) {

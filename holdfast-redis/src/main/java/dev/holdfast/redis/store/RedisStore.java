@@ -9,9 +9,11 @@ import dev.holdfast.redis.store.protocol.Operation;
 import dev.holdfast.redis.store.protocol.Operation.Kind;
 import dev.holdfast.redis.store.protocol.ScriptOperations;
 import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.DelayedReleaseStore;
 import dev.holdfast.spi.DiagnosableStore;
 import dev.holdfast.spi.Finding;
 import dev.holdfast.spi.HistoryStore;
+import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;
 import dev.holdfast.spi.NoticeStore;
@@ -23,13 +25,13 @@ import dev.holdfast.spi.Validity;
 import dev.holdfast.util.PendingReleases;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The store on Redis. */
-final class RedisStore implements RevocableStore, MarkStore, NoticeStore, HistoryStore, DiagnosableStore {
+final class RedisStore implements RevocableStore, MarkStore, NoticeStore, DelayedReleaseStore, HistoryStore, DiagnosableStore {
     /** How often a waiter asks while no wake-up can reach it. */
     private static final long POLL_MILLIS = 100;
 
@@ -116,7 +118,7 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Histor
 
     @Override
     public CompletableFuture<Names> names(String cursor, int count) {
-        return new NameScan(connections.topology(), keys).step(cursor, count);
+        return new NameScan(connections.topology(), keys.lock("")).step(cursor, count);
     }
 
     @Override
@@ -143,13 +145,23 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Histor
     }
 
     @Override
-    public CompletableFuture<OptionalLong> mark(String name) {
+    public CompletableFuture<Optional<Mark>> mark(String name) {
         return submit(Kind.OTHER, operations.mark(name));
     }
 
     @Override
-    public CompletableFuture<Boolean> raiseMark(String name, String id, long value, long keepMillis) {
-        return confirmed(operations.raiseMark(name, id, value, keepMillis));
+    public CompletableFuture<Boolean> setMark(String name, String id, Mark mark, boolean onlyRaise) {
+        return confirmed(operations.setMark(name, id, mark, onlyRaise));
+    }
+
+    @Override
+    public CompletableFuture<Names> markedNames(long least, String cursor, int count) {
+        return new NameScan(connections.topology(), keys.mark("")).step(cursor, count);
+    }
+
+    @Override
+    public CompletableFuture<Boolean> releaseAfter(Renewal last) {
+        return confirmed(operations.releaseAfter(last));
     }
 
     @Override
@@ -183,6 +195,12 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Histor
     @Override
     public CompletableFuture<Page> readHistory(String cursor) {
         return submit(Kind.HISTORY, history.read(cursor));
+    }
+
+    @Override
+    public CompletableFuture<List<String>> neighbours() {
+        return PrefixSearch.besides(settings.prefix(), connections.topology().masters())
+                .thenApply(prefixes -> prefixes.stream().map(prefix -> "?prefix=" + prefix).toList());
     }
 
     @Override

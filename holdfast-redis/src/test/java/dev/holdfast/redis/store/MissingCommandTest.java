@@ -10,6 +10,7 @@ import dev.holdfast.Holdfast;
 import dev.holdfast.redis.topology.Acl;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
@@ -91,7 +92,7 @@ class MissingCommandTest {
 
             assertRefused(store.renew(new Renewal("x", "c:1", 30_000, null)), command);
             assertRefused(store.recall("x", "c:1", 0, "why"), command);
-            assertRefused(store.raiseMark("x", "c:1", 1, 1000), command);
+            assertRefused(store.setMark("x", "c:1", new Mark(1, "", 1000), true), command);
         }
     }
 

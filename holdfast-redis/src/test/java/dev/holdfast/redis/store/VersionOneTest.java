@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.engine.support.StoreLink;
 import dev.holdfast.spi.Answer;
+import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
@@ -20,7 +21,7 @@ import dev.holdfast.testkit.redis.RedisConnection;
 import dev.holdfast.testkit.redis.RedisServer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -183,12 +184,12 @@ class VersionOneTest extends VersionOneContract {
         List<CompletableFuture<?>> refused = List.of(
                 store.mark("job:running"),
                 store.mark("job:running"),
-                store.raiseMark("job:running", HOLDER + ":11", 1, 1000));
-        CompletableFuture<OptionalLong> beside = store.mark("job:done");
+                store.setMark("job:running", HOLDER + ":11", new Mark(1, "", 1000), true));
+        CompletableFuture<Optional<Mark>> beside = store.mark("job:done");
         redis.thaw();
 
         refused.forEach(call -> assertThat(failureOf(call)).isInstanceOf(ConfigurationException.class));
-        assertThat(resultOf(beside)).hasValue(1_809_639_014_401_023L);
+        assertThat(resultOf(beside).map(Mark::value)).hasValue(1_809_639_014_401_023L);
         assertThat(redis.command("GET", "holdfast:mark:{job:running}")).isEqualTo("2,later");
     }
 

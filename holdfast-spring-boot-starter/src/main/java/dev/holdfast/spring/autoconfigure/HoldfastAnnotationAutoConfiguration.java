@@ -1,5 +1,6 @@
 package dev.holdfast.spring.autoconfigure;
 
+import dev.holdfast.spring.Idempotent;
 import dev.holdfast.spring.RunOnce;
 import dev.holdfast.spring.WithLock;
 import dev.holdfast.spring.internal.advice.AdviceCheck;
@@ -22,7 +23,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
 
 /**
- * Turns on {@link WithLock} and {@link RunOnce}. It has no condition: an annotation without a client fails the start-up,
+ * Turns on {@link WithLock}, {@link RunOnce} and {@link Idempotent}. It has no condition: an annotation without a client fails the start-up,
  * where a condition would let the method run unlocked.
  */
 @AutoConfiguration(
@@ -59,6 +60,12 @@ public final class HoldfastAnnotationAutoConfiguration {
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static Advisor holdfastJobAdvisor(AnnotationAdvisors annotations) {
         return annotations.jobAdvisor();
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static Advisor holdfastOnceAdvisor(AnnotationAdvisors annotations) {
+        return annotations.onceAdvisor();
     }
 
     @Bean

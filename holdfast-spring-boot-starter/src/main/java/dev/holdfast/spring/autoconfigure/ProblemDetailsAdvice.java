@@ -1,5 +1,6 @@
 package dev.holdfast.spring.autoconfigure;
 
+import dev.holdfast.spring.AlreadyDoneException;
 import dev.holdfast.DeadlockException;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.StoreUnavailableException;
@@ -29,6 +30,13 @@ class ProblemDetailsAdvice {
         log.debug("Answering 409 for a busy lock", thrown);
         return ProblemDetail.forStatusAndDetail(
                 HttpStatus.CONFLICT, "Another operation is using this resource. Try again shortly.");
+    }
+
+    @ExceptionHandler(AlreadyDoneException.class)
+    ProblemDetail duplicate(Exception thrown) throws Exception {
+        keepChosenStatus(thrown);
+        log.debug("Answering 409 for a duplicate", thrown);
+        return ProblemDetail.forStatusAndDetail(HttpStatus.CONFLICT, "This request has already been carried out.");
     }
 
     @ExceptionHandler(StoreUnavailableException.class)

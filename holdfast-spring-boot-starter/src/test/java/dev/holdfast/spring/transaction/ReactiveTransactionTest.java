@@ -1,5 +1,7 @@
 package dev.holdfast.spring.transaction;
 
+import java.io.IOException;
+import dev.holdfast.spring.Idempotent;
 import static dev.holdfast.spring.App.WAIT_LIMIT;
 import static dev.holdfast.spring.App.eventually;
 import static dev.holdfast.spring.ReactiveTest.TOKEN;
@@ -67,6 +69,16 @@ class ReactiveTransactionTest {
         ledger.lockedMany(Flux.just(1, 2)).blockLast(WAIT_LIMIT);
 
         assertThat(manager.steps).containsExactly("begin locked", "commit locked", "begin locked", "commit locked");
+    }
+
+    @Test
+    void aKeyIsRememberedOnlyIfTheOuterTransactionCommits() {
+        Mono<String> charge = ledger.once("7", Mono.just("charged"));
+
+        ledger.required(charge.then(Mono.error(new IOException()))).onErrorComplete().block(WAIT_LIMIT);
+        assertThat(ledger.required(charge).block(WAIT_LIMIT)).isEqualTo("charged");
+
+        assertThat(app.other.getOnce("payment:7").forget()).isTrue();
     }
 
     @Test
@@ -178,6 +190,12 @@ class ReactiveTransactionTest {
 
         @WithLock(name = "ledger")
         public <T> Mono<T> onlyLocked(Mono<T> work) {
+            return work;
+        }
+
+        @Transactional
+        @Idempotent(name = "payment", key = "#id")
+        public <T> Mono<T> once(String id, Mono<T> work) {
             return work;
         }
 

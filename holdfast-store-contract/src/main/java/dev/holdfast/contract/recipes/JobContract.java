@@ -46,14 +46,9 @@ public abstract class JobContract extends ContractBase {
     private final Leasable.Action<RuntimeException> task = lease -> tokens.add(lease.token());
     private final CompletableFuture<Boolean> work = new CompletableFuture<>();
 
-    /** Cuts the record's days short, so that the check for residue also shows that it goes. */
     @AfterEach
-    void letTheRecordExpire() {
-        try (Lease lease = resultOf(a.getMutex(name).acquireAsync())) {
-            String grantId = lease.id().substring(0, lease.id().lastIndexOf(':'));
-            assertThat(resultOf(storeOfA(MarkStore.class).raiseMark(name, grantId, 0, 1)))
-                    .isTrue();
-        }
+    void removeTheRecord() {
+        a.admin().forgetJob(name);
     }
 
     @Test

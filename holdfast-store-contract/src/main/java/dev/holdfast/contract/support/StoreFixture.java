@@ -19,8 +19,8 @@ public interface StoreFixture {
     }
 
     /**
-     * Returns those of {@code InspectableStore}, {@code RevocableStore}, {@code MarkStore} and {@code NoticeStore} that
-     * the store does not implement. The tests that need one are skipped. One test fails if this is wrong.
+     * Returns those of {@code InspectableStore}, {@code RevocableStore}, {@code MarkStore}, {@code NoticeStore} and
+     * {@code DelayedReleaseStore} that the store does not implement. The tests that need one are skipped. One test fails if this is wrong.
      */
     default Set<Class<? extends Store>> missingCapabilities() {
         return Set.of();

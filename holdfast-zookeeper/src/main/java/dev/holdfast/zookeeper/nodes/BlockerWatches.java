@@ -56,8 +56,8 @@ final class BlockerWatches implements Watcher {
 
     private CompletableFuture<Seen> arm(QueueEntry blocker) {
         return client.read(blocker.path(), this)
-                .thenApply(node -> node.map(
-                                found -> RequestData.holder(blocker, found).isPresent() ? Seen.HOLDING : Seen.WAITING)
+                .thenApply(node -> node.map(found ->
+                                RequestData.holder(blocker, found, 0).isPresent() ? Seen.HOLDING : Seen.WAITING)
                         .orElse(Seen.GONE));
     }
 

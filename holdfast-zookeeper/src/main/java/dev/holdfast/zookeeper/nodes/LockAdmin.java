@@ -1,28 +1,18 @@
 package dev.holdfast.zookeeper.nodes;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import dev.holdfast.spi.Names;
 import dev.holdfast.spi.Occupancy;
-import dev.holdfast.util.Text;
 import dev.holdfast.zookeeper.client.AsyncClient;
-import dev.holdfast.zookeeper.client.NodePaths;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.zookeeper.Op;
 
 /** Reads and ends the grants of any client. */
 public final class LockAdmin {
-    private static final int BUCKETS_PER_STEP = 16;
-    /** A bucket, and the last node of it that has been listed, if not all have. */
-    private static final Pattern CURSOR = Pattern.compile("[0-9a-f]{2}(?:/[^/]+)?");
-
     private final AsyncClient client;
     private final QueueReader queues;
 
@@ -42,7 +32,7 @@ public final class LockAdmin {
                             queue.entries.subList(0, fromFront).stream(),
                             queue.entries.subList(Math.max(fromFront, Math.min(queue.admitted, end)), end).stream())
                     .toList();
-            return AsyncClient.all(wanted, this::occupant)
+            return AsyncClient.all(wanted, entry -> occupant(entry, queue))
                     .thenApply(found -> new Occupancy(
                             found.stream()
                                     .flatMap(one -> one.holders().stream())
@@ -77,50 +67,6 @@ public final class LockAdmin {
         });
     }
 
-    /** Names go in the order of their paths, and the cursor is the last path that has been covered. */
-    public CompletableFuture<Names> names(String cursor, int count) {
-        if (!cursor.isEmpty() && !CURSOR.matcher(cursor).matches()) {
-            return failedFuture(new IllegalArgumentException(
-                    "The cursor " + Text.quote(cursor) + " is not from this store. Pass one that a page gave."));
-        }
-        return client.sync()
-                .thenCompose(synced -> client.children(client.layout.locks()))
-                .thenCompose(all -> {
-                    List<String> buckets = all.stream()
-                            .filter(bucket -> bucket.matches("[0-9a-f]{2}"))
-                            .filter(bucket -> bucket.compareTo(cursor) > 0 || cursor.startsWith(bucket + "/"))
-                            .sorted()
-                            .toList();
-                    List<String> step = buckets.subList(0, Math.min(buckets.size(), BUCKETS_PER_STEP));
-                    String afterStep = step.size() < buckets.size() ? step.get(step.size() - 1) : "";
-                    return AsyncClient.all(step, this::pathsIn).thenCompose(found -> {
-                        List<String> paths = found.stream()
-                                .flatMap(List::stream)
-                                .filter(path -> path.compareTo(cursor) > 0)
-                                .sorted()
-                                .toList();
-                        List<String> page = paths.subList(0, Math.min(paths.size(), Math.max(count, 1)));
-                        String next = page.size() < paths.size() ? page.get(page.size() - 1) : afterStep;
-                        return AsyncClient.all(page, this::nameAt)
-                                .thenApply(names -> new Names(
-                                        names.stream().flatMap(Optional::stream).toList(), next));
-                    });
-                });
-    }
-
-    private CompletableFuture<List<String>> pathsIn(String bucket) {
-        return client.children(client.layout.locks() + "/" + bucket)
-                .thenApply(
-                        nodes -> nodes.stream().map(node -> bucket + "/" + node).toList());
-    }
-
-    private CompletableFuture<Optional<String>> nameAt(String path) {
-        Optional<String> plain = NodePaths.nameOf(NodePaths.leaf(path));
-        return plain.isPresent()
-                ? completedFuture(plain)
-                : client.read(client.layout.locks() + "/" + path).thenApply(node -> node.map(AsyncClient.Node::text));
-    }
-
     private CompletableFuture<LockQueue> queueOf(String name) {
         return client.sync().thenCompose(synced -> queues.read(client.layout.lock(name)));
     }
@@ -132,16 +78,16 @@ public final class LockAdmin {
                 .thenCompose(queue -> queue.entries.stream()
                         .filter(entry -> !id.isEmpty() && entry.id().equals(id))
                         .findFirst()
-                        .map(entry -> occupant(entry)
+                        .map(entry -> occupant(entry, queue)
                                 .thenCompose(found -> action.apply(
                                         entry.path(), !found.holders().isEmpty())))
                         .orElse(completedFuture(false)));
     }
 
-    private CompletableFuture<Occupancy> occupant(QueueEntry entry) {
+    private CompletableFuture<Occupancy> occupant(QueueEntry entry, LockQueue queue) {
         return client.read(entry.path())
                 .thenApply(node -> new Occupancy(
-                        node.flatMap(data -> RequestData.holder(entry, data)).stream()
+                        node.flatMap(data -> RequestData.holder(entry, data, queue.now)).stream()
                                 .toList(),
                         node.flatMap(data -> RequestData.place(entry, data)).stream()
                                 .toList()));

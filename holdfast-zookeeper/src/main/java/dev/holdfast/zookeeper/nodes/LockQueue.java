@@ -2,6 +2,7 @@ package dev.holdfast.zookeeper.nodes;
 
 import dev.holdfast.LockMode;
 import dev.holdfast.spi.Share;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -14,7 +15,15 @@ final class LockQueue {
     /** How many at the front fit beside each other. */
     final int admitted;
 
+    /** The leader's time. It is read only if an entry is kept. */
+    final long now;
+
     LockQueue(Collection<QueueEntry> found) {
+        this(found, 0);
+    }
+
+    LockQueue(Collection<QueueEntry> found, long now) {
+        this.now = now;
         entries = found.stream()
                 .sorted(Comparator.comparingLong(QueueEntry::rank))
                 .toList();
@@ -27,6 +36,23 @@ final class LockQueue {
                 .filter(i -> entries.get(i).path().equals(path))
                 .boxed()
                 .findFirst();
+    }
+
+    /** Returns the time until the first kept grant ends, but at most {@code limit}. No watch tells of that end. */
+    long millisToNextLapse(long limit) {
+        return entries.stream()
+                .takeWhile(entry -> entry.rank() < 0)
+                .filter(QueueEntry::isKept)
+                .mapToLong(entry -> entry.keptUntil() - now)
+                .reduce(limit, Math::min);
+    }
+
+    /** Returns for how long the grant with this id is kept, if it is. */
+    Optional<Duration> keptFor(String id) {
+        return entries.stream()
+                .filter(entry -> entry.id().equals(id))
+                .findAny()
+                .flatMap(entry -> entry.remainingAt(now));
     }
 
     boolean hasRoomFor(Share share) {

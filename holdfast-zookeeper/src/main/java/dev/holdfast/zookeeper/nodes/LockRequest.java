@@ -6,10 +6,12 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
+import dev.holdfast.spi.Holder;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
 import dev.holdfast.zookeeper.client.AsyncClient;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -112,6 +114,36 @@ final class LockRequest {
                 .thenApply(removed -> removed && wasHeld);
     }
 
+    /** Swaps the node for one that outlives the session. The first write settles what became of an earlier attempt. */
+    CompletableFuture<Boolean> releaseAfter(Renewal last) {
+        String path = heldNode().orElse(null);
+        return ParentNodes.time(client)
+                .thenCompose(now -> path == null ? completedFuture(false) : swap(path, last, now + last.leaseMillis()))
+                .thenCompose(swapped -> {
+                    forget();
+                    return swapped ? completedFuture(true) : keptFor().thenApply(Optional::isPresent);
+                });
+    }
+
+    /** Returns for how long the grant is kept, if it is. One whose time is up is deleted. */
+    CompletableFuture<Optional<Duration>> keptFor() {
+        return requests.queues.read(directory).thenApply(queue -> queue.keptFor(id));
+    }
+
+    private CompletableFuture<Boolean> swap(String path, Renewal last, long until) {
+        QueueEntry entry = QueueEntry.at(path);
+        Renewal.Successor next = last.successor();
+        return client.read(path)
+                .thenCompose(found -> found.flatMap(data -> RequestData.holder(entry, data, 0))
+                        .map(Holder::entry)
+                        .map(grant -> next == null ? RequestData.copyOf(grant) : RequestData.handedOn(next))
+                        .map(data -> client.write(
+                                        client.create(entry.keptPath(until), data, CreateMode.PERSISTENT),
+                                        Op.delete(path, -1))
+                                .thenApply(AsyncClient.Written::ok))
+                        .orElse(completedFuture(false)));
+    }
+
     private CompletableFuture<Answer> enter(Request request) {
         return request.queue() && requests.wasContended(name) ? enqueue(request) : takeUnused(request);
     }
@@ -211,7 +243,10 @@ final class LockRequest {
         QueueEntry first = queue.entries.get(0);
         return client.read(first.path())
                 .thenApply(found -> new Answer.Refused(
-                        found.flatMap(data -> RequestData.holder(first, data)).orElse(null), 0, retryMillis));
+                        found.flatMap(data -> RequestData.holder(first, data, queue.now))
+                                .orElse(null),
+                        0,
+                        queue.millisToNextLapse(retryMillis)));
     }
 
     /** Finds the node of a creation whose reply was lost. Only this session's can be it. */

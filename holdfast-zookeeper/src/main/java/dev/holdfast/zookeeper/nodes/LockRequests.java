@@ -13,6 +13,7 @@ import dev.holdfast.spi.Store;
 import dev.holdfast.util.Futures;
 import dev.holdfast.zookeeper.client.AsyncClient;
 import dev.holdfast.zookeeper.client.SingleFlight;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,6 +70,19 @@ public final class LockRequests {
 
     public CompletableFuture<Boolean> release(String name, String id) {
         return runInOrder(name, id, Share.NONE, LockRequest::release);
+    }
+
+    public CompletableFuture<Boolean> releaseAfter(Renewal last) {
+        return runInOrder(last.name(), last.id(), Share.NONE, lockRequest -> lockRequest.releaseAfter(last));
+    }
+
+    /** Ends a delayed release: gives up a node that was never swapped, and tells what time a kept one has left. */
+    public CompletableFuture<Optional<Duration>> lapse(String name, String id) {
+        return release(name, id).thenCompose(released -> runInOrder(name, id, Share.NONE, LockRequest::keptFor));
+    }
+
+    public CompletableFuture<?> sweepKept() {
+        return queues.sweep();
     }
 
     public Optional<String> heldNode(String id) {

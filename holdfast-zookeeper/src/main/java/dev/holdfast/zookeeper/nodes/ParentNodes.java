@@ -10,7 +10,9 @@ import dev.holdfast.util.Text;
 import dev.holdfast.zookeeper.client.AsyncClient;
 import dev.holdfast.zookeeper.client.NodePaths;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
@@ -66,6 +68,15 @@ public final class ParentNodes {
     static CompletableFuture<Boolean> removeLast(AsyncClient client, String path) {
         return client.write(Op.delete(path, -1), Op.delete(NodePaths.parent(path), -1))
                 .thenCompose(written -> written.ok() ? completedFuture(true) : remove(client, path, List.of()));
+    }
+
+    /** Picks the bucket to sweep, at random so that clients share the work. */
+    static CompletableFuture<Optional<String>> anyBucket(AsyncClient client, String root) {
+        return client.children(root)
+                .thenApply(buckets -> buckets.isEmpty()
+                        ? Optional.empty()
+                        : Optional.of(root + "/"
+                                + buckets.get(ThreadLocalRandom.current().nextInt(buckets.size()))));
     }
 
     /** Reads the time off the leader's clock, or off this machine's if the client may not write. */

@@ -53,8 +53,13 @@ final class RequestData {
         return write(HELD, next.token(), 0, System.currentTimeMillis() - next.heldMillis(), next.claimant());
     }
 
+    /** Returns the data for another node that stands for the same grant. */
+    static byte[] copyOf(Holder.Entry grant) {
+        return write(HELD, grant.token(), grant.spareTokens(), grant.since().toEpochMilli(), grant.claimant());
+    }
+
     /** Reads a node as a holder. What this version cannot read holds the name, for all that it knows. */
-    static Optional<Holder> holder(QueueEntry entry, AsyncClient.Node node) {
+    static Optional<Holder> holder(QueueEntry entry, AsyncClient.Node node, long now) {
         Matcher parts = SYNTAX.matcher(node.text());
         Claimant claimant = claimant(entry, parts).orElse(null);
         if (claimant == null) {
@@ -70,7 +75,7 @@ final class RequestData {
                 number(parts.group("token"), token(node.stat().getMzxid())),
                 Integer.parseInt(parts.group("spare")),
                 Instant.ofEpochMilli(number(parts.group("since"), node.stat().getMtime())));
-        return Optional.of(new Holder(holder, Optional.empty()));
+        return Optional.of(new Holder(holder, entry.remainingAt(now)));
     }
 
     static Optional<Place> place(QueueEntry entry, AsyncClient.Node node) {

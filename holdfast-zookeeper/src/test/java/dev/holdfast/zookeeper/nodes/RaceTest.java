@@ -1,5 +1,6 @@
 package dev.holdfast.zookeeper.nodes;
 
+import dev.holdfast.spi.Mark;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -91,7 +92,7 @@ class RaceTest extends Scenario {
         });
 
         resultOf(new JobMarks(calls).sweep());
-        assertThat(resultOf(new JobMarks(calls).read(name))).hasValue(6);
+        assertThat(resultOf(new JobMarks(calls).read(name)).map(Mark::value)).hasValue(6L);
     }
 
     private AsyncClient callsOn(ZooKeeper connection) {

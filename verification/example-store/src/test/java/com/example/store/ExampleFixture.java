@@ -1,6 +1,7 @@
 package com.example.store;
 
 import dev.holdfast.contract.support.StoreFixture;
+import dev.holdfast.spi.DelayedReleaseStore;
 import dev.holdfast.spi.InspectableStore;
 import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.NoticeStore;
@@ -18,7 +19,12 @@ record ExampleFixture(LockServer server) implements StoreFixture {
 
     @Override
     public Set<Class<? extends Store>> missingCapabilities() {
-        return Set.of(InspectableStore.class, RevocableStore.class, MarkStore.class, NoticeStore.class);
+        return Set.of(
+                InspectableStore.class,
+                RevocableStore.class,
+                MarkStore.class,
+                NoticeStore.class,
+                DelayedReleaseStore.class);
     }
 
     @Override

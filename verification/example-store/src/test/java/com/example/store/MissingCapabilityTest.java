@@ -71,6 +71,23 @@ class MissingCapabilityTest {
     }
 
     @Test
+    void aTaskToDoOnceNeedsMarksAndDoesNotRun() {
+        AtomicBoolean ran = new AtomicBoolean();
+
+        assertNeeds("MarkStore", () -> a.getOnce(NAME).run(lease -> ran.set(true)));
+        assertNeeds("MarkStore", () -> a.admin().jobs("*", 10));
+        assertThat(ran).isFalse();
+    }
+
+    @Test
+    void aDelayedReleaseIsRefusedAndTheLeaseStays() throws InterruptedException {
+        try (Lease lease = a.getMutex(NAME).acquire()) {
+            assertNeeds("DelayedReleaseStore", () -> lease.closeAfter(ofMillis(500)));
+            lease.checkValid();
+        }
+    }
+
+    @Test
     void findingAndBreakingDeadlocksNeedNotices() {
         assertNeeds("NoticeStore", a.admin()::deadlocks);
         assertNeeds("NoticeStore", () -> clients.connect(builder -> builder.breakDeadlocks(true)));

@@ -34,8 +34,12 @@ public final class KeyLayout {
         return prefix + "waiters:" + suffix;
     }
 
-    String mark(String suffix) {
+    public String mark(String suffix) {
         return prefix + "mark:" + suffix;
+    }
+
+    String note(String suffix) {
+        return prefix + "note:" + suffix;
     }
 
     /** Returns a key on which commands can be tried. */
@@ -76,13 +80,16 @@ public final class KeyLayout {
 
     /** Returns the name of a lock key, or an empty string if it is not one. */
     public String nameOf(String lockKey) {
-        int close = lockKey.indexOf('}', lockPrefix.length());
-        if (!lockKey.startsWith(lockPrefix + "{") || close < 0) {
+        return nameOf(lockPrefix, lockKey);
+    }
+
+    /** The same, for the keys of any kind, which all have this start. */
+    public static String nameOf(String start, String key) {
+        int close = key.indexOf('}', start.length());
+        if (!key.startsWith(start + "{") || close < 0) {
             return "";
         }
-        return close == lockKey.length() - 1
-                ? lockKey.substring(lockPrefix.length() + 1, close)
-                : lockKey.substring(close + 1);
+        return close == key.length() - 1 ? key.substring(start.length() + 1, close) : key.substring(close + 1);
     }
 
     private static String redissonSuffix(String name) {

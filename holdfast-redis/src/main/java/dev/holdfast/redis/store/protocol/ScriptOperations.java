@@ -3,6 +3,7 @@ package dev.holdfast.redis.store.protocol;
 import dev.holdfast.LockMode;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.Occupancy;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
@@ -11,7 +12,7 @@ import dev.holdfast.util.Fields;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -153,19 +154,7 @@ public final class ScriptOperations {
 
     /** Renews a lock without its shadow, or a shadow alone. */
     public Operation<Boolean> renewKey(String key, Renewal renewal) {
-        String lease = Long.toString(renewal.leaseMillis());
-        Renewal.Successor next = renewal.successor();
-        return next == null
-                ? admin("renew", new RespArguments(key), ScriptOperations::isOne, renewal.id(), lease)
-                : admin(
-                        "renew",
-                        new RespArguments(key),
-                        ScriptOperations::isOne,
-                        renewal.id(),
-                        lease,
-                        Long.toString(next.token()),
-                        Long.toString(next.heldMillis()),
-                        next.claimant().encode());
+        return admin("renew", new RespArguments(key), ScriptOperations::isOne, argumentsOf(renewal));
     }
 
     /** Removes a grant and touches no other key. */
@@ -179,16 +168,31 @@ public final class ScriptOperations {
         return admin("dropShadow", new RespArguments(name), ScriptOperations::isOne, id);
     }
 
-    public Operation<OptionalLong> mark(String name) {
-        return admin(
-                "mark",
-                new RespArguments(keys.mark(KeyLayout.suffix(name))),
-                reply -> (Long) reply < 0 ? OptionalLong.empty() : OptionalLong.of((Long) reply));
+    public Operation<Boolean> releaseAfter(Renewal last) {
+        return admin("releaseAfter", lockKeys(last.name()), ScriptOperations::isOne, argumentsOf(last));
     }
 
-    public Operation<Boolean> raiseMark(String name, String id, long value, long keepMillis) {
-        RespArguments both = new RespArguments(lock(name), keys.mark(KeyLayout.suffix(name)));
-        return admin("raise", both, ScriptOperations::isOne, id, Long.toString(value), Long.toString(keepMillis));
+    public Operation<Optional<Mark>> mark(String name) {
+        String suffix = KeyLayout.suffix(name);
+        return admin("mark", new RespArguments(keys.mark(suffix), keys.note(suffix)), reply -> {
+            List<?> parts = (List<?>) reply;
+            return parts.size() == 1
+                    ? Optional.empty()
+                    : Optional.of(new Mark((Long) parts.get(1), (String) parts.get(3), (Long) parts.get(2)));
+        });
+    }
+
+    public Operation<Boolean> setMark(String name, String id, Mark mark, boolean onlyRaise) {
+        String suffix = KeyLayout.suffix(name);
+        return admin(
+                "setMark",
+                new RespArguments(keys.lock(suffix), keys.mark(suffix), keys.note(suffix)),
+                ScriptOperations::isOne,
+                id,
+                Long.toString(mark.value()),
+                mark.note(),
+                Long.toString(mark.keepMillis()),
+                onlyRaise ? "1" : "0");
     }
 
     public Operation<Boolean> post(String clientId, String notice) {
@@ -208,6 +212,20 @@ public final class ScriptOperations {
     public Operation<Map<String, String>> probe(String name) {
         String key = keys.probe(KeyLayout.suffix(name));
         return admin("probe", new RespArguments(key), ScriptOperations::pairs, KeyLayout.redissonChannel(key));
+    }
+
+    private static String[] argumentsOf(Renewal renewal) {
+        String lease = Long.toString(renewal.leaseMillis());
+        Renewal.Successor next = renewal.successor();
+        return next == null
+                ? new String[] {renewal.id(), lease}
+                : new String[] {
+                    renewal.id(),
+                    lease,
+                    Long.toString(next.token()),
+                    Long.toString(next.heldMillis()),
+                    next.claimant().encode()
+                };
     }
 
     private static String howToQueue(Request request, long heartbeat, boolean direct) {

@@ -1,6 +1,7 @@
 -- The operations that are rarely needed. Each takes a table of its keys, and then its arguments.
 --
 -- mark     string with a TTL: a number that outlives the lock's grants
+-- note     string with the same TTL: the text that goes with a mark, if there is any
 -- notices  hash: client id -> '<lapses> <text>'
 
 local millis, digits, checked, work, sample, tell, shared, renew, wakeRedisson, queues = ...
@@ -114,18 +115,42 @@ local function readMark(key)
   return mark
 end
 
--- Keys: mark. Returns -1 if there is none.
+-- Keys: mark, note. Returns {'mark'}, followed by its value, TTL and note if there is one.
 function operations.mark(keys)
-  return tonumber(readMark(keys[1]) or '-1')
+  local mark = readMark(keys[1])
+  return mark and {'mark', tonumber(mark), call('PTTL', keys[1]), call('GET', keys[2]) or ''} or {'mark'}
 end
 
--- Keys: lock, mark.
-function operations.raise(keys, id, value, keepMs)
+-- Keys: lock, mark, note. A time of zero removes the mark.
+function operations.setMark(keys, id, value, note, keepMs, onlyRaise)
   if not isHeld(keys[1], id) then
     return 0
   end
-  local old = readMark(keys[2])
-  call('SET', keys[2], old and tonumber(old) > tonumber(value) and old or value, 'PX', keepMs)
+  local old = onlyRaise == '1' and readMark(keys[2])
+  local stays = keepMs == '0' or (old and tonumber(old) > tonumber(value))
+  if stays then
+    call('PEXPIRE', keys[2], keepMs)
+  else
+    call('SET', keys[2], value, 'PX', keepMs)
+  end
+  if stays or note == '' then
+    call('PEXPIRE', keys[3], stays and keepMs or '0')
+  else
+    call('SET', keys[3], note, 'PX', keepMs)
+  end
+  return 1
+end
+
+-- Keys: lock, shadow if any. After the time come the arguments that name the grant's last holder, if it has a new one.
+function operations.releaseAfter(keys, id, keepMs, ...)
+  local lock, shadow = keys[1], keys[2]
+  if renew(lock, shadow, id, '1', ...) ~= 1 then
+    return 0
+  elseif not shared().endIn(lock, shadow, id, tonumber(keepMs)) then
+    for _, key in ipairs(keys) do
+      call('PEXPIRE', key, keepMs)
+    end
+  end
   return 1
 end
 

@@ -181,4 +181,18 @@ function shared.remove(lock, shadow, id)
   return share, lapses > millis
 end
 
+-- Has a grant lapse after exactly this time, and tells whether it is a shared one.
+function shared.endIn(lock, shadow, id, time)
+  local _, share, record = grant(lock, id)
+  if share then
+    -- If it is the only one, that removes the keys with their longer TTL.
+    shared.remove(lock, shadow, id)
+    if shadow then
+      call('HDEL', shadow, id)
+    end
+    shared.add(lock, shadow, id, time, share, record)
+  end
+  return share
+end
+
 return shared

@@ -147,7 +147,7 @@ public final class AdviceCheck
         }
         // A wrapper that is not Spring's hides the proxy inside it.
         boolean wrapped = advised.contains(key) && (bean == null || bean.getClass() != type);
-        for (AnnotationIndex<?> kind : AnnotationIndex.BOTH) {
+        for (AnnotationIndex<?> kind : AnnotationIndex.ALL) {
             if (!wrapped
                     && PlanInterceptor.on(bean, kind) == null
                     && !kind.in(type).isEmpty()) {

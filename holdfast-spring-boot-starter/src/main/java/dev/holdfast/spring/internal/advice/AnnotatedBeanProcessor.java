@@ -81,6 +81,6 @@ public final class AnnotatedBeanProcessor implements SmartInstantiationAwareBean
     }
 
     private static boolean isAdvised(Object bean) {
-        return AnnotationIndex.BOTH.stream().anyMatch(kind -> PlanInterceptor.on(bean, kind) != null);
+        return AnnotationIndex.ALL.stream().anyMatch(kind -> PlanInterceptor.on(bean, kind) != null);
     }
 }

@@ -1,5 +1,6 @@
 package dev.holdfast.spring.internal.advice;
 
+import dev.holdfast.spring.internal.plan.OncePlanner;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.spring.LockNameCustomizer;
@@ -37,6 +38,7 @@ public final class AnnotationAdvisors implements SmartInitializingSingleton {
     private final ConfigurableListableBeanFactory beans;
     private final PlanInterceptor locks;
     private final PlanInterceptor jobs;
+    private final PlanInterceptor keys;
     // These are looked up late, since advisors are made before ordinary beans can be.
     private final Map<String, Supplier<Holdfast>> clients = new ConcurrentHashMap<>();
     private final Supplier<List<LockNameCustomizer>> customizers;
@@ -45,15 +47,22 @@ public final class AnnotationAdvisors implements SmartInitializingSingleton {
         AttributeReader attributes = new AttributeReader(environment);
         LockPlanner lockPlanner = new LockPlanner(attributes, beans, this::customize);
         JobPlanner jobPlanner = new JobPlanner(attributes, beans, this::customize);
+        OncePlanner oncePlanner = new OncePlanner(attributes, beans, this::customize);
         this.beans = beans;
         this.locks = new PlanInterceptor(new PlanCache<>(AnnotationIndex.LOCKS, lockPlanner::plan), this::client);
         this.jobs = new PlanInterceptor(new PlanCache<>(AnnotationIndex.JOBS, jobPlanner::plan), this::client);
+        this.keys = new PlanInterceptor(new PlanCache<>(AnnotationIndex.KEYS, oncePlanner::plan), this::client);
         this.customizers = SingletonSupplier.of(() ->
                 beans.getBeanProvider(LockNameCustomizer.class).orderedStream().toList());
     }
 
     public Advisor jobAdvisor() {
         return advisor(jobs, 2);
+    }
+
+    /** Outside the locks, so that a duplicate does not wait for them. */
+    public Advisor onceAdvisor() {
+        return advisor(keys, 2);
     }
 
     public Advisor lockAdvisor() {
@@ -68,7 +77,7 @@ public final class AnnotationAdvisors implements SmartInitializingSingleton {
                         && transactions.getPointcut().getMethodMatcher().matches(method, type),
                 invocation -> ReactiveCall.insideTransaction(
                         invocation,
-                        AnnotationIndex.BOTH.stream()
+                        AnnotationIndex.ALL.stream()
                                 .anyMatch(kind ->
                                         kind.has(invocation.getMethod(), PlanInterceptor.targetClass(invocation)))),
                 () -> Ordered.LOWEST_PRECEDENCE);
@@ -85,7 +94,7 @@ public final class AnnotationAdvisors implements SmartInitializingSingleton {
             if (!beans.containsSingleton(BeanFactoryUtils.transformedBeanName(name)) && !beans.isFactoryBean(name)) {
                 ContainerCallbacks.refuseAnnotated(beans, name, type);
             }
-            Stream.of(locks, jobs)
+            Stream.of(locks, jobs, keys)
                     .flatMap(advice -> advice.plans().of(type).values().stream())
                     .forEach(plan -> client(plan.client()));
             var unused = customizers.get();
@@ -100,7 +109,7 @@ public final class AnnotationAdvisors implements SmartInitializingSingleton {
                     && !proxy.isFrozen()
                     && advisor instanceof MethodAdvisor shared
                     && shared.getAdvice() instanceof PlanInterceptor advice
-                    && (advice.equals(locks) || advice.equals(jobs))) {
+                    && List.of(locks, jobs, keys).contains(advice)) {
                 PlanInterceptor own = new PlanInterceptor(advice.plans().readAfresh(type), advice.clients());
                 // In this order, since a proxy in a circular reference may already be in use.
                 proxy.addAdvisor(proxy.indexOf(shared), shared.with(own));
@@ -155,7 +164,7 @@ public final class AnnotationAdvisors implements SmartInitializingSingleton {
             return BeanFactoryAnnotationUtils.qualifiedBeanOfType(beans, Holdfast.class, name);
         } catch (NoSuchBeanDefinitionException | BeanNotOfRequiredTypeException e) {
             throw new ConfigurationException(
-                    "@WithLock or @RunOnce names the client " + Text.quote(name)
+                    "An annotation of Holdfast names the client " + Text.quote(name)
                             + ", but that is not the name or the qualifier of one Holdfast bean. The beans are "
                             + List.of(beans.getBeanNamesForType(Holdfast.class)) + ".",
                     e);
@@ -165,7 +174,7 @@ public final class AnnotationAdvisors implements SmartInitializingSingleton {
     private Holdfast defaultClient() {
         Holdfast client = beans.getBeanProvider(Holdfast.class).getIfUnique();
         if (client == null) {
-            throw new ConfigurationException("@WithLock and @RunOnce need one Holdfast bean. Define one (the URI"
+            throw new ConfigurationException("@WithLock, @RunOnce and @Idempotent need one Holdfast bean. Define one (the URI"
                     + " \"memory:\" serves tests). Of several, mark one as @Primary, or give the annotation a client.");
         }
         return client;

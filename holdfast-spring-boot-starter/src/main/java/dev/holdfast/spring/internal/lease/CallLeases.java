@@ -41,8 +41,8 @@ public final class CallLeases {
 
     /** Returns what the caller gets for this failure to acquire, or null for a skip. An outage is never one. */
     public @Nullable Throwable unlessSkipped(Throwable failure) {
-        return skips && failure instanceof LockTimeoutException busy && !requests.isEmpty()
-                ? requests.get(0).insteadOfSkipping(busy)
+        return skips && !requests.isEmpty()
+                ? requests.get(0).unlessSkipped(failure)
                 : failure;
     }
 

@@ -68,7 +68,7 @@ public final class JobAttempts {
 
         @Override
         public Lock lock() {
-            return run.lock();
+            return run.lock;
         }
 
         @Override
@@ -88,7 +88,10 @@ public final class JobAttempts {
         }
 
         @Override
-        public @Nullable RuntimeException insteadOfSkipping(LockTimeoutException busy) {
+        public @Nullable Throwable unlessSkipped(Throwable busy) {
+            if (!(busy instanceof LockTimeoutException)) {
+                return busy;
+            }
             if (earlier == null || isRetry) {
                 return isRetry ? busy : null;
             }
@@ -100,10 +103,14 @@ public final class JobAttempts {
 
         @Override
         public void ended(boolean granted, @Nullable Throwable failure) {
+            run.taskEnded(granted && failure == null);
+            if (isRetry && failure == null) {
+                run.recordLateSuccess();
+            }
             boolean started = granted || isRetry;
             synchronized (JobAttempts.this) {
                 if (failure != null && (started || failure instanceof StoreUnavailableException)) {
-                    last = new Failure(call, lock().name(), run.tick(), started, failure);
+                    last = new Failure(call, lock().name(), run.tick, started, failure);
                 } else if (started && Objects.equals(last, earlier)) {
                     last = null;
                 }

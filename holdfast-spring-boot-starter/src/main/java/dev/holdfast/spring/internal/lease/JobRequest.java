@@ -1,84 +1,63 @@
 package dev.holdfast.spring.internal.lease;
 
-import dev.holdfast.Job;
-import dev.holdfast.Lease;
-import dev.holdfast.LockTimeoutException;
-import dev.holdfast.internal.EngineAccess;
-import dev.holdfast.util.Futures;
-import dev.holdfast.util.Text;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import org.slf4j.Logger;
+import java.util.concurrent.CompletionStage;
 import org.slf4j.LoggerFactory;
-
+import org.slf4j.Logger;
+import java.util.function.Function;
+import dev.holdfast.Lease;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import dev.holdfast.internal.EngineAccess;
+import dev.holdfast.Job;
+import dev.holdfast.util.Text;
+import dev.holdfast.Job.Outcome;
+import java.time.Instant;
+import dev.holdfast.internal.EngineAccess.Start;
+import dev.holdfast.LockTimeoutException;
+import org.jspecify.annotations.Nullable;
 /**
- * The run of a job for one tick, as a lease: closing the lease ends the run. It waits for no other run, and has no time
- * limit, under which a pause of this process could use the tick up.
- *
- * @param memory how long the store must remember the tick
+ * The run of a job for one tick. It waits for no other run, and has no time limit, under which a pause of this process
+ * could use the tick up.
  */
-record JobRequest(LeaseRequest.Lock lock, Instant tick, Duration memory) {
+final class JobRequest extends RunRequest {
     private static final Logger log = LoggerFactory.getLogger("dev.holdfast.spring.RunOnce");
 
-    Lease acquire() throws InterruptedException {
-        if (job() instanceof EngineAccess.ForJob job) {
-            return job.start(tick).orElseThrow(this::skipped);
-        }
-        // The application has wrapped its jobs, and their interface has no blocking form that gives a lease.
-        CompletableFuture<Lease> granted = acquireAsync();
-        try {
-            return granted.get();
-        } catch (InterruptedException e) {
-            if (granted.cancel(false)) {
-                throw e;
-            }
-            Thread.currentThread().interrupt();
-            return Failures.join(granted);
-        } catch (ExecutionException e) {
-            return Failures.join(granted);
-        }
+    final LeaseRequest.Lock lock;
+    final Instant tick;
+    private final Duration memory;
+
+    /** {@code memory} is how long the store must remember the tick. */
+    JobRequest(LeaseRequest.Lock lock, Instant tick, Duration memory) {
+        this.lock = lock;
+        this.tick = tick;
+        this.memory = memory;
     }
 
-    CompletableFuture<Lease> acquireAsync() {
-        CompletableFuture<Lease> granted = new CompletableFuture<>();
-        CompletableFuture<Void> finished = new CompletableFuture<>();
-        CompletableFuture<Void> released = new CompletableFuture<>();
-        CompletableFuture<Job.Outcome> run = job().runAsync(tick, lease -> {
-            Lease ofRun = new MethodLease(List.of(lease), name -> name, () -> {
-                finished.complete(null);
-                return released;
-            });
-            return granted.complete(ofRun) ? finished : CompletableFuture.completedFuture(null);
-        });
-        var unusedWithdrawal = granted.whenComplete((lease, failure) -> {
-            if (failure != null) {
-                run.cancel(false);
-            }
-        });
-        var unusedReport = run.whenComplete((outcome, failure) -> {
-            if (failure != null) {
-                granted.completeExceptionally(Futures.unwrap(failure));
-                released.completeExceptionally(Futures.unwrap(failure));
-            } else if (outcome == Job.Outcome.RAN) {
-                released.complete(null);
-            } else {
-                granted.completeExceptionally(skipped());
-            }
-        });
-        return granted;
+    @Override
+    @Nullable Start start() throws InterruptedException {
+        return job() instanceof EngineAccess.ForJob job ? job.start(tick) : null;
     }
 
-    private Job job() {
-        return lock.holdfast().getJob(lock.name(), lock.options()).rememberingFor(memory);
+    @Override
+    CompletableFuture<Outcome> runAsync(Function<Lease, CompletionStage<?>> task) {
+        return job().runAsync(tick, task);
     }
 
-    private LockTimeoutException skipped() {
+    @Override
+    RuntimeException refusal(Outcome outcome) {
         String news =
                 "Job " + Text.quote(lock.name()) + " is skipped for " + tick + ": it has run, or a run is under way";
         log.debug("{}", news);
         return new LockTimeoutException(news, lock.name(), null);
+    }
+
+    void recordLateSuccess() {
+        if (job() instanceof EngineAccess.ForJob job) {
+            job.recordLateSuccess(tick);
+        }
+    }
+
+    private Job job() {
+        return lock.holdfast().getJob(lock.name(), lock.options()).rememberingFor(memory);
     }
 }

@@ -32,13 +32,19 @@ public interface LeaseRequest {
         return true;
     }
 
-    /** Returns what to throw although the annotation says to skip, or null. */
-    default @Nullable RuntimeException insteadOfSkipping(LockTimeoutException busy) {
-        return null;
+    /** Returns what the caller gets for a failure to acquire where the annotation says to skip, or null for a skip. */
+    default @Nullable Throwable unlessSkipped(Throwable failure) {
+        return failure instanceof LockTimeoutException ? null : failure;
     }
 
     /** Hears how the call has ended, before its caller does. */
     default void ended(boolean granted, @Nullable Throwable failure) {}
+
+    /** Hears of the end of each transaction that was inside the call, or that the call was inside. */
+    default void transactionEnded(boolean committed) {}
+
+    /** Hears that its lease is about to be released. */
+    default void releasing() {}
 
     /**
      * A side of a read-write lock.

@@ -99,6 +99,12 @@ final class MethodLease implements Lease, LeasePart.Whole {
     }
 
     @Override
+    public void closeAfter(Duration time) {
+        throw new IllegalMonitorStateException(
+                "The annotation releases this lease. For a cool-down, take a mutex in the method and close that one.");
+    }
+
+    @Override
     public List<LeasePart> parts() {
         return leases.stream().flatMap(lease -> LeasePart.of(lease).stream()).toList();
     }

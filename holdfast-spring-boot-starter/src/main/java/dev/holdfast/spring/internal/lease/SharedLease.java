@@ -67,6 +67,10 @@ public final class SharedLease {
         return users.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
     }
 
+    public void transactionEnded(boolean committed) {
+        request.transactionEnded(committed);
+    }
+
     /** Throws if the lease has ended while someone still counts on it. */
     public void check() {
         try {
@@ -83,7 +87,10 @@ public final class SharedLease {
         try {
             if (users.decrementAndGet() > 0) {
                 check();
-            } else if (unlock != null) {
+                return CompletableFuture.completedFuture(null);
+            }
+            request.releasing();
+            if (unlock != null) {
                 unlock.run();
             } else if (here) {
                 lease.close();

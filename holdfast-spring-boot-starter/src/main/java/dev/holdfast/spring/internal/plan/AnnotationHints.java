@@ -1,5 +1,8 @@
 package dev.holdfast.spring.internal.plan;
 
+import java.util.List;
+import dev.holdfast.spring.Idempotent;
+import java.util.ArrayList;
 import dev.holdfast.spring.WithLock;
 import java.util.HashSet;
 import java.util.Objects;
@@ -28,7 +31,7 @@ final class AnnotationHints implements BeanFactoryInitializationAotProcessor {
             for (String name : beans.getBeanDefinitionNames()) {
                 Class<?> type = beans.getType(name, false);
                 if (type != null) {
-                    AnnotationIndex.BOTH.forEach(kind -> kind.in(type).forEach((method, seen) -> {
+                    AnnotationIndex.ALL.forEach(kind -> kind.in(type).forEach((method, seen) -> {
                         AnnotatedMethod annotated = new AnnotatedMethod(ClassUtils.getUserClass(type), seen);
                         Stream.of(
                                         method,
@@ -50,11 +53,12 @@ final class AnnotationHints implements BeanFactoryInitializationAotProcessor {
 
     private static void findKeyTypes(
             AnnotatedMethod annotated, ConfigurableListableBeanFactory beans, Consumer<Class<?>> found) {
-        for (MergedAnnotation<WithLock> annotation : annotated.annotations(WithLock.class)) {
+        List<MergedAnnotation<?>> keyed = new ArrayList<>(annotated.annotations(WithLock.class));
+        keyed.addAll(annotated.annotations(Idempotent.class));
+        for (MergedAnnotation<?> annotation : keyed) {
             ExpressionTypes types = new ExpressionTypes(
                     new ParameterVariables(annotated, AnnotatedMethod.declarationOf(annotation)), beans, found);
-            WithLock lock = annotation.synthesize();
-            Stream.concat(Stream.of(lock.key()), Stream.of(lock.each())).forEach(text -> {
+            Stream.concat(Stream.of(annotation.getStringArray("key")), annotation.getValue("each", String.class).stream()).forEach(text -> {
                 try {
                     String resolved = Objects.requireNonNullElse(beans.resolveEmbeddedValue(text), "");
                     if (!resolved.isEmpty()) {

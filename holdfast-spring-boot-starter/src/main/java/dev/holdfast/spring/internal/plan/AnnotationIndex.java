@@ -1,5 +1,6 @@
 package dev.holdfast.spring.internal.plan;
 
+import dev.holdfast.spring.Idempotent;
 import dev.holdfast.spring.RunOnce;
 import dev.holdfast.spring.WithLock;
 import java.lang.annotation.Annotation;
@@ -13,11 +14,12 @@ import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Knows which methods of a class carry one of the two annotations. It reads each class once, and judges nothing. */
+/** Knows which methods of a class carry one of our annotations. It reads each class once, and judges nothing. */
 public final class AnnotationIndex<A extends Annotation> {
     public static final AnnotationIndex<WithLock> LOCKS = new AnnotationIndex<>(WithLock.class);
     public static final AnnotationIndex<RunOnce> JOBS = new AnnotationIndex<>(RunOnce.class);
-    public static final List<AnnotationIndex<?>> BOTH = List.of(LOCKS, JOBS);
+    public static final AnnotationIndex<Idempotent> KEYS = new AnnotationIndex<>(Idempotent.class);
+    public static final List<AnnotationIndex<?>> ALL = List.of(LOCKS, JOBS, KEYS);
 
     final Class<A> kind;
     private final ClassValue<Map<Method, Method>> byClass = new ClassValue<>() {
@@ -31,9 +33,9 @@ public final class AnnotationIndex<A extends Annotation> {
         this.kind = kind;
     }
 
-    /** Lists the methods that have either annotation. */
+    /** Lists the methods that have any of them. */
     public static List<AnnotatedMethod> annotatedIn(Class<?> type) {
-        return BOTH.stream()
+        return ALL.stream()
                 .flatMap(index -> index.in(type).keySet().stream())
                 .map(method -> new AnnotatedMethod(ClassUtils.getUserClass(type), method))
                 .toList();

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.springframework.core.env.PropertyResolver;
 
-/** Reads the attributes that both annotations have. A bad one is an {@link IllegalArgumentException}. */
+/** Reads the attributes that the annotations share. A bad one is an {@link IllegalArgumentException}. */
 public record AttributeReader(PropertyResolver properties) {
     private static final Pattern EXPRESSION = Pattern.compile("#\\{|(^|[: ])#\\p{Alpha}");
     private static final Pattern NO_UNIT = Pattern.compile("[+-]?0*[1-9]\\d*");

@@ -1,5 +1,6 @@
 package dev.holdfast.spring.internal.transaction;
 
+import java.util.concurrent.ConcurrentHashMap;
 import dev.holdfast.spring.internal.lease.Failures;
 import dev.holdfast.spring.internal.lease.SharedLease;
 import java.util.ArrayList;
@@ -76,6 +77,9 @@ public final class ReactiveTransactions {
     private final class Member implements ReactiveTransaction, TransactionSynchronization {
         private final Set<SharedLease> needed = new LinkedHashSet<>();
 
+        /** Those among them that it has overlapped while it was not suspended. */
+        private final Set<SharedLease> calls = ConcurrentHashMap.newKeySet();
+
         @Override
         public Collection<SharedLease> holds() {
             synchronized (ReactiveTransactions.this) {
@@ -85,6 +89,7 @@ public final class ReactiveTransactions {
 
         @Override
         public void dependOn(List<SharedLease> holds) {
+            calls.addAll(holds);
             synchronized (ReactiveTransactions.this) {
                 for (SharedLease hold : holds) {
                     open.forEach(member -> member.needed.add(hold));
@@ -106,6 +111,7 @@ public final class ReactiveTransactions {
 
         @Override
         public Mono<Void> afterCompletion(int status) {
+            calls.forEach(call -> call.transactionEnded(status == STATUS_COMMITTED));
             return Mono.fromFuture(() -> Failures.logged(SharedLease.releaseAll(ended(this))), true);
         }
     }

@@ -24,6 +24,8 @@ public final class ThreadTransactions {
     /** By lease id, so that a loop of calls on one lock keeps one hold. */
     private final Map<String, SharedLease> kept = new LinkedHashMap<>();
 
+    private final EnclosingTransactions enclosing = new EnclosingTransactions();
+
     private ThreadTransactions() {}
 
     /** Makes sure that this thread's transaction is watched, and tells whether there is one. */
@@ -49,16 +51,27 @@ public final class ThreadTransactions {
         for (SharedLease hold : holds) {
             SharedLease kept = transactions.kept.computeIfAbsent(hold.lease().id(), id -> hold.retain() ? hold : null);
             transactions.open.values().forEach(needed -> needed.add(kept == null ? hold : kept));
+            if (!TransactionWatcher.isSuspended()) {
+                transactions.enclosing.enclose(kept == null ? hold : kept);
+            }
         }
     }
 
-    static void begun(Object transaction) {
+    static void begun(Object transaction, Object manager) {
         ThreadTransactions transactions = CURRENT.get();
         if (transactions == null) {
             transactions = new ThreadTransactions();
             CURRENT.set(transactions);
         }
         transactions.open.put(transaction, new LinkedHashSet<>());
+        transactions.enclosing.begun(transaction, manager, false);
+    }
+
+    static void savepointSet(Object savepoint, Object manager) {
+        ThreadTransactions transactions = CURRENT.get();
+        if (transactions != null) {
+            transactions.enclosing.begun(savepoint, manager, true);
+        }
     }
 
     /** Throws if a lease on which the transaction depends was lost. */
@@ -71,9 +84,13 @@ public final class ThreadTransactions {
         }
     }
 
-    static void ended(Object transaction) {
+    static void ended(Object transaction, boolean committed) {
         ThreadTransactions transactions = CURRENT.get();
-        if (transactions != null && transactions.open.remove(transaction) != null && transactions.open.isEmpty()) {
+        if (transactions == null) {
+            return;
+        }
+        transactions.enclosing.ended(transaction, committed);
+        if (transactions.open.remove(transaction) != null && transactions.open.isEmpty()) {
             CURRENT.remove();
             Failures.logged(SharedLease.releaseAll(transactions.kept.values(), true))
                     .join();

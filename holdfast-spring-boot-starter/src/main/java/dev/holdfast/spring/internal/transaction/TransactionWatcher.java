@@ -17,7 +17,6 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * synchronization sees too little: not a transaction that is suspended, nor one that the locked method begins later.
  */
 public final class TransactionWatcher implements BeanPostProcessor, PriorityOrdered {
-    private static final TransactionExecutionListener LISTENER = new Listener();
 
     /** Falls back on a synchronization for a transaction whose manager is not a bean, or takes no listeners. */
     static void adoptUnseen() {
@@ -25,20 +24,26 @@ public final class TransactionWatcher implements BeanPostProcessor, PriorityOrde
                 && TransactionSynchronizationManager.isSynchronizationActive()) {
             Unseen transaction = new Unseen();
             TransactionSynchronizationManager.registerSynchronization(transaction);
-            ThreadTransactions.begun(transaction);
+            ThreadTransactions.begun(transaction, transaction);
         }
+    }
+
+    /** Tells whether the thread is in a stretch with no transaction, such as {@code NOT_SUPPORTED} makes. */
+    static boolean isSuspended() {
+        return TransactionSynchronizationManager.isSynchronizationActive()
+                && !TransactionSynchronizationManager.isActualTransactionActive();
     }
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
         if (bean instanceof PlatformTransactionManager
                 && bean instanceof ConfigurableTransactionManager manager
-                && !manager.getTransactionExecutionListeners().contains(LISTENER)) {
+                && !manager.getTransactionExecutionListeners().contains(new Listener(manager))) {
             try {
-                manager.addListener(LISTENER);
+                manager.addListener(new Listener(manager));
             } catch (UnsupportedOperationException immutable) {
                 manager.setTransactionExecutionListeners(new ArrayList<>(manager.getTransactionExecutionListeners()));
-                manager.addListener(LISTENER);
+                manager.addListener(new Listener(manager));
             }
         }
         return bean;
@@ -50,16 +55,18 @@ public final class TransactionWatcher implements BeanPostProcessor, PriorityOrde
         return Ordered.LOWEST_PRECEDENCE;
     }
 
-    private static final class Listener implements TransactionExecutionListener {
+    private record Listener(Object manager) implements TransactionExecutionListener {
 
         @Override
         public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
             // A savepoint is no transaction of its own.
             if (failure == null && transaction.isNewTransaction()) {
-                ThreadTransactions.begun(transaction);
+                ThreadTransactions.begun(transaction, manager);
                 if (TransactionSynchronizationManager.isSynchronizationActive()) {
                     TransactionSynchronizationManager.registerSynchronization(new UnknownEnd(transaction));
                 }
+            } else if (failure == null) {
+                ThreadTransactions.savepointSet(transaction, manager);
             }
         }
 
@@ -71,12 +78,12 @@ public final class TransactionWatcher implements BeanPostProcessor, PriorityOrde
 
         @Override
         public void afterCommit(TransactionExecution transaction, @Nullable Throwable failure) {
-            ThreadTransactions.ended(transaction);
+            ThreadTransactions.ended(transaction, failure == null);
         }
 
         @Override
         public void afterRollback(TransactionExecution transaction, @Nullable Throwable failure) {
-            ThreadTransactions.ended(transaction);
+            ThreadTransactions.ended(transaction, false);
         }
     }
 
@@ -86,7 +93,7 @@ public final class TransactionWatcher implements BeanPostProcessor, PriorityOrde
         @Override
         public void afterCompletion(int status) {
             if (status == STATUS_UNKNOWN) {
-                ThreadTransactions.ended(transaction);
+                ThreadTransactions.ended(transaction, false);
             }
         }
     }
@@ -100,7 +107,7 @@ public final class TransactionWatcher implements BeanPostProcessor, PriorityOrde
 
         @Override
         public void afterCompletion(int status) {
-            ThreadTransactions.ended(this);
+            ThreadTransactions.ended(this, status == STATUS_COMMITTED);
         }
     }
 }

@@ -18,14 +18,19 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.holdfast.Deadlock;
 import dev.holdfast.DistributedLock;
 import dev.holdfast.Holdfast;
+import dev.holdfast.Job;
 import dev.holdfast.Job.Outcome;
+import dev.holdfast.Lease;
 import dev.holdfast.LockMode;
 import dev.holdfast.LockState;
 import dev.holdfast.LockWaiter;
 import dev.holdfast.contract.support.Caller;
 import dev.holdfast.engine.support.StoreLink;
+import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Holder;
+import dev.holdfast.spi.Mark;
+import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Place;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Request;
@@ -149,6 +154,30 @@ public abstract class VersionOneContract {
     }
 
     @Test
+    void aJobWithoutANoteIsListed() {
+        load();
+
+        assertThat(connect().admin().jobs("*", 10))
+                .extracting(Job.LastRun::name, Job.LastRun::tick, Job.LastRun::status)
+                .containsExactly(
+                        tuple("job:done", TICK, Job.Status.ENDED), tuple("job:running", TICK, Job.Status.RUNNING));
+    }
+
+    @Test
+    void aRunLeavesTheSameNoteAndAKeyThatIsDoneTheSameMark() {
+        Holdfast client = connect();
+        run(client, "job", TICK);
+        client.getOnce("key").run(Lease::checkValid);
+
+        assertThat(resultOf(store.mark("job")).orElseThrow().note())
+                .matches("1\\|" + TICK.toEpochMilli()
+                        + "\\|finished\\|\\d{13}\\|\\d+\\|\\d{13}\\|holdfast\\|[^|]+\\|\\d+");
+        assertThat(resultOf(store.mark("key")).orElseThrow())
+                .extracting(Mark::value, Mark::note)
+                .containsExactly(1023L, "");
+    }
+
+    @Test
     void theNoticeShowsItsWaitersAndTheirDeadlock() {
         load();
         Holdfast client = connect();
@@ -178,7 +207,9 @@ public abstract class VersionOneContract {
     @Test
     void theSameCallsStillWriteTheSameForm() {
         StoreLink holder = open(uri, HOLDER);
-        assertThat(run(connect(), "job:done", TICK)).isEqualTo(Outcome.RAN);
+        Holdfast client = connect();
+        assertThat(run(client, "job:done", TICK)).isEqualTo(Outcome.RAN);
+        dropNote(client, "job:done");
         for (Request grant : GRANTS) {
             assertThat(resultOf(holder.acquire(grant))).isInstanceOf(Answer.Granted.class);
             if (HANDED_ON.contains(grant.name())) {
@@ -186,7 +217,8 @@ public abstract class VersionOneContract {
                 resultOf(holder.renew(new Renewal(grant.name(), grant.id(), grant.leaseMillis(), next)));
             }
         }
-        resultOf(holder.raiseMark("job:running", HOLDER + ":11", started(handedOnToken), 604_800_000));
+        resultOf(
+                holder.setMark("job:running", HOLDER + ":11", new Mark(started(handedOnToken), "", 604_800_000), true));
 
         // Places and notices lapse within seconds.
         eventually(() -> {
@@ -201,7 +233,7 @@ public abstract class VersionOneContract {
         Holdfast client = connect();
         assertThat(admits("busy", Share.EXCLUSIVE)).isTrue();
         client.getJob("job").run(TICK, lease -> {
-            assertThat(resultOf(store.mark("job"))).hasValue(started(lease.token()));
+            assertThat(resultOf(store.mark("job")).map(Mark::value)).hasValue(started(lease.token()));
             assertThat(holders("job").get(0).claimant().ownerId()).isEqualTo(VersionOne.RUNNER.ownerId());
         });
 
@@ -224,6 +256,15 @@ public abstract class VersionOneContract {
                         + "\\|a%7cb\\|" + id + ":\\d+\\|x"));
         waiter.interrupt();
         assertThat(waiter.failure()).isInstanceOf(InterruptedException.class);
+    }
+
+    /** The fixture is from before there were notes. */
+    private static void dropNote(Holdfast client, String job) {
+        MarkStore marks = (MarkStore) ((EngineAccess) client).connectedStore().orElseThrow();
+        try (Lease lease = client.getMutex(job).tryAcquire().orElseThrow()) {
+            Mark mark = new Mark(resultOf(marks.mark(job)).orElseThrow().value(), "", 604_800_000);
+            resultOf(marks.setMark(job, lease.id().substring(0, lease.id().lastIndexOf(':')), mark, false));
+        }
     }
 
     /** Opens a store that reports to {@link #heard}, and is closed after the test. */
