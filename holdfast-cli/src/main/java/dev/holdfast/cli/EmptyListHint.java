@@ -1,15 +1,16 @@
 package dev.holdfast.cli;
 
 import dev.holdfast.Holdfast;
-import java.util.concurrent.CompletionException;
 import dev.holdfast.HoldfastException;
+import dev.holdfast.LockState;
 import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.spi.DiagnosableStore;
-import java.util.stream.Collectors;
+import dev.holdfast.util.Text;
 import java.util.List;
 import java.util.Optional;
-import dev.holdfast.util.Text;
-import dev.holdfast.LockState;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
+
 /** Says where the locks are when a listing finds none: under other names, or under another prefix of the store. */
 record EmptyListHint(Holdfast holdfast, String pattern) {
     private static final int SAMPLE = 200;
@@ -25,23 +26,32 @@ record EmptyListHint(Holdfast holdfast, String pattern) {
     }
 
     private Optional<String> otherNames() {
-        List<LockState> held = pattern.equals("*") ? List.of() : holdfast.admin().list("*", SAMPLE).locks();
+        List<LockState> held = pattern.equals("*")
+                ? List.of()
+                : holdfast.admin().list("*", SAMPLE).locks();
         return sentence(
                 "No lock that is held matches " + Text.quote(pattern) + ". Some that are held start with ",
-                held.stream().map(lock -> lock.name().replaceFirst("(?s):.*", ":")).distinct().sorted().toList());
+                held.stream()
+                        .map(lock -> lock.name().replaceFirst("(?s):.*", ":"))
+                        .distinct()
+                        .sorted()
+                        .toList());
     }
 
     private Optional<String> otherPrefixes() {
         EngineAccess client = (EngineAccess) holdfast;
         return client.connectedStore().orElse(null) instanceof DiagnosableStore store
                 ? sentence(
-                        "No lock is held at " + client.storeAddress() + ". This server also has Holdfast's locks under ",
+                        "No lock is held at " + client.storeAddress()
+                                + ". This server also has Holdfast's locks under ",
                         store.neighbours().join())
                 : Optional.empty();
     }
 
     private static Optional<String> sentence(String start, List<String> found) {
         String shown = found.stream().limit(SHOWN).map(Text::quote).collect(Collectors.joining(", "));
-        return found.isEmpty() ? Optional.empty() : Optional.of(start + shown + (found.size() > SHOWN ? " and more." : "."));
+        return found.isEmpty()
+                ? Optional.empty()
+                : Optional.of(start + shown + (found.size() > SHOWN ? " and more." : "."));
     }
 }

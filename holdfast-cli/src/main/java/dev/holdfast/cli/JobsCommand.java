@@ -1,18 +1,19 @@
 package dev.holdfast.cli;
 
-import dev.holdfast.cli.view.Json;
 import dev.holdfast.Admin;
-import picocli.CommandLine.Command;
+import dev.holdfast.Job;
 import dev.holdfast.cli.view.ExitCode;
+import dev.holdfast.cli.view.JobViews;
+import dev.holdfast.cli.view.Json;
+import dev.holdfast.util.Text;
+import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import dev.holdfast.cli.view.JobViews;
-import java.util.List;
 import picocli.CommandLine.Parameters;
-import dev.holdfast.util.Text;
-import dev.holdfast.Job;
+
 @Command(name = "jobs", header = "List the jobs, each with its latest run, or mend the record of one.", footer = """
                 Examples:
                   holdfast jobs 'nightly-*'
@@ -24,16 +25,22 @@ final class JobsCommand extends AdminCommand {
     private static final int LIMIT = 10_000;
 
     @Parameters(arity = "0..1", paramLabel = "PATTERN", description = LockPages.PATTERN_HELP)
-    @Nullable String pattern;
+    @Nullable
+    String pattern;
 
     @Option(
             names = "--reopen",
             paramLabel = "NAME",
             description = "Let this job's latest tick run again, unless it finished. It starts nothing.")
-    @Nullable String reopen;
+    @Nullable
+    String reopen;
 
-    @Option(names = "--forget", paramLabel = "NAME", description = "Remove this job's record, so that any tick can run.")
-    @Nullable String forget;
+    @Option(
+            names = "--forget",
+            paramLabel = "NAME",
+            description = "Remove this job's record, so that any tick can run.")
+    @Nullable
+    String forget;
 
     JobsCommand(Cli cli) {
         super(cli);

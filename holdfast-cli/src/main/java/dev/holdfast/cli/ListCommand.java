@@ -1,7 +1,7 @@
 package dev.holdfast.cli;
 
-import dev.holdfast.Holdfast;
 import dev.holdfast.Admin;
+import dev.holdfast.Holdfast;
 import dev.holdfast.LockState;
 import dev.holdfast.cli.view.ExitCode;
 import dev.holdfast.cli.view.LockJson;

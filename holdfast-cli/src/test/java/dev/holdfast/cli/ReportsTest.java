@@ -1,12 +1,10 @@
 package dev.holdfast.cli;
 
-import java.time.Instant;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.io.IOException;
 import static dev.holdfast.contract.support.Waits.queueUp;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdfast.Holdfast;
@@ -15,8 +13,10 @@ import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
 import dev.holdfast.spi.Finding.Level;
 import dev.holdfast.testkit.redis.RedisServer;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -92,12 +92,22 @@ class ReportsTest {
                         row -> assertThat(row).matches("export +2030-01-01T02:00:00Z +finished .* orders .*Z"),
                         row -> assertThat(row).matches("\"in\\\\u001bvoices\" .* failed .* billing .*-"));
         assertThat(fields(cli("jobs", "ex*", "--json").json().get(0)))
-                .containsOnly("name", "tick", "status", "started", "durationMillis", "clientName", "host", "pid", "lastSuccess");
+                .containsOnly(
+                        "name",
+                        "tick",
+                        "status",
+                        "started",
+                        "durationMillis",
+                        "clientName",
+                        "host",
+                        "pid",
+                        "lastSuccess");
 
         cli("jobs", "--reopen", "export").failed(1, "finished");
         cli("jobs", "*", "--forget", "export").failed(64, "only one");
         cli("jobs", "--reopen", "in\u001bvoices").quiet(0);
-        assertThat(cli("jobs", "--forget", "export", "--json").out()).isEqualTo("{\"name\":\"export\",\"changed\":true}\n");
+        assertThat(cli("jobs", "--forget", "export", "--json").out())
+                .isEqualTo("{\"name\":\"export\",\"changed\":true}\n");
         assertThat(cli("jobs", "--json").json().findValuesAsText("status")).containsExactly("reopened");
     }
 

@@ -1,15 +1,16 @@
 package dev.holdfast.micrometer;
 
+import dev.holdfast.util.Text;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.util.Map;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.TimeGauge;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.micrometer.core.instrument.Tags;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.HashMap;
-import dev.holdfast.util.Text;
+
 /** The time of each job's last success, as far as this client has read or made it. */
 final class JobMeters {
     private static final Logger log = LoggerFactory.getLogger(JobMeters.class);

@@ -1,7 +1,5 @@
 package dev.holdfast.micrometer;
 
-import java.io.IOException;
-import java.time.Instant;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,8 +18,10 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
@@ -82,8 +82,21 @@ class MetersTest {
         }
         holdfast.getJob("export").run(tick.plusSeconds(1), Lease::checkValid);
 
-        long success = holdfast.admin().jobs("*", 1).get(0).lastSuccess().orElseThrow().toEpochMilli();
+        long success =
+                holdfast.admin().jobs("*", 1).get(0).lastSuccess().orElseThrow().toEpochMilli();
         expect(success / 1000.0, "holdfast.job.last.success", "name", "export");
+    }
+
+    @Test
+    void aJobHasItsMeterBesideAHistory() {
+        try (Holdfast recording = Holdfast.connect("memory:recording?history=1h")) {
+            HoldfastMetrics.of(registry).attachTo(recording);
+            recording.getJob("import").run(Instant.parse("2030-01-01T02:00:00Z"), Lease::checkValid);
+
+            Instant success =
+                    recording.admin().jobs("*", 1).get(0).lastSuccess().orElseThrow();
+            expect(success.toEpochMilli() / 1000.0, "holdfast.job.last.success", "name", "import");
+        }
     }
 
     /** Dashboards rely on these names. Add to them, and never change one. */

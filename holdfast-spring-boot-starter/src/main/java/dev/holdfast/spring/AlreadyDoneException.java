@@ -1,7 +1,7 @@
 package dev.holdfast.spring;
 
 import dev.holdfast.util.Text;
-import dev.holdfast.Holdfast;
+
 /** An {@link Idempotent} method has not run, because it has succeeded before with the same key. */
 public final class AlreadyDoneException extends RuntimeException {
     private static final long serialVersionUID = 1L;

@@ -1,13 +1,13 @@
 package dev.holdfast.spring;
 
-import java.lang.annotation.Retention;
-import java.lang.annotation.Target;
-import dev.holdfast.Holdfast;
-import java.lang.annotation.Documented;
-import java.lang.annotation.RetentionPolicy;
-import dev.holdfast.Once;
-import java.lang.annotation.ElementType;
 import dev.holdfast.LockTimeoutException;
+import dev.holdfast.Once;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
 /**
  * Lets a bean's method succeed once for each key, on all instances together, as {@link Once} does: for a double click, a
  * repeated webhook or a redelivered message.

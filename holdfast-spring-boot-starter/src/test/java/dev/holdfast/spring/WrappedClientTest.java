@@ -9,6 +9,7 @@ import dev.holdfast.Job;
 import dev.holdfast.Lease;
 import dev.holdfast.LockMode;
 import dev.holdfast.LockTimeoutException;
+import dev.holdfast.Once;
 import dev.holdfast.spring.autoconfigure.HoldfastAnnotationAutoConfiguration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -60,6 +61,15 @@ class WrappedClientTest {
         });
     }
 
+    @Test
+    void aKeyIsRememberedOnlyAfterASuccess() {
+        withShop(shop -> {
+            assertThatExceptionOfType(ArithmeticException.class).isThrownBy(() -> shop.pay(1, 0));
+            assertThat(shop.pay(1, 2)).isEqualTo(50);
+            assertThatExceptionOfType(AlreadyDoneException.class).isThrownBy(() -> shop.pay(1, 2));
+        });
+    }
+
     private void withShop(Consumer<Shop> test) {
         new ApplicationContextRunner()
                 .withConfiguration(AutoConfigurations.of(HoldfastAnnotationAutoConfiguration.class))
@@ -73,6 +83,9 @@ class WrappedClientTest {
             Object result = call.proceed();
             if (result instanceof Job job) {
                 return wrap(Job.class, job);
+            }
+            if (result instanceof Once once) {
+                return wrap(Once.class, once);
             }
             return result instanceof DistributedLock lock ? wrap(DistributedLock.class, lock) : result;
         });
@@ -96,6 +109,11 @@ class WrappedClientTest {
         @WithLock(name = "prices", mode = LockMode.READ)
         public CompletableFuture<Void> orderLater(Runnable work) {
             return CompletableFuture.runAsync(work);
+        }
+
+        @Idempotent(name = "payment", key = "#id")
+        public int pay(int id, int instalments) {
+            return 100 / instalments;
         }
 
         @RunOnce(name = "report")

@@ -1,6 +1,5 @@
 package dev.holdfast.zookeeper;
 
-import dev.holdfast.zookeeper.nodes.RootSearch;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -28,6 +27,7 @@ import dev.holdfast.zookeeper.client.ZooKeeperSettings;
 import dev.holdfast.zookeeper.nodes.JobMarks;
 import dev.holdfast.zookeeper.nodes.NameSearch;
 import dev.holdfast.zookeeper.nodes.ParentNodes;
+import dev.holdfast.zookeeper.nodes.RootSearch;
 import dev.holdfast.zookeeper.nodes.WaitNotices;
 import java.time.Duration;
 import java.util.List;

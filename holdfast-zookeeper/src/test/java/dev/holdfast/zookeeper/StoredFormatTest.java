@@ -1,7 +1,5 @@
 package dev.holdfast.zookeeper;
 
-import java.time.Duration;
-import org.apache.zookeeper.ZooKeeper;
 import static dev.holdfast.contract.support.Waits.eventually;
 import static dev.holdfast.contract.support.Waits.failureOf;
 import static dev.holdfast.contract.support.Waits.queueUp;
@@ -28,6 +26,7 @@ import dev.holdfast.zookeeper.nodes.QueueEntry;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,12 +1,13 @@
 package dev.holdfast.cli.view;
 
+import dev.holdfast.Job;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Optional;
-import java.time.Instant;
 import java.util.Locale;
-import dev.holdfast.Job;
+import java.util.Optional;
+
 /** The latest runs of jobs, as a table and as JSON. */
 public final class JobViews {
     private JobViews() {}
@@ -46,6 +47,7 @@ public final class JobViews {
     }
 
     private static String moment(Optional<Instant> time) {
-        return time.map(known -> known.truncatedTo(ChronoUnit.SECONDS).toString()).orElse(TerminalText.NONE);
+        return time.map(known -> known.truncatedTo(ChronoUnit.SECONDS).toString())
+                .orElse(TerminalText.NONE);
     }
 }

@@ -157,7 +157,8 @@ public final class Client implements Holdfast, EngineAccess {
 
     @Override
     public Admin admin() {
-        return new Administrator(context, new HistoryReader(context, probes::flush), name -> acquirer(name, LockOptions.defaults()));
+        return new Administrator(
+                context, new HistoryReader(context, probes::flush), name -> acquirer(name, LockOptions.defaults()));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.holdfast.engine.client;
 
 import dev.holdfast.LeaseLoss;
+import dev.holdfast.LockMode;
 import dev.holdfast.engine.history.HistorySettings;
 import dev.holdfast.engine.history.RecentWaits;
 import dev.holdfast.engine.history.Recorder;
@@ -78,12 +79,21 @@ final class ClientProbes {
 
     private void publish() {
         context.probe = Stream.concat(own.stream(), Stream.ofNullable(meters))
-                .reduce(ClientProbes::both)
+                .reduce(BothProbes::new)
                 .orElse(null);
     }
 
-    private static Probe both(Probe first, Probe second) {
-        return (name, mode) -> new Both(first.waitStarted(name, mode), second.waitStarted(name, mode));
+    private record BothProbes(Probe first, Probe second) implements Probe {
+        @Override
+        public Watch waitStarted(String name, LockMode mode) {
+            return new Both(first.waitStarted(name, mode), second.waitStarted(name, mode));
+        }
+
+        @Override
+        public void jobSeen(String name, long lastSuccess) {
+            first.jobSeen(name, lastSuccess);
+            second.jobSeen(name, lastSuccess);
+        }
     }
 
     private record Both(Probe.Watch first, Probe.Watch second) implements Probe.Watch {

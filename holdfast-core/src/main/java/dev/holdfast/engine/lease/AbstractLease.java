@@ -121,7 +121,7 @@ public abstract class AbstractLease extends Retries.Step implements Lease, Lease
                     try {
                         finishRelease(intact);
                         closed.complete(null);
-                    } catch (HoldfastException e) {
+                    } catch (LeaseLostException | HoldfastException e) {
                         closed.completeExceptionally(e);
                     }
                 }));

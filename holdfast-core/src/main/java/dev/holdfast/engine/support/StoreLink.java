@@ -2,8 +2,8 @@ package dev.holdfast.engine.support;
 
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.spi.Answer;
-import dev.holdfast.spi.HistoryStore;
 import dev.holdfast.spi.DelayedReleaseStore;
+import dev.holdfast.spi.HistoryStore;
 import dev.holdfast.spi.InspectableStore;
 import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.MarkStore;

@@ -37,7 +37,8 @@ import java.util.concurrent.TimeUnit;
  * The store in an SQL database. Renewals have a thread and a connection apart from the other calls on names, and a third
  * thread does the rest: listings, notices and sweeping.
  */
-final class JdbcStore implements RevocableStore, MarkStore, NoticeStore, DelayedReleaseStore, HistoryStore, DiagnosableStore {
+final class JdbcStore
+        implements RevocableStore, MarkStore, NoticeStore, DelayedReleaseStore, HistoryStore, DiagnosableStore {
     /** For calls, for renewals, and for messages. */
     private static final int CONNECTIONS = 3;
 

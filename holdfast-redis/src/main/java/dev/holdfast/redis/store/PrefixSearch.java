@@ -1,15 +1,17 @@
 package dev.holdfast.redis.store;
 
-import java.util.List;
-import java.util.concurrent.ConcurrentSkipListSet;
-import java.util.concurrent.ConcurrentHashMap;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.holdfast.redis.store.pipeline.RedisNode;
 import dev.holdfast.util.Futures;
-import static java.util.concurrent.CompletableFuture.completedFuture;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.regex.Pattern;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** Finds the prefixes under which locks have ever been granted, by their token counters. */
 final class PrefixSearch {
     private static final Pattern COUNTER = Pattern.compile("(.*)token(?::\\{\\d+})?", Pattern.DOTALL);
@@ -34,7 +36,8 @@ final class PrefixSearch {
 
     private CompletableFuture<Void> scan(RedisNode master, String cursor, int stepsLeft) {
         return master.command("SCAN", cursor, "MATCH", "*token*", "COUNT", "1000")
-                .thenCompose(reply -> Futures.all(((List<?>) reply.get(1)).stream().map(key -> check(master, String.valueOf(key))))
+                .thenCompose(reply -> Futures.all(
+                                ((List<?>) reply.get(1)).stream().map(key -> check(master, String.valueOf(key))))
                         .thenCompose(checked -> "0".equals(reply.get(0)) || stepsLeft == 1
                                 ? completedFuture(null)
                                 : scan(master, String.valueOf(reply.get(0)), stepsLeft - 1)));

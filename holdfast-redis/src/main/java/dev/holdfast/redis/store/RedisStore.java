@@ -31,7 +31,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The store on Redis. */
-final class RedisStore implements RevocableStore, MarkStore, NoticeStore, DelayedReleaseStore, HistoryStore, DiagnosableStore {
+final class RedisStore
+        implements RevocableStore, MarkStore, NoticeStore, DelayedReleaseStore, HistoryStore, DiagnosableStore {
     /** How often a waiter asks while no wake-up can reach it. */
     private static final long POLL_MILLIS = 100;
 
@@ -200,7 +201,8 @@ final class RedisStore implements RevocableStore, MarkStore, NoticeStore, Delaye
     @Override
     public CompletableFuture<List<String>> neighbours() {
         return PrefixSearch.besides(settings.prefix(), connections.topology().masters())
-                .thenApply(prefixes -> prefixes.stream().map(prefix -> "?prefix=" + prefix).toList());
+                .thenApply(prefixes ->
+                        prefixes.stream().map(prefix -> "?prefix=" + prefix).toList());
     }
 
     @Override

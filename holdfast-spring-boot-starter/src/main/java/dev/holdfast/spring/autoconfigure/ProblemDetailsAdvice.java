@@ -1,9 +1,9 @@
 package dev.holdfast.spring.autoconfigure;
 
-import dev.holdfast.spring.AlreadyDoneException;
 import dev.holdfast.DeadlockException;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.spring.AlreadyDoneException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.annotation.AnnotatedElementUtils;

@@ -7,6 +7,7 @@ import dev.holdfast.DeadlockException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.memory.MemoryControl;
+import dev.holdfast.spring.Idempotent;
 import dev.holdfast.spring.WithLock;
 import java.util.List;
 import java.util.concurrent.CompletionException;
@@ -60,6 +61,14 @@ class ProblemDetailsTest {
                     .startsWith("503 application/problem+json")
                     .contains("\"status\":503")
                     .doesNotContain("cut the link", "secret-name");
+        });
+    }
+
+    @Test
+    void aDuplicateIs409() {
+        serve("MVC", ON, (store, http) -> {
+            assertThat(http.apply("/pay")).startsWith("200");
+            assertThat(http.apply("/pay")).startsWith("409").contains("already").doesNotContain("secret-name");
         });
     }
 
@@ -135,6 +144,12 @@ class ProblemDetailsTest {
         @WithLock(name = "secret-name", waitFor = "0s")
         public String sell() {
             return "sold";
+        }
+
+        @GetMapping("/pay")
+        @Idempotent(name = "secret-name", key = "42")
+        public String pay() {
+            return "paid";
         }
 
         @GetMapping("/mono")

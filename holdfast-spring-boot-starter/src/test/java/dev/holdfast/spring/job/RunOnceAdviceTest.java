@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.holdfast.Job;
 import dev.holdfast.Lease;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.spring.App;
@@ -54,7 +55,20 @@ class RunOnceAdviceTest {
         reports.blocking(this::failOnce);
 
         assertThat(attempts).hasValue(2);
-        assertThat(app.isLocked("report")).isFalse();
+        eventually(() -> assertThat(lastStatus()).isEqualTo(Job.Status.FINISHED));
+        eventually(() -> assertThat(app.isLocked("report")).isFalse());
+    }
+
+    @Test
+    void aMethodThatThrowsIsRecordedAsFailed() {
+        Reports reports = start();
+        assertThatExceptionOfType(ArithmeticException.class).isThrownBy(() -> reports.blocking(this::failOnce));
+        assertThat(lastStatus()).isEqualTo(Job.Status.FAILED);
+
+        app.other.admin().forgetJob("report");
+        attempts.set(0);
+        assertThat(catchThrowable(reports.stage(this::failOnce)::join)).hasCauseInstanceOf(ArithmeticException.class);
+        assertThat(lastStatus()).isEqualTo(Job.Status.FAILED);
     }
 
     @Test
@@ -189,6 +203,10 @@ class RunOnceAdviceTest {
         if (attempts.incrementAndGet() == 1) {
             throw new ArithmeticException("first");
         }
+    }
+
+    private Job.Status lastStatus() {
+        return app.other.admin().jobs("report", 1).get(0).status();
     }
 
     private Reports start(Class<?>... more) {

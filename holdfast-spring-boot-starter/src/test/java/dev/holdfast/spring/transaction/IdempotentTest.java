@@ -1,35 +1,37 @@
 package dev.holdfast.spring.transaction;
 
+import static dev.holdfast.Job.Outcome.RUNNING_ELSEWHERE;
+import static dev.holdfast.spring.App.WAIT_LIMIT;
+import static dev.holdfast.spring.App.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.holdfast.Lease;
+import dev.holdfast.LeaseLostException;
+import dev.holdfast.LockTimeoutException;
+import dev.holdfast.spring.AlreadyDoneException;
+import dev.holdfast.spring.App;
 import dev.holdfast.spring.Idempotent;
 import dev.holdfast.spring.WithLock;
-import org.junit.jupiter.params.ParameterizedTest;
-import reactor.core.Disposable;
-import java.util.concurrent.atomic.AtomicInteger;
-import reactor.core.publisher.Mono;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import dev.holdfast.spring.AlreadyDoneException;
-import org.junit.jupiter.api.AfterEach;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static dev.holdfast.Job.Outcome.RUNNING_ELSEWHERE;
-import dev.holdfast.LeaseLostException;
-import org.springframework.transaction.annotation.Propagation;
-import dev.holdfast.LockTimeoutException;
-import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
-import org.springframework.jdbc.datasource.DataSourceTransactionManager;
-import static dev.holdfast.spring.App.eventually;
-import org.springframework.transaction.annotation.Transactional;
-import org.springframework.transaction.support.TransactionTemplate;
-import dev.holdfast.Lease;
-import dev.holdfast.spring.App;
 import java.io.IOException;
-import org.junit.jupiter.api.AfterAll;
-import org.springframework.transaction.interceptor.TransactionAspectSupport;
-import java.util.concurrent.CompletableFuture;
 import java.util.UUID;
-import static dev.holdfast.spring.App.WAIT_LIMIT;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.interceptor.TransactionAspectSupport;
+import org.springframework.transaction.support.TransactionTemplate;
+import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
+
 /** A key is remembered only when its method has returned and its transaction has committed. */
 class IdempotentTest {
     private static final App app = new App().start(TransactionTest.Database.class, Payments.class);
@@ -76,7 +78,8 @@ class IdempotentTest {
     @Test
     void aMethodThatThrowsRollsBackOrLosesItsLeaseIsNotRemembered() {
         assertThatIllegalStateException().isThrownBy(() -> payments.charge(id, fail));
-        payments.charge(id, () -> TransactionAspectSupport.currentTransactionStatus().setRollbackOnly());
+        payments.charge(
+                id, () -> TransactionAspectSupport.currentTransactionStatus().setRollbackOnly());
         assertThatExceptionOfType(LeaseLostException.class)
                 .isThrownBy(() -> payments.charge(id, () -> app.store.forceRelease("payment:" + id)));
 
@@ -87,7 +90,8 @@ class IdempotentTest {
     void theKeyIsHeldUntilTheCallersTransactionCommits() {
         in(Propagation.REQUIRED, true, () -> {
             payments.charge(id, count);
-            assertThat(app.other.getOnce("payment:" + id).run(Lease::checkValid)).isEqualTo(RUNNING_ELSEWHERE);
+            assertThat(app.other.getOnce("payment:" + id).run(Lease::checkValid))
+                    .isEqualTo(RUNNING_ELSEWHERE);
             payments.skipping(id, count);
         });
 
@@ -236,7 +240,9 @@ class IdempotentTest {
     }
 
     static class NoKey {
-        @Idempotent(name = "payment", key = {})
+        @Idempotent(
+                name = "payment",
+                key = {})
         public void charge() {}
     }
 

@@ -1,7 +1,5 @@
 package dev.holdfast.spring.transaction;
 
-import java.io.IOException;
-import dev.holdfast.spring.Idempotent;
 import static dev.holdfast.spring.App.WAIT_LIMIT;
 import static dev.holdfast.spring.App.eventually;
 import static dev.holdfast.spring.ReactiveTest.TOKEN;
@@ -11,8 +9,10 @@ import dev.holdfast.Holdfast;
 import dev.holdfast.LeaseLostException;
 import dev.holdfast.spring.App;
 import dev.holdfast.spring.CurrentLease;
+import dev.holdfast.spring.Idempotent;
 import dev.holdfast.spring.WithLock;
 import dev.holdfast.spring.autoconfigure.HoldfastAnnotationAutoConfiguration;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -75,7 +75,9 @@ class ReactiveTransactionTest {
     void aKeyIsRememberedOnlyIfTheOuterTransactionCommits() {
         Mono<String> charge = ledger.once("7", Mono.just("charged"));
 
-        ledger.required(charge.then(Mono.error(new IOException()))).onErrorComplete().block(WAIT_LIMIT);
+        ledger.required(charge.then(Mono.error(new IOException())))
+                .onErrorComplete()
+                .block(WAIT_LIMIT);
         assertThat(ledger.required(charge).block(WAIT_LIMIT)).isEqualTo("charged");
 
         assertThat(app.other.getOnce("payment:7").forget()).isTrue();

@@ -1,13 +1,14 @@
 package dev.holdfast.zookeeper.nodes;
 
-import dev.holdfast.zookeeper.client.NodePaths;
-import java.util.List;
-import dev.holdfast.Holdfast;
-import java.util.stream.Stream;
-import dev.holdfast.zookeeper.client.AsyncClient;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.holdfast.zookeeper.client.AsyncClient;
+import dev.holdfast.zookeeper.client.NodePaths;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
 /** Finds the other paths under which Holdfast keeps locks, near the top of the tree. */
 public record RootSearch(AsyncClient client) {
     private static final int DEPTH = 5;
@@ -33,7 +34,9 @@ public record RootSearch(AsyncClient client) {
                 }
             }
             return among(below.stream().limit(WIDTH).toList(), depth - 1)
-                    .thenApply(deeper -> Stream.concat(roots.stream(), deeper.stream()).sorted().toList());
+                    .thenApply(deeper -> Stream.concat(roots.stream(), deeper.stream())
+                            .sorted()
+                            .toList());
         });
     }
 
@@ -44,7 +47,8 @@ public record RootSearch(AsyncClient client) {
                 .thenCompose(found -> found.isPresent() && found.get().stat().getNumChildren() <= WIDTH
                         ? client.children(node)
                         : completedFuture(List.<String>of()))
-                .thenApply(names -> names.stream().map(name -> path + "/" + name).toList())
+                .thenApply(
+                        names -> names.stream().map(name -> path + "/" + name).toList())
                 .exceptionally(forbidden -> List.of());
     }
 }

@@ -1,9 +1,9 @@
 package dev.holdfast.zookeeper.nodes;
 
-import dev.holdfast.spi.Mark;
 import static dev.holdfast.contract.support.Waits.resultOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.Share;
 import dev.holdfast.spi.StoreUri;
 import dev.holdfast.util.TimerThread;

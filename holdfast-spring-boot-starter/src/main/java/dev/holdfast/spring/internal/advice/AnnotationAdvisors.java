@@ -1,6 +1,5 @@
 package dev.holdfast.spring.internal.advice;
 
-import dev.holdfast.spring.internal.plan.OncePlanner;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.Holdfast;
 import dev.holdfast.spring.LockNameCustomizer;
@@ -8,6 +7,7 @@ import dev.holdfast.spring.internal.plan.AnnotationIndex;
 import dev.holdfast.spring.internal.plan.AttributeReader;
 import dev.holdfast.spring.internal.plan.JobPlanner;
 import dev.holdfast.spring.internal.plan.LockPlanner;
+import dev.holdfast.spring.internal.plan.OncePlanner;
 import dev.holdfast.spring.internal.plan.PlanCache;
 import dev.holdfast.util.Limits;
 import dev.holdfast.util.Text;
@@ -174,8 +174,9 @@ public final class AnnotationAdvisors implements SmartInitializingSingleton {
     private Holdfast defaultClient() {
         Holdfast client = beans.getBeanProvider(Holdfast.class).getIfUnique();
         if (client == null) {
-            throw new ConfigurationException("@WithLock, @RunOnce and @Idempotent need one Holdfast bean. Define one (the URI"
-                    + " \"memory:\" serves tests). Of several, mark one as @Primary, or give the annotation a client.");
+            throw new ConfigurationException(
+                    "@WithLock, @RunOnce and @Idempotent need one Holdfast bean. Define one (the URI"
+                            + " \"memory:\" serves tests). Of several, mark one as @Primary, or give the annotation a client.");
         }
         return client;
     }

@@ -1,6 +1,5 @@
 package dev.holdfast.spring.internal.lease;
 
-import dev.holdfast.LockTimeoutException;
 import dev.holdfast.util.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,9 +40,7 @@ public final class CallLeases {
 
     /** Returns what the caller gets for this failure to acquire, or null for a skip. An outage is never one. */
     public @Nullable Throwable unlessSkipped(Throwable failure) {
-        return skips && !requests.isEmpty()
-                ? requests.get(0).unlessSkipped(failure)
-                : failure;
+        return skips && !requests.isEmpty() ? requests.get(0).unlessSkipped(failure) : failure;
     }
 
     /** Takes the rest as the thread's own locks, or as leases that any thread may release. */

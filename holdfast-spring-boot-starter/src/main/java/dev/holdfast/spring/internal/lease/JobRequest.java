@@ -1,20 +1,21 @@
 package dev.holdfast.spring.internal.lease;
 
-import java.util.concurrent.CompletionStage;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import java.util.function.Function;
-import dev.holdfast.Lease;
-import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
-import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.Job;
-import dev.holdfast.util.Text;
 import dev.holdfast.Job.Outcome;
-import java.time.Instant;
-import dev.holdfast.internal.EngineAccess.Start;
+import dev.holdfast.Lease;
 import dev.holdfast.LockTimeoutException;
+import dev.holdfast.internal.EngineAccess;
+import dev.holdfast.internal.EngineAccess.Start;
+import dev.holdfast.util.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * The run of a job for one tick. It waits for no other run, and has no time limit, under which a pause of this process
  * could use the tick up.
@@ -34,7 +35,8 @@ final class JobRequest extends RunRequest {
     }
 
     @Override
-    @Nullable Start start() throws InterruptedException {
+    @Nullable
+    Start start() throws InterruptedException {
         return job() instanceof EngineAccess.ForJob job ? job.start(tick) : null;
     }
 

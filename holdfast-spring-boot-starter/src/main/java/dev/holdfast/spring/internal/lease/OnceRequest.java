@@ -1,20 +1,21 @@
 package dev.holdfast.spring.internal.lease;
 
-import java.util.Objects;
-import java.util.concurrent.CompletionStage;
-import java.util.function.Function;
-import dev.holdfast.spring.AlreadyDoneException;
-import java.util.concurrent.locks.Lock;
-import dev.holdfast.Lease;
-import java.time.Duration;
-import dev.holdfast.Once;
-import java.util.concurrent.CompletableFuture;
-import dev.holdfast.internal.EngineAccess;
-import dev.holdfast.util.Text;
 import dev.holdfast.Job.Outcome;
-import dev.holdfast.internal.EngineAccess.Start;
+import dev.holdfast.Lease;
 import dev.holdfast.LockTimeoutException;
+import dev.holdfast.Once;
+import dev.holdfast.internal.EngineAccess;
+import dev.holdfast.internal.EngineAccess.Start;
+import dev.holdfast.spring.AlreadyDoneException;
+import dev.holdfast.util.Text;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+
 /** One call of an {@code @Idempotent} method. It succeeds if the method returns and its transaction commits. */
 public final class OnceRequest extends RunRequest implements LeaseRequest {
     private final Lock lock;
@@ -95,7 +96,8 @@ public final class OnceRequest extends RunRequest implements LeaseRequest {
     }
 
     @Override
-    @Nullable Start start() throws InterruptedException {
+    @Nullable
+    Start start() throws InterruptedException {
         return once() instanceof EngineAccess.ForOnce once ? once.start(wait) : null;
     }
 
@@ -108,7 +110,8 @@ public final class OnceRequest extends RunRequest implements LeaseRequest {
     RuntimeException refusal(Outcome outcome) {
         return outcome == Outcome.ALREADY_DONE
                 ? new AlreadyDoneException(lock.name())
-                : new LockTimeoutException("A call for " + Text.quote(lock.name()) + " is still running", lock.name(), null);
+                : new LockTimeoutException(
+                        "A call for " + Text.quote(lock.name()) + " is still running", lock.name(), null);
     }
 
     private synchronized void noteEnd(boolean returned) {

@@ -1,18 +1,18 @@
 package dev.holdfast.spring.internal.lease;
 
-import java.util.concurrent.CompletionStage;
-import java.util.List;
-import java.util.concurrent.ExecutionException;
-import dev.holdfast.util.Futures;
-import java.util.stream.Stream;
-import java.util.function.Function;
-import dev.holdfast.Lease;
-import dev.holdfast.Once;
-import java.util.concurrent.CompletableFuture;
-import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.Job.Outcome;
+import dev.holdfast.Lease;
+import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.internal.EngineAccess.Start;
+import dev.holdfast.util.Futures;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** The run of a job or of a {@code Once}, as a lease: closing the lease ends the run. */
 abstract class RunRequest {
     private volatile EngineAccess.@Nullable Run started;
@@ -65,7 +65,8 @@ abstract class RunRequest {
         CompletableFuture<Void> released = new CompletableFuture<>();
         CompletableFuture<Outcome> run = runAsync(lease -> {
             Lease ofRun = new MethodLease(List.of(lease), name -> name, () -> {
-                boolean unused = succeeded ? finished.complete(null) : finished.completeExceptionally(new Unsuccessful());
+                boolean unused =
+                        succeeded ? finished.complete(null) : finished.completeExceptionally(new Unsuccessful());
                 return released;
             });
             return granted.complete(ofRun) ? finished : CompletableFuture.failedFuture(new Unsuccessful());
@@ -77,7 +78,9 @@ abstract class RunRequest {
         });
         var unusedReport = run.whenComplete((outcome, failure) -> {
             Throwable cause = failure == null ? null : Futures.unwrap(failure);
-            Throwable ofRelease = cause instanceof Unsuccessful ? Stream.of(cause.getSuppressed()).findAny().orElse(null) : cause;
+            Throwable ofRelease = cause instanceof Unsuccessful
+                    ? Stream.of(cause.getSuppressed()).findAny().orElse(null)
+                    : cause;
             if (ofRelease != null) {
                 granted.completeExceptionally(ofRelease);
                 released.completeExceptionally(ofRelease);

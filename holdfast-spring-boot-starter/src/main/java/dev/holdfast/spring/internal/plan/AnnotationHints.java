@@ -1,10 +1,10 @@
 package dev.holdfast.spring.internal.plan;
 
-import java.util.List;
 import dev.holdfast.spring.Idempotent;
-import java.util.ArrayList;
 import dev.holdfast.spring.WithLock;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -58,17 +58,22 @@ final class AnnotationHints implements BeanFactoryInitializationAotProcessor {
         for (MergedAnnotation<?> annotation : keyed) {
             ExpressionTypes types = new ExpressionTypes(
                     new ParameterVariables(annotated, AnnotatedMethod.declarationOf(annotation)), beans, found);
-            Stream.concat(Stream.of(annotation.getStringArray("key")), annotation.getValue("each", String.class).stream()).forEach(text -> {
-                try {
-                    String resolved = Objects.requireNonNullElse(beans.resolveEmbeddedValue(text), "");
-                    if (!resolved.isEmpty()) {
-                        types.of(new SpelExpressionParser().parseRaw(resolved).getAST());
-                    }
-                } catch (ExpressionException | IllegalArgumentException | IllegalStateException e) {
-                    // Its placeholders may be set only at run time. If it is wrong, the start-up says so.
-                    Stream.of(annotated.method().getParameterTypes()).forEach(found);
-                }
-            });
+            Stream.concat(
+                            Stream.of(annotation.getStringArray("key")),
+                            annotation.getValue("each", String.class).stream())
+                    .forEach(text -> {
+                        try {
+                            String resolved = Objects.requireNonNullElse(beans.resolveEmbeddedValue(text), "");
+                            if (!resolved.isEmpty()) {
+                                types.of(new SpelExpressionParser()
+                                        .parseRaw(resolved)
+                                        .getAST());
+                            }
+                        } catch (ExpressionException | IllegalArgumentException | IllegalStateException e) {
+                            // Its placeholders may be set only at run time. If it is wrong, the start-up says so.
+                            Stream.of(annotated.method().getParameterTypes()).forEach(found);
+                        }
+                    });
         }
     }
 

@@ -1,23 +1,24 @@
 package dev.holdfast.spring.internal.plan;
 
-import org.springframework.core.annotation.MergedAnnotation;
-import java.lang.reflect.AnnotatedElement;
-import dev.holdfast.spring.internal.lease.LeaseRequest;
-import java.util.List;
-import dev.holdfast.util.Limits;
 import dev.holdfast.LockMode;
-import dev.holdfast.spring.internal.lease.OnceRequest;
-import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
+import dev.holdfast.LockOptions;
 import dev.holdfast.spring.Idempotent;
+import dev.holdfast.spring.LockNameCustomizer;
+import dev.holdfast.spring.internal.lease.LeaseRequest;
+import dev.holdfast.spring.internal.lease.OnceRequest;
+import dev.holdfast.util.Limits;
+import java.lang.reflect.AnnotatedElement;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import dev.holdfast.LockOptions;
-import java.time.Duration;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
-import java.util.Arrays;
-import dev.holdfast.spring.LockNameCustomizer;
-import java.util.Map;
+import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
+
 /** Reads {@link Idempotent}. */
 public record OncePlanner(AttributeReader attributes, ConfigurableBeanFactory beans, LockNameCustomizer customizer) {
     /** The annotations that may be absent from the class path, each with its attribute for the propagation. */
@@ -39,7 +40,8 @@ public record OncePlanner(AttributeReader attributes, ConfigurableBeanFactory be
                 new ParameterVariables(annotated, AnnotatedMethod.declarationOf(annotations.get(0))),
                 beans);
         LockOptions options = attributes.options(once.leaseTime(), once.maxHoldTime());
-        Duration memory = Limits.onceMemory(attributes.time("rememberFor", once.rememberFor()).orElse(Duration.ZERO));
+        Duration memory = Limits.onceMemory(
+                attributes.time("rememberFor", once.rememberFor()).orElse(Duration.ZERO));
         Duration wait = attributes.time("waitFor", once.waitFor()).orElse(Duration.ZERO);
         boolean leaves = leavesCallersTransaction(annotated);
         MethodPlan.Requests run = (holdfast, call) -> {

@@ -1,12 +1,13 @@
 package dev.holdfast.spring.internal.transaction;
 
-import dev.holdfast.spring.internal.lease.SharedLease;
 import dev.holdfast.spring.internal.lease.LeaseScope;
-import java.util.Iterator;
+import dev.holdfast.spring.internal.lease.SharedLease;
 import java.util.ArrayDeque;
-import java.util.HashSet;
-import java.util.Set;
 import java.util.Deque;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.Set;
+
 /** The transactions and savepoints of a thread, with the calls whose work each would undo by rolling back. */
 final class EnclosingTransactions {
     private final Deque<Frame> innermostFirst = new ArrayDeque<>(2);
