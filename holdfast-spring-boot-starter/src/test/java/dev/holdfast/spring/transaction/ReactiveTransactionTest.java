@@ -12,7 +12,6 @@ import dev.holdfast.spring.CurrentLease;
 import dev.holdfast.spring.Idempotent;
 import dev.holdfast.spring.WithLock;
 import dev.holdfast.spring.autoconfigure.HoldfastAnnotationAutoConfiguration;
-import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -75,7 +74,7 @@ class ReactiveTransactionTest {
     void aKeyIsRememberedOnlyIfTheOuterTransactionCommits() {
         Mono<String> charge = ledger.once("7", Mono.just("charged"));
 
-        ledger.required(charge.then(Mono.error(new IOException())))
+        ledger.required(charge.then(Mono.error(new ArithmeticException())))
                 .onErrorComplete()
                 .block(WAIT_LIMIT);
         assertThat(ledger.required(charge).block(WAIT_LIMIT)).isEqualTo("charged");
