@@ -5,6 +5,7 @@ import dev.holdfast.Leasable
 import dev.holdfast.Lease
 import dev.holdfast.LeaseLostException
 import dev.holdfast.LockTimeoutException
+import dev.holdfast.Once
 import dev.holdfast.StoreUnavailableException
 import dev.holdfast.kotlin.internal.holdLease
 import dev.holdfast.kotlin.internal.runTask
@@ -61,6 +62,24 @@ public suspend fun Job.withLease(
     wait: JavaDuration,
     block: suspend CoroutineScope.(Lease) -> Unit,
 ): Job.Outcome = runTask(block) { task -> runAsync(tick, wait, task) }
+
+/**
+ * Runs [block] under the key's lease, unless it has succeeded or is running. It is [Once.run] for a coroutine, and treats
+ * a cancellation and a loss as [Leasable.withLease] does.
+ *
+ * A block that throws, is cancelled or loses its lease is not remembered, so a retry runs. Once the block has returned, a
+ * cancellation no longer stops the record.
+ */
+public suspend fun Once.withLease(block: suspend CoroutineScope.(Lease) -> Unit): Job.Outcome =
+    runTask(block) { task -> runAsync(task) }
+
+/** The same, but waits up to [wait] for a run that is under way, and runs the block if that one fails. */
+public suspend fun Once.withLease(wait: Duration, block: suspend CoroutineScope.(Lease) -> Unit): Job.Outcome =
+    withLease(wait.toTaskWait(), block)
+
+/** The same, with the wait as a Java duration. */
+public suspend fun Once.withLease(wait: JavaDuration, block: suspend CoroutineScope.(Lease) -> Unit): Job.Outcome =
+    runTask(block) { task -> runAsync(wait, task) }
 
 /** A task has no endless wait, so the longest one stands for it. */
 private fun Duration.toTaskWait(): JavaDuration = (

@@ -75,6 +75,20 @@ class CancellationRaceTest {
     }
 
     @Test
+    fun `a key is remembered exactly if its call returned`() {
+        val calls = ConcurrentHashMap<Int, Boolean>()
+
+        race(1_000) { call ->
+            calls[call] = false
+            holdfast.getOnce("o$call").withLease { work(it) }
+            calls[call] = true
+        }
+
+        assertNothingHeld()
+        assertThat(calls.keys.associateWith { holdfast.getOnce("o$it").forget() }).isEqualTo(calls)
+    }
+
+    @Test
     fun `cancelled annotated functions leave nothing held, and never run unlocked`() {
         App(holdfast, Locked::class).use { app ->
             val bean = app.bean<Locked>()

@@ -31,6 +31,7 @@ import kotlin.time.toJavaDuration
 /** The examples of the Kotlin page, word for word. */
 class ManualTest : Clients() {
     private val stock = Stock()
+    private val payments = Outbox()
     private val reports = Outbox()
 
     @AfterEach
@@ -68,6 +69,14 @@ class ManualTest : Clients() {
         assertThat(report(Instant.parse("2030-01-01T10:00:00Z"))).isEqualTo(Job.Outcome.RAN)
         assertThat(report(Instant.parse("2030-01-01T10:59:00Z"))).isEqualTo(Job.Outcome.ALREADY_DONE)
         assertThat(reports.sent).isOne()
+    }
+
+    suspend fun pay(id: String): Job.Outcome = holdfast.getOnce("payment:$id").withLease { payments.send() }
+
+    @Test
+    fun `a payment is sent once`() = test {
+        assertThat(listOf(pay("1"), pay("1"))).containsExactly(Job.Outcome.RAN, Job.Outcome.ALREADY_DONE)
+        assertThat(payments.sent).isOne()
     }
 
     @Service

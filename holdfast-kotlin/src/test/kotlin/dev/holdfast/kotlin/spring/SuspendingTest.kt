@@ -1,5 +1,6 @@
 package dev.holdfast.kotlin.spring
 
+import dev.holdfast.Lease
 import dev.holdfast.LeaseLostException
 import dev.holdfast.LockTimeoutException
 import dev.holdfast.kotlin.Clients
@@ -11,6 +12,7 @@ import dev.holdfast.kotlin.until
 import dev.holdfast.kotlin.withLease
 import dev.holdfast.spring.CurrentLease
 import dev.holdfast.spring.WithLock
+import kotlinx.coroutines.CompletableDeferred
 import kotlinx.coroutines.CoroutineName
 import kotlinx.coroutines.CoroutineScope
 import kotlinx.coroutines.Dispatchers
@@ -37,6 +39,7 @@ import java.io.IOException
 import java.util.Optional
 import kotlin.coroutines.Continuation
 import kotlin.coroutines.intrinsics.startCoroutineUninterceptedOrReturn
+import kotlin.time.Duration.Companion.milliseconds
 
 class SuspendingTest : Clients() {
     private val app = App(holdfast, Shop::class, Greeter::class)
@@ -229,18 +232,22 @@ class SuspendingTest : Clients() {
 
     private fun assertHeldDuringCleanUp(call: suspend (suspend () -> Unit) -> Unit) = test {
         val work = Work(cleansUpAtOnce = false)
-        val caller = launch { call { work.run() } }
+        val lease = CompletableDeferred<Lease>()
+        val caller = launch {
+            call {
+                lease.complete(CurrentLease.get())
+                work.run()
+            }
+        }
         work.started.await()
-        val lease = other.getMutex("a").acquireAsync()
 
         caller.cancel()
         work.cancelled.await()
-        repeat(10) { yield() }
 
-        assertThat(holdfast.admin().inspect("a").waiters()).hasSize(1)
-        assertThat(lease).isNotDone()
+        failureOf<LockTimeoutException> { other.getMutex("a").withLease(50.milliseconds) {} }
+        assertThat(lease.await().isValid).isTrue()
         work.mayEnd.complete(Unit)
-        until { lease.isDone }
+        until { !isLocked("a") }
     }
 
     data class Order(val id: String)
