@@ -57,22 +57,25 @@ class PartitionProcessTest {
         assertThat(after.get(0)).containsAll(before.get(1));
         assertThat(after.get(1)).containsAll(before.get(2));
 
-        // This one dies while it hands partitions over.
+        // Both hand partitions over slowly, and one dies meanwhile.
+        List.of(c, d).forEach(child -> child.send("slow"));
         a.send("join");
         eventually(() -> assertThat(ownedBy(c)).hasSizeLessThan(COUNT / 2));
         c.kill();
         awaitBalance(a, d);
 
+        d.send("quick");
         List.of(a, d).forEach(child -> child.send("leave"));
         eventually(() -> assertThat(redis.keys()).noneMatch(key -> key.contains("outbox")));
-        assertThat(started).flatMap(ChildJvm::lines).noneMatch(line -> line.startsWith("broken"));
+        assertNothingBroken();
         assertThat(started).flatMap(ChildJvm::errorLines).noneMatch(line -> line.contains("The listener failed"));
     }
 
     /** Waits until these members have worked on all partitions and share them evenly, and returns what each owns. */
-    private static List<List<Integer>> awaitBalance(ChildJvm... members) {
+    private List<List<Integer>> awaitBalance(ChildJvm... members) {
         List<List<Integer>> owned = new ArrayList<>();
         eventually(() -> {
+            assertNothingBroken();
             owned.clear();
             for (ChildJvm member : members) {
                 owned.add(ownedBy(member));
@@ -83,6 +86,13 @@ class PartitionProcessTest {
                     .containsExactlyElementsOf(IntStream.range(0, COUNT).boxed().toList());
         });
         return owned;
+    }
+
+    private void assertNothingBroken() {
+        assertThat(started)
+                .flatMap(ChildJvm::lines)
+                .filteredOn(line -> line.startsWith("broken"))
+                .isEmpty();
     }
 
     private static List<Integer> ownedBy(ChildJvm member) throws InterruptedException {

@@ -1,6 +1,7 @@
 package dev.holdfast.redis.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
@@ -18,10 +19,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * A member that works on its partitions without pause, and obeys {@code join}, {@code leave} and {@code report}. From
+ * A member that works on its partitions without pause, and obeys {@code join}, {@code leave}, {@code slow}, {@code quick} and {@code report}. From
  * assignment to the end of withdrawal it holds the system's lock on the partition's file, which a kill frees, so any
  * second owner is seen whatever Holdfast believes. It prints that as a line that starts with {@code broken}.
  */
@@ -29,6 +31,7 @@ public final class MemberProcess implements Partitions.Listener {
     private static final int WORKERS = 2;
 
     private final List<Shard> shards = new ArrayList<>();
+    private volatile boolean slow;
 
     private MemberProcess(Path directory, int count) throws IOException {
         for (int partition = 0; partition < count; partition++) {
@@ -54,6 +57,7 @@ public final class MemberProcess implements Partitions.Listener {
         for (String order = orders.readLine(); order != null; order = orders.readLine()) {
             switch (order) {
                 case "join" -> member = holdfast.getPartitions("outbox", count).join(process);
+                case "slow", "quick" -> process.slow = order.equals("slow");
                 case "leave" -> member.close();
                 default ->
                     System.out.println("owns "
@@ -71,8 +75,12 @@ public final class MemberProcess implements Partitions.Listener {
 
     @Override
     public void withdrawn(int partition, Optional<LeaseLoss> loss) {
-        // Slowly, so that a next owner which did not wait would be caught.
-        LockSupport.parkNanos(Duration.ofMillis(loss.isEmpty() ? 100 : 0).toNanos());
+        // Slow is longer than the pause between searches, so a next owner that did not wait would be caught.
+        if (slow && loss.isEmpty()) {
+            new CompletableFuture<Boolean>()
+                    .completeOnTimeout(true, 2500, MILLISECONDS)
+                    .join();
+        }
         shards.get(partition).stop();
     }
 
