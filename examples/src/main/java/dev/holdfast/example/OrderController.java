@@ -3,12 +3,16 @@ package dev.holdfast.example;
 import dev.holdfast.LeaseLostException;
 import dev.holdfast.LockTimeoutException;
 import dev.holdfast.StoreUnavailableException;
+import dev.holdfast.spring.AlreadyDoneException;
+import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.UUID;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
@@ -20,11 +24,16 @@ class OrderController {
     }
 
     @PostMapping("/orders/{sku:[\\w-]{1,64}}")
-    ResponseEntity<String> place(@PathVariable String sku) {
-        OptionalInt item = orders.place(sku);
+    ResponseEntity<String> place(@PathVariable String sku, @RequestHeader("Idempotency-Key") Optional<UUID> requestId) {
+        OptionalInt item = requestId.isPresent() ? orders.placeOnce(requestId.get(), sku) : orders.place(sku);
         return item.isPresent()
                 ? reply(HttpStatus.CREATED, "item " + item.getAsInt())
                 : reply(HttpStatus.GONE, "sold out");
+    }
+
+    @ExceptionHandler(AlreadyDoneException.class)
+    ResponseEntity<String> duplicate() {
+        return reply(HttpStatus.CONFLICT, "already ordered");
     }
 
     @ExceptionHandler({LockTimeoutException.class, StoreUnavailableException.class})

@@ -1,8 +1,10 @@
 package dev.holdfast.example;
 
+import dev.holdfast.spring.Idempotent;
 import dev.holdfast.spring.RunOnce;
 import dev.holdfast.spring.WithLock;
 import java.util.OptionalInt;
+import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -23,6 +25,14 @@ class Orders {
     @WithLock(name = "stock", key = "#sku", waitFor = "${shop.wait:10s}")
     @Transactional
     public OptionalInt place(String sku) {
+        return stock.sellOne(sku);
+    }
+
+    /** Like {@link #place}, but a request that is sent twice, as by a double click, buys one item. */
+    @Idempotent(name = "order", key = "#requestId", waitFor = "${shop.wait:10s}")
+    @WithLock(name = "stock", key = "#sku", waitFor = "${shop.wait:10s}")
+    @Transactional
+    public OptionalInt placeOnce(UUID requestId, String sku) {
         return stock.sellOne(sku);
     }
 

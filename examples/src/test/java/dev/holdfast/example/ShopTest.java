@@ -15,8 +15,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -33,6 +35,7 @@ class ShopTest {
     private static final Duration WAIT_LIMIT = Duration.ofMinutes(3);
     private static final int SOLD = 201;
     private static final int OVERTAKEN = 500;
+    private static final int DUPLICATE = 409;
     private static final int SOLD_OUT = 410;
     private static final int NO_REPLY = 0;
 
@@ -59,7 +62,7 @@ class ShopTest {
     }
 
     @Test
-    void threeInstancesSellEachItemOnceWhileOneIsKilled() throws Exception {
+    void threeInstancesSellEachItemOnceWhileOneIsKilledAndRefuseDuplicates() throws Exception {
         try (RedisServer redis = RedisServer.start();
                 Holdfast observer = Holdfast.connect(redis.uri());
                 ChildJvm a = ChildJvm.start(Shop.class, settings(redis.uri()));
@@ -95,6 +98,17 @@ class ShopTest {
                     .as("only the killed instance fails, and the fence never has to stand in for the lock")
                     .isNotEmpty()
                     .allMatch(reply -> reply.status == NO_REPLY && reply.port == ports.get(victim));
+
+            restock();
+            List<Integer> alive = ports.stream()
+                    .filter(port -> !port.equals(ports.get(victim)))
+                    .toList();
+            String key = UUID.randomUUID().toString();
+            assertThat(buy(alive, 50, request -> request.header("Idempotency-Key", key)).stream()
+                            .map(reply -> reply.join().status))
+                    .containsOnly(SOLD, DUPLICATE)
+                    .containsOnlyOnce(SOLD);
+            assertThat(itemsSold()).hasSize(1);
         }
     }
 
@@ -112,12 +126,18 @@ class ShopTest {
         }
     }
 
-    /** Sends 300 requests at once, to each instance in turn. */
     private List<CompletableFuture<Reply>> buy(List<Integer> ports) {
+        return buy(ports, 300, request -> request);
+    }
+
+    /** Sends so many requests at once, to each instance in turn. */
+    private List<CompletableFuture<Reply>> buy(
+            List<Integer> ports, int count, UnaryOperator<HttpRequest.Builder> headers) {
         List<CompletableFuture<Reply>> requests = new ArrayList<>();
-        for (int i = 0; i < 300; i++) {
+        for (int i = 0; i < count; i++) {
             int port = ports.get(i % ports.size());
-            HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/orders/ticket"))
+            HttpRequest request = headers.apply(
+                            HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/orders/ticket")))
                     .POST(HttpRequest.BodyPublishers.noBody())
                     .build();
             requests.add(http.sendAsync(request, HttpResponse.BodyHandlers.ofString())

@@ -1,9 +1,11 @@
 package dev.holdfast.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
@@ -16,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
 
 /** The examples of the Spring and metrics pages compile, and an application that has the annotated ones starts. */
@@ -50,6 +53,9 @@ class SpringPageTest {
                 interface Warehouse { Mono<Void> reserve(String sku, long token); }
                 interface Reports { void send(); }
                 interface Tenant { static String current() { return "north"; } }
+                interface Payments { void charge(String id); }
+                public final List<String> charged = new ArrayList<>();
+                Payments payments = charged::add;
                 Stock stock;
                 SearchIndex searchIndex;
                 Warehouse warehouse;
@@ -73,6 +79,27 @@ class SpringPageTest {
             Class<?> type = loader.loadClass("Examples");
 
             assertThat(AopUtils.isAopProxy(app.start(type).bean(type))).isTrue();
+        }
+    }
+
+    @Test
+    void theExampleOfADuplicateChargesOnce(@TempDir Path directory) throws Exception {
+        String page = Files.readString(Path.of("../docs/duplicates.md"));
+        String example = page.split("```java spring", -1)[1].split("```", -1)[0];
+        compile(Files.writeString(directory.resolve("Examples.java"), SURROUNDINGS + example + "}"));
+
+        try (URLClassLoader loader = new URLClassLoader(
+                        new URL[] {directory.toUri().toURL()}, getClass().getClassLoader());
+                App app = new App().with(loader)) {
+            Class<?> type = loader.loadClass("Examples");
+            Object bean = app.start(type).bean(type);
+            Method pay = type.getMethod("pay", String.class);
+
+            pay.invoke(bean, "4711");
+
+            assertThatThrownBy(() -> pay.invoke(bean, "4711")).hasCauseInstanceOf(AlreadyDoneException.class);
+            assertThat(type.getField("charged").get(AopProxyUtils.getSingletonTarget(bean)))
+                    .isEqualTo(List.of("4711"));
         }
     }
 

@@ -185,7 +185,7 @@ final class Batcher implements AutoCloseable {
             calls.forEach(call -> call.arrived = call.arrived > 0 ? call.arrived : row.now());
             first.waitsForReserved = row.isReservedAgainst(seniority);
             if (!first.waitsForReserved) {
-                LockState state = new LockState(first.name, row);
+                RowState state = new RowState(first.name, row);
                 calls.forEach(call -> call.apply(state));
                 progressed = true;
                 // A write also ends this client's reservation.

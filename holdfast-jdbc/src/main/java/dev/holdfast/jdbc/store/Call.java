@@ -39,7 +39,7 @@ final class Call<T> {
     private @Nullable T outcome;
     private @Nullable RuntimeException refusal;
 
-    Call(String name, Function<LockState, T> operation) {
+    Call(String name, Function<RowState, T> operation) {
         this(name, (state, arrived) -> operation.apply(state));
     }
 
@@ -53,7 +53,7 @@ final class Call<T> {
         return HexFormat.of().parseHex(key);
     }
 
-    void apply(LockState state) {
+    void apply(RowState state) {
         try {
             T fresh = operation.apply(state, arrived);
             // An earlier write that seemed to have lost its race may have removed the grant after all.
@@ -81,6 +81,6 @@ final class Call<T> {
 
     /** What is done to a state, for a call that {@link #arrived} at that time. */
     interface Operation<T> {
-        T apply(LockState state, long arrived);
+        T apply(RowState state, long arrived);
     }
 }

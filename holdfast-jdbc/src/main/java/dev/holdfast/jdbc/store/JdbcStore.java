@@ -146,7 +146,7 @@ final class JdbcStore
 
     @Override
     public CompletableFuture<Optional<Mark>> mark(String name) {
-        return calls.submit(new Call<>(name, LockState::mark));
+        return calls.submit(new Call<>(name, RowState::mark));
     }
 
     @Override

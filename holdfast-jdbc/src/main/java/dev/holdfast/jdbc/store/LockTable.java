@@ -163,7 +163,7 @@ abstract class LockTable {
     }
 
     /** A new state for a name, and the row that it was made from. */
-    record Write(Call<?> first, LockRow read, LockState state, long version) {
+    record Write(Call<?> first, LockRow read, RowState state, long version) {
         /** Returns the values of the {@link #COLUMNS}, then the version that was read, and the last moment for an insert. */
         List<Object> values() {
             return List.of(

@@ -131,14 +131,14 @@ final class PostgresLocks extends LockTable {
                 + (mustLast ? "; " : ", set_config('synchronous_commit', 'off', true); ");
     }
 
-    /** The statement puts the numbers that only it knows between the parts of {@link LockState}'s line. */
+    /** The statement puts the numbers that only it knows between the parts of {@link RowState}'s line. */
     private static List<Object> grantValues(Call<?> call, Request request, Message.Route route) {
         return List.of(
                 call.id(),
                 call.name.getBytes(UTF_8),
                 newVersion(),
                 Sql.numberOf(request.id()),
-                request.leaseMillis() * LockState.MILLI,
+                request.leaseMillis() * RowState.MILLI,
                 (long) request.spareTokens(),
                 (" " + request.id() + " " + request.share() + " " + route + " ").getBytes(UTF_8),
                 (" " + request.spareTokens() + " " + request.claimant().encode() + "\n").getBytes(UTF_8));

@@ -9,7 +9,7 @@ import dev.holdfast.spi.Share;
 import org.junit.jupiter.api.Test;
 
 class LockStateTest {
-    private final LockState state = new LockState("a", LockRow.missing(1000));
+    private final RowState state = new RowState("a", LockRow.missing(1000));
 
     @Test
     void requestsThatHaveLostRacesKeepTheOrderInWhichTheyArrived() {

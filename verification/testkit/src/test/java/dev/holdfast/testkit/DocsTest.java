@@ -44,6 +44,10 @@ class DocsTest {
                     boolean hasNext();
                     void writeNext(long token);
                 }
+                interface Payments { void charge(String id); }
+                interface Sms { void send(String phone); }
+                Payments payments;
+                Sms sms;
                 Holdfast holdfast;
                 Orders orders;
                 Object order;

@@ -5,22 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Partitions.Member;
 import dev.holdfast.memory.MemoryControl;
-import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Compiles the examples of the page on partitions, and runs each twice, as two instances would. */
 class PartitionsPageTest {
-    private static final Pattern EXAMPLE = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
     private static final String SURROUNDINGS = """
             import dev.holdfast.*;
             import java.util.*;
@@ -37,18 +32,7 @@ class PartitionsPageTest {
 
     @Test
     void twoInstancesShareThePartitions(@TempDir Path directory) throws Exception {
-        Object[] examples = EXAMPLE.matcher(Files.readString(Path.of("../../docs/partitions.md")))
-                .results()
-                .map(match -> match.group(1))
-                .toArray();
-        Path file = Files.writeString(directory.resolve("Examples.java"), SURROUNDINGS.formatted(examples));
-        String classPath = System.getProperty("java.class.path");
-        assertThat(ToolProvider.getSystemJavaCompiler()
-                        .run(null, null, null, "-proc:none", "-cp", classPath, file.toString()))
-                .isZero();
-
-        try (URLClassLoader loader = new URLClassLoader(
-                        new URL[] {directory.toUri().toURL()}, getClass().getClassLoader());
+        try (URLClassLoader loader = PageExamples.compile("partitions.md", SURROUNDINGS, directory);
                 Holdfast holdfast = Holdfast.connect("memory:partitions-page?clock=manual")) {
             Class<?> compiled = loader.loadClass("Examples");
             List<Member> members = new ArrayList<>();

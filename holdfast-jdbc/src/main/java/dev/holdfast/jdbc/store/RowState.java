@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * waiting TICKET LAPSES ID SHARE ROUTE SINCE 0 CLAIMANT
  * </pre>
  */
-final class LockState {
+final class RowState {
     static final String FORMAT = "1\n";
     static final long MILLI = 1000;
 
@@ -64,7 +64,7 @@ final class LockState {
     private long foreignUntil;
 
     /** Reads a row, and leaves out what has lapsed. */
-    LockState(String name, LockRow row) {
+    RowState(String name, LockRow row) {
         this.name = name;
         now = row.now();
         token = row.token();
