@@ -8,7 +8,7 @@ import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
 import org.junit.jupiter.api.Test;
 
-class LockStateTest {
+class RowStateTest {
     private final RowState state = new RowState("a", LockRow.missing(1000));
 
     @Test
