@@ -232,6 +232,18 @@ class PartitionTimingTest {
     }
 
     @Test
+    void aPartitionThatIsClosedAfterATimeRestsForThatLong() {
+        Member member = join(a, 1, listener("a"));
+
+        member.lease(0).orElseThrow().closeAfter(ofSeconds(20));
+        world.advance(ofSeconds(19));
+        assertThat(events).containsExactly("a assigned", "a withdrawn");
+        world.advance(ofSeconds(3));
+
+        assertThat(member.owned()).containsExactly(0);
+    }
+
+    @Test
     void anotherCountThatAnOutageHidIsThrownByOwnedUntilThoseMembersHaveLeft() {
         try (Holdfast early = Holdfast.connect("memory:partitions-count?clock=manual");
                 Holdfast late = Holdfast.connect("memory:partitions-count?clock=manual")) {
