@@ -15,6 +15,7 @@ import dev.holdfast.spring.AlreadyDoneException;
 import dev.holdfast.spring.App;
 import dev.holdfast.spring.Idempotent;
 import dev.holdfast.spring.WithLock;
+import dev.holdfast.spring.internal.transaction.TransactionWatcher;
 import java.io.IOException;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -24,10 +25,16 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.embedded.EmbeddedDatabase;
+import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseBuilder;
+import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseType;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
@@ -143,6 +150,60 @@ class IdempotentTest {
     }
 
     @Test
+    void theCallersCommitDoesNotUndoTheMethodsOwnRollback() {
+        in(
+                Propagation.REQUIRED,
+                true,
+                () -> payments.nested(
+                        id,
+                        () -> TransactionAspectSupport.currentTransactionStatus()
+                                .setRollbackOnly()));
+
+        assertThat(isRemembered()).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theRollbackOfAMessageListenerDoesNotUndoACommitInTheDatabase(boolean joins) {
+        EmbeddedDatabase broker = new EmbeddedDatabaseBuilder()
+                .setType(EmbeddedDatabaseType.H2)
+                .generateUniqueName(true)
+                .build();
+        DataSourceTransactionManager ofMessages = new DataSourceTransactionManager(broker);
+        new TransactionWatcher().postProcessAfterInitialization(ofMessages, "messages");
+
+        new TransactionTemplate(ofMessages).executeWithoutResult(status -> {
+            in(joins ? Propagation.REQUIRED : Propagation.SUPPORTS, true, () -> payments.charge(id, count));
+            status.setRollbackOnly();
+        });
+
+        broker.shutdown();
+        assertThat(isRemembered()).isTrue();
+    }
+
+    @Test
+    void aMethodWithoutATransactionIsJudgedByItsReturn() {
+        payments.skipping(id, () -> in(Propagation.REQUIRED, false, count));
+
+        assertThat(isRemembered()).isTrue();
+    }
+
+    @Test
+    void aCompensationAfterARollbackIsRemembered() {
+        in(
+                Propagation.REQUIRED,
+                false,
+                () -> TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                    @Override
+                    public void afterCompletion(int status) {
+                        payments.skipping(id, count);
+                    }
+                }));
+
+        assertThat(isRemembered()).isTrue();
+    }
+
+    @Test
     void aSecondMethodWithTheSameKeyIsPartOfTheRun() {
         payments.skipping(id, () -> payments.charge(id, count));
 
@@ -220,6 +281,12 @@ class IdempotentTest {
         @Transactional(propagation = Propagation.REQUIRES_NEW)
         @Idempotent(name = "payment", key = "#id")
         public void apart(String id, Runnable work) {
+            work.run();
+        }
+
+        @Transactional(propagation = Propagation.NESTED)
+        @Idempotent(name = "payment", key = "#id")
+        public void nested(String id, Runnable work) {
             work.run();
         }
 

@@ -83,6 +83,19 @@ class ReactiveTransactionTest {
     }
 
     @Test
+    void aKeyIsRememberedIfItsCommitOutlivesACancellation() {
+        manager.commit = new CompletableFuture<>();
+        Disposable subscription = ledger.once("8", Mono.just("charged")).subscribe();
+        eventually(() -> assertThat(manager.steps).contains("commit free"));
+
+        subscription.dispose();
+        manager.commit.complete(null);
+
+        eventually(() -> assertThat(app.isLocked("payment:8")).isFalse());
+        assertThat(app.other.getOnce("payment:8").forget()).isTrue();
+    }
+
+    @Test
     void theBodyHasItsLeaseAndItsCallsReenter() {
         Supplier<Boolean> body = () -> CurrentLease.get().token() == ledger.blockingToken();
 

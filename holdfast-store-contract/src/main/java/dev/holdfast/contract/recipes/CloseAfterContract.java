@@ -13,12 +13,14 @@ import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.holdfast.DistributedLock;
 import dev.holdfast.DistributedSemaphore;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss.Reason;
+import dev.holdfast.LeaseLostException;
 import dev.holdfast.LockHolder;
 import dev.holdfast.Mutex;
 import dev.holdfast.contract.support.ContractBase;
@@ -28,6 +30,7 @@ import dev.holdfast.contract.support.Stopwatch;
 import dev.holdfast.spi.DelayedReleaseStore;
 import dev.holdfast.spi.RevocableStore;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -137,6 +140,18 @@ public abstract class CloseAfterContract extends ContractBase {
         released.closeAfter(ofSeconds(-1));
         assertThatThrownBy(() -> released.closeAfter(ofHours(1))).isInstanceOf(IllegalMonitorStateException.class);
         assertFreeFor(b);
+    }
+
+    @Test
+    void aMultiLockThatHasLostANameKeepsNone() {
+        Lease both = take(a.getMultiLock(List.of(name, name + ":2"), SHORT));
+        CompletableFuture<Throwable> outcome = new CompletableFuture<>();
+        both.onLost(loss -> outcome.complete(catchThrowable(() -> both.closeAfter(ofHours(1)))));
+
+        store.delete(name + ":2");
+
+        assertThat(resultOf(outcome)).isInstanceOf(LeaseLostException.class);
+        assertPromptlyFreeFor(b);
     }
 
     @Test

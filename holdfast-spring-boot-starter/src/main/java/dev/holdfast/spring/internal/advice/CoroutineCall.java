@@ -91,19 +91,22 @@ final class CoroutineCall {
                                 + " is @Transactional with a blocking transaction manager, which would commit before the function"
                                 + " starts. Move the transaction to a function that does not suspend, or use a reactive manager.");
             }
-            return ReactiveCall.guarded(invocation.proceed());
+            return ReactiveCall.guarded(invocation.getMethod(), invocation.proceed());
         }
         if (locked && !blocking) {
             // The transaction's advice collects in a context of its own, so ours comes through Reactor's.
-            return ReactiveFlowKt.asFlow(ReactiveCall.guard().thenMany(Flux.deferContextual(view -> {
-                CoroutineCall call = view.get(CoroutineCall.class);
-                return ReactiveCall.callIn(
-                        call.lease.scope, invocation, bodyIn(call.context), ReactiveTransaction.NONE);
-            })));
+            return ReactiveFlowKt.asFlow(ReactiveCall.guard(invocation.getMethod())
+                    .thenMany(Flux.deferContextual(view -> {
+                        CoroutineCall call = view.get(CoroutineCall.class);
+                        return ReactiveCall.callIn(
+                                call.lease.scope, invocation, bodyIn(call.context), ReactiveTransaction.NONE);
+                    })));
         }
         return invocation.proceed() instanceof Flow<?> flow
                 ? FlowKt.onStart(
-                        flow, (collector, next) -> MonoKt.awaitSingleOrNull(ReactiveCall.guard(), anyResult(next)))
+                        flow,
+                        (collector, next) ->
+                                MonoKt.awaitSingleOrNull(ReactiveCall.guard(invocation.getMethod()), anyResult(next)))
                 : null;
     }
 

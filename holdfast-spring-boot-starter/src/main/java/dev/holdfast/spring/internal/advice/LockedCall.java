@@ -85,7 +85,7 @@ record LockedCall(MethodPlan plan, Holdfast holdfast, MethodInvocation invocatio
     private boolean take(CallLeases leases) throws Throwable {
         try {
             ThreadTransactions.watch();
-            leases.ask(requests(), LeaseScope.current(), ThreadTransactions.kept());
+            leases.ask(requests(), LeaseScope.current(), ThreadTransactions.kept(), ThreadTransactions.enclosing());
             ThreadLeases.takeForAnnotation(() -> leases.take(true));
             return true;
         } catch (InterruptedException e) {

@@ -4,6 +4,7 @@ import dev.holdfast.Lease;
 import dev.holdfast.spring.internal.lease.CallLeases;
 import dev.holdfast.spring.internal.lease.Failures;
 import dev.holdfast.spring.internal.lease.LeaseScope;
+import dev.holdfast.spring.internal.lease.OnceRequest;
 import dev.holdfast.spring.internal.lease.SharedLease;
 import dev.holdfast.spring.internal.transaction.ReactiveTransaction;
 import dev.holdfast.spring.internal.transaction.ReactiveTransactions;
@@ -66,23 +67,25 @@ final class ReactiveCall {
         }
         Object result =
                 locked && !ReactiveTransactions.isInBlockingTransaction() ? deferred(invocation) : invocation.proceed();
-        return guarded(result);
+        return guarded(invocation.getMethod(), result);
     }
 
     /** Makes the subscriber's transaction depend on the locked calls around it. */
-    static Mono<Object> guard() {
+    static Mono<Object> guard(Method method) {
         return ReactiveTransactions.join()
                 .flatMap(transaction -> Mono.deferContextual(view -> {
-                    transaction.dependOn(LeaseScope.holdsOf(view.getOrDefault(LeaseScope.class, null)));
+                    LeaseScope scope = view.getOrDefault(LeaseScope.class, null);
+                    transaction.dependOn(LeaseScope.holdsOf(scope));
+                    OnceRequest.runsIn(scope, method, transaction.outcome());
                     return Mono.empty();
                 }));
     }
 
-    static @Nullable Object guarded(@Nullable Object result) {
+    static @Nullable Object guarded(Method method, @Nullable Object result) {
         if (result instanceof Mono<?> mono) {
-            return guard().then(mono);
+            return guard(method).then(mono);
         }
-        return result instanceof Publisher<?> publisher ? Flux.concat(guard(), publisher) : result;
+        return result instanceof Publisher<?> publisher ? Flux.concat(guard(method), publisher) : result;
     }
 
     /** The advice returns a {@code Mono} or a {@code Flux}, which fits no other type of publisher. */
@@ -136,7 +139,7 @@ final class ReactiveCall {
     }
 
     private Mono<Boolean> take(ReactiveTransaction transaction) {
-        leases.ask(call.requests(), outer, transaction.holds());
+        leases.ask(call.requests(), outer, transaction.holds(), transaction.outcome());
         return Mono.create(sink -> {
             var unused = leases.takeAsync().whenComplete((nothing, failure) -> {
                 Throwable error = failure == null ? null : leases.unlessSkipped(Futures.unwrap(failure));

@@ -43,7 +43,7 @@ final class StageCall {
         try {
             // Such a thread is no event loop, and the method must run on it: in the transaction, or on the executor.
             boolean stay = ThreadTransactions.watch() || call.plan().onExecutor();
-            leases.ask(call.requests(), outer, ThreadTransactions.kept());
+            leases.ask(call.requests(), outer, ThreadTransactions.kept(), ThreadTransactions.enclosing());
             if (!stay) {
                 return leases.takeAsync();
             }

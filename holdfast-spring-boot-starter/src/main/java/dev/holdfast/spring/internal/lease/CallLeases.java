@@ -29,9 +29,14 @@ public final class CallLeases {
     }
 
     /** Re-enters what the calls around this one hold or their transactions keep, and notes the rest. */
-    public void ask(List<LeaseRequest> requests, @Nullable LeaseScope outer, Collection<SharedLease> kept) {
+    public void ask(
+            List<LeaseRequest> requests,
+            @Nullable LeaseScope outer,
+            Collection<SharedLease> kept,
+            List<TransactionOutcome> transactions) {
         this.requests = requests;
         for (LeaseRequest request : requests) {
+            request.calledIn(transactions);
             if (!reenter(request, LeaseScope.holdsOf(outer), true) && !reenter(request, kept, false)) {
                 missing.add(request);
             }

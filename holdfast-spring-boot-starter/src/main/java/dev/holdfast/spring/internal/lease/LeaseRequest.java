@@ -11,6 +11,7 @@ import dev.holdfast.LockTimeoutException;
 import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.util.Text;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -40,8 +41,8 @@ public interface LeaseRequest {
     /** Hears how the call has ended, before its caller does. */
     default void ended(boolean granted, @Nullable Throwable failure) {}
 
-    /** Hears of the end of each transaction that was inside the call, or that the call was inside. */
-    default void transactionEnded(boolean committed) {}
+    /** Hears, before it is asked for, of its caller's transactions. */
+    default void calledIn(List<TransactionOutcome> transactions) {}
 
     /** Hears that its lease is about to be released. */
     default void releasing() {}

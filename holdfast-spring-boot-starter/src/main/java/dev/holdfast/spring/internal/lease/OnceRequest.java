@@ -8,12 +8,15 @@ import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.internal.EngineAccess.Start;
 import dev.holdfast.spring.AlreadyDoneException;
 import dev.holdfast.util.Text;
+import java.lang.reflect.Method;
 import java.time.Duration;
-import java.util.Objects;
+import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One call of an {@code @Idempotent} method. It succeeds if the method returns and its transaction commits. */
@@ -21,22 +24,28 @@ public final class OnceRequest extends RunRequest implements LeaseRequest {
     private final Lock lock;
     private final Duration memory;
     private final Duration wait;
-    private final boolean leavesCallersTransaction;
+    private final boolean reactive;
+    private final Attempt own;
 
-    /** The earlier call whose lease a transaction has kept, and that this one repeats. */
-    private volatile @Nullable OnceRequest earlier;
+    /** A retry inside a transaction that has kept this call's lease puts its own here. */
+    private volatile Attempt attempt;
 
-    // Guarded by this.
-    private boolean methodEnded;
-    private boolean failed;
-    private boolean rolledBack;
-
-    /** {@code leavesCallersTransaction} says that the method suspends it, so that its fate does not matter. */
-    public OnceRequest(Lock lock, Duration memory, Duration wait, boolean leavesCallersTransaction) {
+    public OnceRequest(Lock lock, Duration memory, Duration wait, Method method, boolean reactive) {
         this.lock = lock;
         this.memory = memory;
         this.wait = wait;
-        this.leavesCallersTransaction = leavesCallersTransaction;
+        this.reactive = reactive;
+        own = new Attempt(method);
+        attempt = own;
+    }
+
+    /** Tells the innermost call of this method which transactions have its work, as seen from inside its own advice for those. */
+    public static void runsIn(@Nullable LeaseScope scope, Method method, List<TransactionOutcome> transactions) {
+        LeaseScope.holdsOf(scope).stream()
+                .flatMap(hold -> hold.request instanceof OnceRequest once ? Stream.of(once.attempt) : Stream.empty())
+                .filter(attempt -> attempt.method.equals(method))
+                .findFirst()
+                .ifPresent(attempt -> attempt.withTheWork = transactions);
     }
 
     @Override
@@ -65,8 +74,10 @@ public final class OnceRequest extends RunRequest implements LeaseRequest {
                     + " already holds, so it could never run. Give @Idempotent a name of its own.");
         }
         if (!ofEnclosingCall) {
-            first.beginAgain();
-            earlier = first;
+            if (!first.attempt.hasFailed()) {
+                throw refusal(first.attempt.ended ? Outcome.ALREADY_DONE : Outcome.RUNNING_ELSEWHERE);
+            }
+            first.attempt = own;
         }
         return true;
     }
@@ -77,22 +88,21 @@ public final class OnceRequest extends RunRequest implements LeaseRequest {
     }
 
     @Override
-    public void ended(boolean granted, @Nullable Throwable failure) {
-        Objects.requireNonNullElse(earlier, this).noteEnd(granted && failure == null);
+    public void calledIn(List<TransactionOutcome> transactions) {
+        own.callers = transactions;
+        own.withTheWork = transactions;
     }
 
-    /** Of the transactions inside the method, the last one counts: that is the method's own, if it has one. */
     @Override
-    public synchronized void transactionEnded(boolean committed) {
-        if (!methodEnded || !leavesCallersTransaction) {
-            rolledBack = !committed;
-            failed |= methodEnded && !committed;
-        }
+    public void ended(boolean granted, @Nullable Throwable failure) {
+        own.cancelled = reactive && failure instanceof CancellationException;
+        own.returned = granted && failure == null;
+        own.ended = true;
     }
 
     @Override
     public void releasing() {
-        taskEnded(hasSucceeded());
+        taskEnded(attempt.ended && !attempt.hasFailed());
     }
 
     @Override
@@ -114,25 +124,30 @@ public final class OnceRequest extends RunRequest implements LeaseRequest {
                         "A call for " + Text.quote(lock.name()) + " is still running", lock.name(), null);
     }
 
-    private synchronized void noteEnd(boolean returned) {
-        methodEnded = true;
-        failed |= !returned;
-    }
-
-    private synchronized void beginAgain() {
-        if (!failed && !(rolledBack && leavesCallersTransaction)) {
-            throw methodEnded ? refusal(Outcome.ALREADY_DONE) : refusal(Outcome.RUNNING_ELSEWHERE);
-        }
-        methodEnded = false;
-        failed = false;
-        rolledBack = false;
-    }
-
-    private synchronized boolean hasSucceeded() {
-        return methodEnded && !failed && !rolledBack;
-    }
-
     private Once once() {
         return lock.holdfast().getOnce(lock.name(), lock.options()).rememberingFor(memory);
+    }
+
+    private static final class Attempt {
+        final Method method;
+        volatile List<TransactionOutcome> callers = List.of();
+        volatile List<TransactionOutcome> withTheWork = List.of();
+        volatile boolean returned;
+        volatile boolean cancelled;
+        volatile boolean ended;
+
+        Attempt(Method method) {
+            this.method = method;
+        }
+
+        boolean hasFailed() {
+            return (ended && !returned && !(cancelled && hasCommittedItsOwn()))
+                    || withTheWork.stream().anyMatch(TransactionOutcome::isUndone);
+        }
+
+        /** A cancellation does not stop a reactive commit that has begun, and only finished work gets that far. */
+        private boolean hasCommittedItsOwn() {
+            return withTheWork.stream().anyMatch(one -> one.isCommitted() && !callers.contains(one));
+        }
     }
 }

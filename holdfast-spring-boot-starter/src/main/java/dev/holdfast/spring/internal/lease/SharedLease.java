@@ -67,10 +67,6 @@ public final class SharedLease {
         return users.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
     }
 
-    public void transactionEnded(boolean committed) {
-        request.transactionEnded(committed);
-    }
-
     /** Throws if the lease has ended while someone still counts on it. */
     public void check() {
         try {

@@ -2,12 +2,12 @@ package dev.holdfast.spring.internal.transaction;
 
 import dev.holdfast.spring.internal.lease.Failures;
 import dev.holdfast.spring.internal.lease.SharedLease;
+import dev.holdfast.spring.internal.lease.TransactionOutcome;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.transaction.reactive.TransactionContext;
 import org.springframework.transaction.reactive.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -76,9 +76,7 @@ public final class ReactiveTransactions {
     /** One transaction, or a stretch in which all are suspended. */
     private final class Member implements ReactiveTransaction, TransactionSynchronization {
         private final Set<SharedLease> needed = new LinkedHashSet<>();
-
-        /** Those among them that it has overlapped while it was not suspended. */
-        private final Set<SharedLease> calls = ConcurrentHashMap.newKeySet();
+        private final TransactionOutcome outcome = new TransactionOutcome();
 
         @Override
         public Collection<SharedLease> holds() {
@@ -88,8 +86,12 @@ public final class ReactiveTransactions {
         }
 
         @Override
+        public List<TransactionOutcome> outcome() {
+            return List.of(outcome);
+        }
+
+        @Override
         public void dependOn(List<SharedLease> holds) {
-            calls.addAll(holds);
             synchronized (ReactiveTransactions.this) {
                 for (SharedLease hold : holds) {
                     open.forEach(member -> member.needed.add(hold));
@@ -111,7 +113,7 @@ public final class ReactiveTransactions {
 
         @Override
         public Mono<Void> afterCompletion(int status) {
-            calls.forEach(call -> call.transactionEnded(status == STATUS_COMMITTED));
+            outcome.ended(status == STATUS_COMMITTED);
             return Mono.fromFuture(() -> Failures.logged(SharedLease.releaseAll(ended(this))), true);
         }
     }

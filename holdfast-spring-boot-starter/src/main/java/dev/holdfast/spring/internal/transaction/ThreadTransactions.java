@@ -3,6 +3,7 @@ package dev.holdfast.spring.internal.transaction;
 import dev.holdfast.spring.internal.lease.Failures;
 import dev.holdfast.spring.internal.lease.LeaseScope;
 import dev.holdfast.spring.internal.lease.SharedLease;
+import dev.holdfast.spring.internal.lease.TransactionOutcome;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -10,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
 /** The transactions that are open on a thread, suspended ones too, and the holds that must outlast them. */
@@ -42,6 +44,18 @@ public final class ThreadTransactions {
         return transactions == null ? List.of() : transactions.kept.values();
     }
 
+    /** Returns the transactions and savepoints whose rollback would undo what this thread does now. */
+    public static List<TransactionOutcome> enclosing() {
+        return enclosing(null);
+    }
+
+    static List<TransactionOutcome> enclosing(@Nullable Object manager) {
+        ThreadTransactions transactions = CURRENT.get();
+        return transactions == null || TransactionWatcher.isSuspended()
+                ? List.of()
+                : transactions.enclosing.of(manager);
+    }
+
     /** Keeps these holds until the outermost transaction has ended, and lets no open one commit without them. */
     public static void dependOn(List<SharedLease> holds) {
         ThreadTransactions transactions = CURRENT.get();
@@ -51,9 +65,6 @@ public final class ThreadTransactions {
         for (SharedLease hold : holds) {
             SharedLease kept = transactions.kept.computeIfAbsent(hold.lease().id(), id -> hold.retain() ? hold : null);
             transactions.open.values().forEach(needed -> needed.add(kept == null ? hold : kept));
-            if (!TransactionWatcher.isSuspended()) {
-                transactions.enclosing.enclose(kept == null ? hold : kept);
-            }
         }
     }
 
@@ -71,6 +82,13 @@ public final class ThreadTransactions {
         ThreadTransactions transactions = CURRENT.get();
         if (transactions != null) {
             transactions.enclosing.begun(savepoint, manager, true);
+        }
+    }
+
+    static void ending(Object transaction) {
+        ThreadTransactions transactions = CURRENT.get();
+        if (transactions != null) {
+            transactions.enclosing.ending(transaction);
         }
     }
 

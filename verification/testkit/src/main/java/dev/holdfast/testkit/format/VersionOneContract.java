@@ -42,6 +42,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -161,6 +162,13 @@ public abstract class VersionOneContract {
                 .extracting(Job.LastRun::name, Job.LastRun::tick, Job.LastRun::status)
                 .containsExactly(
                         tuple("job:done", TICK, Job.Status.ENDED), tuple("job:running", TICK, Job.Status.RUNNING));
+
+        Holdfast client = connect();
+        assertThat(client.admin().reopenJob("job:done")).isTrue();
+        client.admin().reopenJob("job:done");
+        assertThat(client.admin().jobs("job:done", 1))
+                .extracting(Job.LastRun::tick, Job.LastRun::status, Job.LastRun::clientName)
+                .containsExactly(tuple(TICK, Job.Status.REOPENED, Optional.empty()));
     }
 
     @Test
