@@ -44,11 +44,22 @@
       <artifactId>holdfast-jdbc</artifactId>
       <scope>test</scope>
     </dependency>
-    <!-- These two are only read, never run. -->
+    <!-- These three are only read, never run. -->
     <dependency>
       <groupId>dev.holdfast</groupId>
       <artifactId>holdfast-spring-boot-starter</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.holdfast</groupId>
+      <artifactId>holdfast-kotlin</artifactId>
       <scope>test</scope>
       <exclusions>
         <exclusion>

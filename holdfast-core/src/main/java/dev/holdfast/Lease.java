@@ -80,7 +80,8 @@ public interface Lease extends AutoCloseable {
      * the store has confirmed, whatever the interrupt status, and a later {@link #close()} does nothing.
      *
      * @param time up to 365 days; with zero or less, this is {@link #close()}
-     * @throws LeaseLostException if the lease was lost. The name is not kept.
+     * @throws LeaseLostException if the lease was lost. The name is not kept. If only the store knew that one name of a
+     *     {@link MultiLock} was lost, the others are.
      * @throws StoreUnavailableException if the store did not confirm within three seconds. The lease has ended, and the
      *     client keeps trying, but the name may be free as soon as the lease would have lapsed.
      * @throws IllegalMonitorStateException if it was released, or is the lease of a {@link DistributedLock}, a {@link

@@ -11,7 +11,7 @@ import dev.holdfast.Holdfast;
 import dev.holdfast.Leasable;
 import dev.holdfast.Lease;
 import dev.holdfast.LeaseLoss;
-import dev.holdfast.spi.Finding.Level;
+import dev.holdfast.spi.DiagnosableStore.Finding.Level;
 import dev.holdfast.testkit.redis.RedisServer;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -15,4 +15,22 @@ public interface DiagnosableStore extends Store {
     default CompletableFuture<List<String>> neighbours() {
         return CompletableFuture.completedFuture(List.of());
     }
+
+    /**
+     * One thing that {@link DiagnosableStore#examine()} looked at.
+     *
+     * @param topic a word or two, such as {@code eviction}
+     * @param fix empty if all is well
+     */
+    record Finding(String topic, Level level, String text, String fix) {
+
+        /** How much a finding matters. */
+        public enum Level {
+            OK,
+            /** The store would not say. */
+            UNKNOWN,
+            WARNING,
+            PROBLEM
+        }
+    }
 }

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.core.OverridingClassLoader;
 
-/** Transactions and Reactor are optional, so nothing may load their classes unasked. */
+/** Transactions, Reactor and Kotlin are optional, so nothing may load their classes unasked. */
 class WithoutLibrariesTest {
 
     @Test
@@ -56,7 +56,7 @@ class WithoutLibrariesTest {
 
         @Override
         protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-            if (Stream.of("org.springframework.transaction.", "reactor.", "org.reactivestreams.")
+            if (Stream.of("org.springframework.transaction.", "reactor.", "org.reactivestreams.", "kotlin")
                     .anyMatch(name::startsWith)) {
                 throw new ClassNotFoundException(name);
             }

@@ -4,8 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.holdfast.ConfigurationException;
-import dev.holdfast.spi.Finding;
-import dev.holdfast.spi.Finding.Level;
+import dev.holdfast.spi.DiagnosableStore.Finding;
+import dev.holdfast.spi.DiagnosableStore.Finding.Level;
 import dev.holdfast.util.Futures;
 import dev.holdfast.util.Text;
 import dev.holdfast.zookeeper.client.AsyncClient;

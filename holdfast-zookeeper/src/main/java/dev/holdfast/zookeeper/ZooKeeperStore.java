@@ -8,7 +8,7 @@ import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.DelayedReleaseStore;
 import dev.holdfast.spi.DiagnosableStore;
-import dev.holdfast.spi.Finding;
+import dev.holdfast.spi.DiagnosableStore.Finding;
 import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.MarkStore;
 import dev.holdfast.spi.Names;

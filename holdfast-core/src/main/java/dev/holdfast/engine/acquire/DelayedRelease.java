@@ -15,7 +15,7 @@ final class DelayedRelease extends StoreRelease {
     private final ReleaseDelay delay;
 
     DelayedRelease(LocalLock lock, Grant grant, ReleaseDelay delay) {
-        super(lock, grant.id(), grant.lapsesBy());
+        super(lock, grant.id(), grant.lapsesBy(), null);
         this.grant = grant;
         this.delay = delay;
     }

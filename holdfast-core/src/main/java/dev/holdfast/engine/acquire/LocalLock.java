@@ -6,7 +6,6 @@ import dev.holdfast.engine.lease.GrantHost;
 import dev.holdfast.engine.lease.HeldLease;
 import dev.holdfast.engine.lease.LeaseOwner;
 import dev.holdfast.engine.lease.LeaseSettings;
-import dev.holdfast.engine.lease.ReleaseDelay;
 import dev.holdfast.spi.Answer;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -253,8 +252,8 @@ final class LocalLock extends GrantHost {
     }
 
     /** Takes whatever a request may have won out of the store. */
-    void giveBack(String id, long lapsesBy) {
-        send(count(new StoreRelease(this, id, lapsesBy)));
+    void giveBack(String id, long lapsesBy, @Nullable LateRequest late) {
+        send(count(new StoreRelease(this, id, lapsesBy, late)));
     }
 
     /** Tells whether this is the present turn, and it is not over. */
@@ -264,17 +263,10 @@ final class LocalLock extends GrantHost {
 
     private StoreRelease giveBack(Grant ended) {
         ended.watchdog.stop();
-        ReleaseDelay delay = ended.hasLease() ? ended.lease().releaseDelay() : null;
-        StoreRelease release = count(
-                delay == null
-                        ? new StoreRelease(this, ended.id(), ended.lapsesBy())
-                        : new DelayedRelease(this, ended, delay));
+        StoreRelease release = count(StoreRelease.of(this, ended));
         grant = null;
         turn = null;
         send(release);
-        if (ended.hasLateRequest && delay == null) {
-            new LateRequest(context, name, ended.id(), ended.settings.lease()).releaseAgain();
-        }
         return release;
     }
 

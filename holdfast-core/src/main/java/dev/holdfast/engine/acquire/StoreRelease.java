@@ -1,6 +1,8 @@
 package dev.holdfast.engine.acquire;
 
 import dev.holdfast.ConfigurationException;
+import dev.holdfast.engine.lease.Grant;
+import dev.holdfast.engine.lease.ReleaseDelay;
 import dev.holdfast.engine.support.ClientContext;
 import dev.holdfast.engine.support.StoreQueries;
 import dev.holdfast.spi.NotSentException;
@@ -21,6 +23,7 @@ sealed class StoreRelease permits DelayedRelease {
     final LocalLock lock;
     private final String id;
     private final long lapsesBy;
+    private final @Nullable LateRequest late;
 
     private int failures;
     private boolean ended;
@@ -28,10 +31,22 @@ sealed class StoreRelease permits DelayedRelease {
     private long holderDeadline;
     private Scheduler.@Nullable Timer holderTimer;
 
-    StoreRelease(LocalLock lock, String id, long lapsesBy) {
+    StoreRelease(LocalLock lock, String id, long lapsesBy, @Nullable LateRequest late) {
+        this.late = late;
         this.lock = lock;
         this.id = id;
         this.lapsesBy = lapsesBy;
+    }
+
+    static StoreRelease of(LocalLock lock, Grant ended) {
+        ReleaseDelay delay = ended.hasLease() ? ended.lease().releaseDelay() : null;
+        if (delay != null) {
+            return new DelayedRelease(lock, ended, delay);
+        }
+        String id = ended.id();
+        LateRequest late =
+                ended.hasLateRequest ? new LateRequest(lock.context, lock.name, id, ended.settings.lease()) : null;
+        return new StoreRelease(lock, id, ended.lapsesBy(), late);
     }
 
     void send() {
@@ -102,6 +117,10 @@ sealed class StoreRelease permits DelayedRelease {
         if (!ended) {
             ended = true;
             lock.releasesUnderWay--;
+            if (late != null) {
+                // Not earlier: a repeat that overtook this release would make its grant look lost.
+                late.releaseAgain();
+            }
         }
         lock.advance();
     }

@@ -116,10 +116,9 @@ final class StoreRequest {
         cancelTimer();
         if (inDoubtFor != null) {
             long lease = inDoubtFor.owner.settings.lease();
-            lock.giveBack(id, lock.scheduler().now() + lease);
-            new LateRequest(lock.context, lock.name, id, lease).releaseAgain();
+            lock.giveBack(id, lock.scheduler().now() + lease, new LateRequest(lock.context, lock.name, id, lease));
         } else if (queued) {
-            lock.giveBack(id, lock.scheduler().now() + WITHDRAWAL_LIMIT);
+            lock.giveBack(id, lock.scheduler().now() + WITHDRAWAL_LIMIT, null);
         }
     }
 

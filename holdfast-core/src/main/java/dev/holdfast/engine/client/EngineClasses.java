@@ -50,7 +50,7 @@ final class EngineClasses {
             "memory.store.LockEntry",
             "memory.store.MemoryServer",
             "memory.store.MemoryStore",
-            "spi.Finding$Level",
+            "spi.DiagnosableStore$Finding$Level",
             "spi.Mark",
             "spi.Share",
             "spi.Share$1",

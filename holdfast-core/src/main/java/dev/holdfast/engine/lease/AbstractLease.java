@@ -97,12 +97,15 @@ public abstract class AbstractLease extends Retries.Step implements Lease, Lease
         if (context.store.lacks(DelayedReleaseStore.class)) {
             throw Errors.storeFailure("keep", name(), context.store.missing(DelayedReleaseStore.class));
         }
+        boolean valid = isValid();
         ReleaseDelay delay = new ReleaseDelay(context.scheduler.now() + length);
         synchronized (this) {
             if (released) {
                 throw alreadyReleased();
             }
-            delayRelease(delay);
+            if (valid) {
+                delayRelease(delay);
+            }
         }
         close();
         HoldfastException failure = delay.failure;

@@ -44,14 +44,7 @@ public final class JobRecords {
     }
 
     public static boolean reopen(Acquirer job) {
-        return new MarkChangeCall(job, NO_RUN, mark -> {
-                    Job.LastRun last = describe(job.name(), mark, false);
-                    long before = RunRecord.over(last.tick().toEpochMilli() - 1).mark();
-                    return mark.value() < LEAST_MARK || last.status() == Status.FINISHED
-                            ? Optional.empty()
-                            : Optional.of(new Mark(before, mark.note(), mark.keepMillis()));
-                })
-                .run();
+        return new MarkChangeCall(job, NO_RUN, JobRecords::reopened).run();
     }
 
     public static boolean forget(Acquirer job) {
@@ -74,6 +67,16 @@ public final class JobRecords {
                 .async(new CompletableFuture<>(), changed -> {});
     }
 
+    private static Optional<Mark> reopened(Mark mark) {
+        long tick = RunRecord.of(mark).tick();
+        RunNote note = RunNote.of(mark)
+                .filter(latest -> latest.tick() >= tick)
+                .orElse(RunNote.unknown(tick, RunNote.lastSuccessIn(Optional.of(mark))));
+        return mark.value() < LEAST_MARK || note.status() == Status.FINISHED
+                ? Optional.empty()
+                : Optional.of(new Mark(RunRecord.over(note.tick() - 1).mark(), note.encode(), mark.keepMillis()));
+    }
+
     private static boolean isRunner(Optional<Holder.Entry> holder, RunRecord record) {
         return holder.filter(entry -> (JobStartCall.OWNER_PREFIX + record.tick())
                                 .equals(entry.claimant().ownerId())
@@ -84,8 +87,8 @@ public final class JobRecords {
     private static Job.LastRun describe(String name, Mark mark, boolean runnerHolds) {
         RunRecord record = RunRecord.of(mark);
         Optional<RunNote> latest = RunNote.of(mark);
-        Optional<RunNote> own = latest.filter(note -> note.tick() >= record.tick());
-        long tick = own.map(RunNote::tick).orElse(record.tick());
+        long tick = Math.max(record.tick(), latest.map(RunNote::tick).orElse(0L));
+        Optional<RunNote> own = latest.filter(note -> note.tick() == tick && note.status() != Status.ENDED);
         Status noted = own.map(RunNote::status).orElse(Status.ENDED);
         Status status;
         if (!record.isOver()) {

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
  */
 record RunNote(long tick, Status status, long started, long took, long lastSuccess, Claimant.Origin runner) {
     private static final Pattern SYNTAX = Pattern.compile(
-            "1\\|\\d{1,13}\\|(running|finished|failed)(\\|\\d{1,18}){3}(\\|[^|]*){2}\\|\\d{1,18}(\\|.*)?");
+            "1\\|\\d{1,13}\\|(running|finished|failed|ended)(\\|\\d{1,18}){3}(\\|[^|]*){2}\\|\\d{1,18}(\\|.*)?");
 
     static Optional<RunNote> of(Mark mark) {
         if (!SYNTAX.matcher(mark.note()).matches()) {
@@ -30,6 +30,11 @@ record RunNote(long tick, Status status, long started, long took, long lastSucce
                 Long.parseLong(fields.get(4)),
                 Long.parseLong(fields.get(5)),
                 new Claimant.Origin(fields.get(6), fields.get(7), Long.parseLong(fields.get(8)))));
+    }
+
+    /** Returns one for a run that left none. */
+    static RunNote unknown(long tick, long lastSuccess) {
+        return new RunNote(tick, Status.ENDED, 0, 0, lastSuccess, new Claimant.Origin("", "", 0));
     }
 
     static long lastSuccessIn(Optional<Mark> mark) {

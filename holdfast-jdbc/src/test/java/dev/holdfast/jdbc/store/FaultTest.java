@@ -27,7 +27,7 @@ import dev.holdfast.jdbc.Fence;
 import dev.holdfast.jdbc.HoldfastJdbc;
 import dev.holdfast.jdbc.sql.Sql;
 import dev.holdfast.spi.DiagnosableStore;
-import dev.holdfast.spi.Finding;
+import dev.holdfast.spi.DiagnosableStore.Finding;
 import dev.holdfast.testkit.net.FaultProxy;
 import dev.holdfast.testkit.sql.SqlDatabase;
 import dev.holdfast.testkit.sql.SqlProduct;

@@ -11,7 +11,7 @@ import dev.holdfast.redis.store.protocol.ScriptOperations;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.DelayedReleaseStore;
 import dev.holdfast.spi.DiagnosableStore;
-import dev.holdfast.spi.Finding;
+import dev.holdfast.spi.DiagnosableStore.Finding;
 import dev.holdfast.spi.HistoryStore;
 import dev.holdfast.spi.Mark;
 import dev.holdfast.spi.MarkStore;

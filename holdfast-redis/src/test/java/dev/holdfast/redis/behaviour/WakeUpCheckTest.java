@@ -11,7 +11,7 @@ import dev.holdfast.redis.topology.Acl;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Claimant;
 import dev.holdfast.spi.DiagnosableStore;
-import dev.holdfast.spi.Finding;
+import dev.holdfast.spi.DiagnosableStore.Finding;
 import dev.holdfast.spi.Request;
 import dev.holdfast.spi.Share;
 import dev.holdfast.spi.Store;

@@ -1,9 +1,9 @@
 package dev.holdfast.redis.store;
 
-import static dev.holdfast.spi.Finding.Level.OK;
-import static dev.holdfast.spi.Finding.Level.PROBLEM;
-import static dev.holdfast.spi.Finding.Level.UNKNOWN;
-import static dev.holdfast.spi.Finding.Level.WARNING;
+import static dev.holdfast.spi.DiagnosableStore.Finding.Level.OK;
+import static dev.holdfast.spi.DiagnosableStore.Finding.Level.PROBLEM;
+import static dev.holdfast.spi.DiagnosableStore.Finding.Level.UNKNOWN;
+import static dev.holdfast.spi.DiagnosableStore.Finding.Level.WARNING;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -12,8 +12,8 @@ import dev.holdfast.Holdfast;
 import dev.holdfast.engine.client.Client;
 import dev.holdfast.redis.topology.Acl;
 import dev.holdfast.spi.DiagnosableStore;
-import dev.holdfast.spi.Finding;
-import dev.holdfast.spi.Finding.Level;
+import dev.holdfast.spi.DiagnosableStore.Finding;
+import dev.holdfast.spi.DiagnosableStore.Finding.Level;
 import dev.holdfast.testkit.redis.RedisServer;
 import java.time.Duration;
 import java.util.List;

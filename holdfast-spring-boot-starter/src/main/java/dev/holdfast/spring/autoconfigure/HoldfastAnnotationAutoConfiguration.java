@@ -86,6 +86,12 @@ public final class HoldfastAnnotationAutoConfiguration {
         }
 
         @Bean
+        @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+        static Advisor holdfastOnceCommitAdvisor(AnnotationAdvisors annotations) {
+            return annotations.onceCommitAdvisor();
+        }
+
+        @Bean
         @ConditionalOnClass(name = "reactor.core.publisher.Mono")
         @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
         static Advisor holdfastReactiveCommitAdvisor(AnnotationAdvisors annotations) {

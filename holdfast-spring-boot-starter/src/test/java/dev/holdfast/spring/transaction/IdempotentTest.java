@@ -48,9 +48,6 @@ class IdempotentTest {
     private final String id = UUID.randomUUID().toString();
     private final AtomicInteger runs = new AtomicInteger();
     private final Runnable count = runs::incrementAndGet;
-    private final Runnable fail = () -> {
-        throw new IllegalStateException("declined");
-    };
 
     @AfterEach
     void nothingStaysHeld() {
@@ -84,7 +81,7 @@ class IdempotentTest {
 
     @Test
     void aMethodThatThrowsRollsBackOrLosesItsLeaseIsNotRemembered() {
-        assertThatIllegalStateException().isThrownBy(() -> payments.charge(id, fail));
+        assertThatIllegalStateException().isThrownBy(() -> payments.charge(id, IdempotentTest::decline));
         payments.charge(
                 id, () -> TransactionAspectSupport.currentTransactionStatus().setRollbackOnly());
         assertThatExceptionOfType(LeaseLostException.class)
@@ -109,7 +106,7 @@ class IdempotentTest {
     @Test
     void aRetryInsideTheCallersTransactionRuns() {
         in(Propagation.REQUIRED, true, () -> {
-            assertThatIllegalStateException().isThrownBy(() -> payments.skipping(id, fail));
+            assertThatIllegalStateException().isThrownBy(() -> payments.skipping(id, IdempotentTest::decline));
             payments.skipping(id, count);
             payments.skipping(id, count);
         });
@@ -242,6 +239,10 @@ class IdempotentTest {
         assertThat(refusalOf(NoKey.class)).contains("@Idempotent", "no key");
         assertThat(refusalOf(ShortMemory.class)).contains("remembered", "at least 1 s");
         assertThat(refusalOf(NothingToReturn.class)).contains("A skipped call");
+    }
+
+    private static void decline() {
+        throw new IllegalStateException("declined");
     }
 
     private static String refusalOf(Class<?> bean) {

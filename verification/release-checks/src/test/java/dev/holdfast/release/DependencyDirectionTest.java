@@ -20,8 +20,8 @@ class DependencyDirectionTest {
     private static final String API = "api";
 
     /** Each may use those before it. */
-    private static final List<String> ENGINE =
-            List.of("support", "lease", "acquire", "deadlock", "locks", "recipes", "admin", "client");
+    private static final List<String> ENGINE = List.of(
+            "support", "lease", "acquire", "deadlock", "locks", "recipes", "partitions", "history", "admin", "client");
 
     @Test
     void noPackagesFormACycle() {

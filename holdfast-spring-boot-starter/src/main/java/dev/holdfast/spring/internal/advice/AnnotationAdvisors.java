@@ -9,8 +9,10 @@ import dev.holdfast.spring.internal.plan.JobPlanner;
 import dev.holdfast.spring.internal.plan.LockPlanner;
 import dev.holdfast.spring.internal.plan.OncePlanner;
 import dev.holdfast.spring.internal.plan.PlanCache;
+import dev.holdfast.spring.internal.transaction.OwnTransaction;
 import dev.holdfast.util.Limits;
 import dev.holdfast.util.Text;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -72,14 +74,20 @@ public final class AnnotationAdvisors implements SmartInitializingSingleton {
     /** It ties with the transaction advisor at worst, and then goes inside because it is registered later. */
     public Advisor reactiveCommitAdvisor() {
         return new MethodAdvisor(
-                (method, type) -> ReactiveCall.isReactive(method)
-                        && transactionAdvisor() instanceof PointcutAdvisor transactions
-                        && transactions.getPointcut().getMethodMatcher().matches(method, type),
+                (method, type) -> ReactiveCall.isReactive(method) && isTransactional(method, type),
                 invocation -> ReactiveCall.insideTransaction(
                         invocation,
                         AnnotationIndex.ALL.stream()
                                 .anyMatch(kind ->
                                         kind.has(invocation.getMethod(), PlanInterceptor.targetClass(invocation)))),
+                () -> Ordered.LOWEST_PRECEDENCE);
+    }
+
+    /** It goes inside the transaction in the same way. For a reactive one, the advisor above does its work. */
+    public Advisor onceCommitAdvisor() {
+        return new MethodAdvisor(
+                (method, type) -> AnnotationIndex.KEYS.has(method, type) && isTransactional(method, type),
+                OwnTransaction::note,
                 () -> Ordered.LOWEST_PRECEDENCE);
     }
 
@@ -179,6 +187,11 @@ public final class AnnotationAdvisors implements SmartInitializingSingleton {
                             + " \"memory:\" serves tests). Of several, mark one as @Primary, or give the annotation a client.");
         }
         return client;
+    }
+
+    private boolean isTransactional(Method method, Class<?> type) {
+        return transactionAdvisor() instanceof PointcutAdvisor transactions
+                && transactions.getPointcut().getMethodMatcher().matches(method, type);
     }
 
     private @Nullable Object transactionAdvisor() {

@@ -3,9 +3,7 @@ package dev.holdfast.spring.internal.advice;
 import dev.holdfast.Lease;
 import dev.holdfast.spring.internal.fence.OpenTransaction;
 import dev.holdfast.spring.internal.lease.LeaseScope;
-import java.lang.reflect.Field;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,7 +13,6 @@ import kotlin.coroutines.CoroutineContext;
 import kotlinx.coroutines.Job;
 import kotlinx.coroutines.ThreadContextElement;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.ReflectionUtils;
 
 /**
  * Carries a scope in a Kotlin coroutine's context, and puts it on every thread on which that coroutine runs. That gives the
@@ -27,8 +24,6 @@ import org.springframework.util.ReflectionUtils;
 public final class CoroutineLease extends AbstractCoroutineContextElement
         implements ThreadContextElement<@Nullable LeaseScope> {
     static final CoroutineContext.Key<CoroutineLease> KEY = new CoroutineContext.Key<>() {};
-
-    private static final ThreadLocal<@Nullable LeaseScope> CURRENT = threadsScope();
 
     final LeaseScope scope;
     private final @Nullable CoroutineLease outer;
@@ -72,14 +67,12 @@ public final class CoroutineLease extends AbstractCoroutineContextElement
                 lease.cancelIfAsked(job);
             }
         }
-        LeaseScope before = CURRENT.get();
-        CURRENT.set(scope);
-        return before;
+        return LeaseScope.replace(scope);
     }
 
     @Override
     public void restoreThreadContext(CoroutineContext context, @Nullable LeaseScope before) {
-        CURRENT.set(before);
+        var unused = LeaseScope.replace(before);
     }
 
     /** Cancels the method's own coroutine, even if it has yet to start. The first cause stays. */
@@ -95,14 +88,6 @@ public final class CoroutineLease extends AbstractCoroutineContextElement
         if (job != null) {
             job.cancel(cause);
         }
-    }
-
-    /** A coroutine enters and leaves a thread in two calls, which {@link LeaseScope#run} cannot serve. */
-    @SuppressWarnings("unchecked")
-    private static ThreadLocal<@Nullable LeaseScope> threadsScope() {
-        Field field = Objects.requireNonNull(ReflectionUtils.findField(LeaseScope.class, "CURRENT"));
-        ReflectionUtils.makeAccessible(field);
-        return (ThreadLocal<@Nullable LeaseScope>) Objects.requireNonNull(ReflectionUtils.getField(field, null));
     }
 
     private void note(Job job) {

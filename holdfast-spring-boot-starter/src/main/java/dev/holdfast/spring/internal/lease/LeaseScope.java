@@ -46,17 +46,23 @@ public record LeaseScope(List<SharedLease> own, List<SharedLease> all, List<Leas
 
     /** Makes this the thread's scope while the work runs. */
     public <T extends @Nullable Object, E extends Throwable> T run(Work<T, E> work) throws E {
-        LeaseScope outer = CURRENT.get();
-        CURRENT.set(this);
+        LeaseScope outer = replace(this);
         try {
             return work.run();
         } finally {
-            if (outer == null) {
-                CURRENT.remove();
-            } else {
-                CURRENT.set(outer);
-            }
+            var unused = replace(outer);
         }
+    }
+
+    /** Sets the thread's scope, and returns the one that the caller must put back. */
+    public static @Nullable LeaseScope replace(@Nullable LeaseScope scope) {
+        LeaseScope before = CURRENT.get();
+        if (scope == null) {
+            CURRENT.remove();
+        } else {
+            CURRENT.set(scope);
+        }
+        return before;
     }
 
     /** A method asks for a token by the name in its annotation, whatever a customizer has made of that. */

@@ -6,7 +6,6 @@ import dev.holdfast.LockTimeoutException;
 import dev.holdfast.Once;
 import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.internal.EngineAccess.Start;
-import dev.holdfast.spring.AlreadyDoneException;
 import dev.holdfast.util.Text;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -24,16 +23,26 @@ public final class OnceRequest extends RunRequest implements LeaseRequest {
     private final Lock lock;
     private final Duration memory;
     private final Duration wait;
+    private final Function<String, RuntimeException> alreadyDone;
     private final boolean reactive;
     private final Attempt own;
+
+    private volatile @Nullable RuntimeException duplicate;
 
     /** A retry inside a transaction that has kept this call's lease puts its own here. */
     private volatile Attempt attempt;
 
-    public OnceRequest(Lock lock, Duration memory, Duration wait, Method method, boolean reactive) {
+    public OnceRequest(
+            Lock lock,
+            Duration memory,
+            Duration wait,
+            Function<String, RuntimeException> alreadyDone,
+            Method method,
+            boolean reactive) {
         this.lock = lock;
         this.memory = memory;
         this.wait = wait;
+        this.alreadyDone = alreadyDone;
         this.reactive = reactive;
         own = new Attempt(method);
         attempt = own;
@@ -84,7 +93,7 @@ public final class OnceRequest extends RunRequest implements LeaseRequest {
 
     @Override
     public @Nullable Throwable unlessSkipped(Throwable failure) {
-        return failure instanceof AlreadyDoneException ? null : failure;
+        return failure.equals(duplicate) ? null : failure;
     }
 
     @Override
@@ -118,10 +127,13 @@ public final class OnceRequest extends RunRequest implements LeaseRequest {
 
     @Override
     RuntimeException refusal(Outcome outcome) {
-        return outcome == Outcome.ALREADY_DONE
-                ? new AlreadyDoneException(lock.name())
-                : new LockTimeoutException(
-                        "A call for " + Text.quote(lock.name()) + " is still running", lock.name(), null);
+        if (outcome != Outcome.ALREADY_DONE) {
+            return new LockTimeoutException(
+                    "A call for " + Text.quote(lock.name()) + " is still running", lock.name(), null);
+        }
+        RuntimeException done = alreadyDone.apply(lock.name());
+        duplicate = done;
+        return done;
     }
 
     private Once once() {

@@ -89,6 +89,10 @@ public final class TransactionWatcher implements BeanPostProcessor, PriorityOrde
 
     /** No listener hears of a transaction in which a synchronization throws {@code TransactionException}. */
     private record UnknownEnd(TransactionExecution transaction) implements TransactionSynchronization {
+        @Override
+        public void beforeCompletion() {
+            ThreadTransactions.ending(transaction);
+        }
 
         @Override
         public void afterCompletion(int status) {
@@ -103,6 +107,11 @@ public final class TransactionWatcher implements BeanPostProcessor, PriorityOrde
         @Override
         public void beforeCommit(boolean readOnly) {
             ThreadTransactions.beforeCommit(this);
+        }
+
+        @Override
+        public void beforeCompletion() {
+            ThreadTransactions.ending(this);
         }
 
         @Override
