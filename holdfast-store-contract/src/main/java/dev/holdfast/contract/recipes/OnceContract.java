@@ -125,7 +125,7 @@ public abstract class OnceContract extends ContractBase {
         waiter.cancel(false);
         work.cancel(false);
 
-        assertThat(failureOf(run)).isInstanceOf(CancellationException.class);
+        eventually(() -> assertThat(run).isCancelled());
         assertPromptlyFreeFor(b);
         assertThat(runs).hasValue(0);
         assertThat(b.getOnce(name).run(task)).isEqualTo(RAN);

@@ -7,11 +7,11 @@ import java.util.List;
 final class RedisKeys {
     private RedisKeys() {}
 
-    /** Token counters stay for good, and a job's mark and its note until they expire. */
+    /** Token counters stay for good, and the history, a job's mark and its note until they expire. */
     static List<String> residue(RedisServer master) {
         return master.keys().stream()
                 .filter(key -> !key.startsWith("holdfast:token"))
-                .filter(key -> !key.matches("holdfast:(mark|note):.*") || master.integer("PTTL", key) == -1)
+                .filter(key -> !key.matches("holdfast:(history|(mark|note):.*)") || master.integer("PTTL", key) == -1)
                 .map(key -> "key " + key)
                 .toList();
     }
