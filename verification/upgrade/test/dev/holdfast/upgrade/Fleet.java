@@ -20,6 +20,10 @@ final class Fleet implements AutoCloseable {
         this.options = options;
     }
 
+    boolean keepsHistory() {
+        return options.contains("history=");
+    }
+
     Instance startOld() throws InterruptedException {
         return start(release, uri);
     }

@@ -1,6 +1,7 @@
 package dev.holdfast.upgrade;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.holdfast.testkit.process.ChildJvm;
 import java.time.Duration;
@@ -40,6 +41,13 @@ final class Instance implements AutoCloseable {
 
     void expect(String command, String answer) throws InterruptedException {
         assertThat(ask(command)).as("%s: %s", name, command).isEqualTo(answer);
+    }
+
+    /** Asks for a lock, and returns once its holder sees this instance in the queue. */
+    Answer queueBehind(Instance holder, String lock) {
+        Answer grant = send("acquire " + lock);
+        await().atMost(WAIT_LIMIT).until(() -> holder.ask("waiters " + lock).equals("1"));
+        return grant;
     }
 
     @Override

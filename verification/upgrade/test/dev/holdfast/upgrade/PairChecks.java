@@ -25,10 +25,10 @@ final class PairChecks {
         second.expect("try " + name, "busy");
         second.expect("holder " + name, first.name);
         second.expect("list " + name, "[" + name + "]");
-        Instance.Answer waiting = queue(second, name);
+        Instance.Answer waiting = second.queueBehind(first, name);
         first.expect("release " + name, "done");
         long during = waiting.token();
-        Instance.Answer back = queue(first, name);
+        Instance.Answer back = first.queueBehind(second, name);
 
         await().during(Client.LEASE_TIME.plusMillis(500))
                 .atMost(Instance.WAIT_LIMIT)
@@ -89,7 +89,7 @@ final class PairChecks {
         long before = first.send("acquire " + name).token();
         first.send("slow-job " + job + " " + tick);
         first.jvm.awaitLine("running ");
-        Instance.Answer waiting = queue(second, name);
+        Instance.Answer waiting = second.queueBehind(first, name);
 
         first.jvm.kill();
 
@@ -99,15 +99,6 @@ final class PairChecks {
                 .until(() -> second.ask("holder " + job).equals("nobody"));
         second.expect("job " + job + " " + tick, "ALREADY_DONE");
         second.expect("job " + job + " " + ++tick, "RAN");
-    }
-
-    /** Returns once the instance that does not wait sees the other in the queue. */
-    private Instance.Answer queue(Instance waiter, String name) {
-        Instance.Answer grant = waiter.send("acquire " + name);
-        Instance holder = waiter == first ? second : first;
-        await().atMost(Instance.WAIT_LIMIT)
-                .until(() -> holder.ask("waiters " + name).equals("1"));
-        return grant;
     }
 
     private String nameFor(String purpose) {

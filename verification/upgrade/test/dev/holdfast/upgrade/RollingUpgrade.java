@@ -7,7 +7,7 @@ import java.util.concurrent.Callable;
 
 /** Runs every check on Redis and on ZooKeeper, with and without the new options, and exits with 1 if one fails. */
 public final class RollingUpgrade {
-    private static final List<String> REDIS_OPTIONS = List.of("", "handoff=direct&release=background");
+    private static final List<String> REDIS_OPTIONS = List.of("", "handoff=direct&release=background&history=1h");
     private static final List<String> ZOOKEEPER_OPTIONS = List.of("", "release=background");
 
     private final Instance.Version release;
@@ -16,7 +16,7 @@ public final class RollingUpgrade {
 
     private RollingUpgrade(String oldClassPath, String newClassPath) {
         release = new Instance.Version("old", oldClassPath, Client.class);
-        present = new Instance.Version("new", newClassPath, Client.class);
+        present = new Instance.Version("new", newClassPath, NewClient.class);
     }
 
     /** The arguments are the class paths of the old clients and of the new ones. */
@@ -70,6 +70,15 @@ public final class RollingUpgrade {
         check(fleet, "a lease that is handed over is renewed", pairs, PairChecks::renewalAndHandOff);
         check(fleet, "a revoked holder is told why", pairs, PairChecks::revocation);
         check(fleet, "a job runs once, whether it succeeds, fails or races", pairs, PairChecks::jobs);
+
+        FeatureChecks features = new FeatureChecks(fleet, old, upgraded);
+        if (fleet.keepsHistory()) {
+            check(fleet, "the history is kept, and does not show as locks", features::history);
+        }
+        check(fleet, "a name that closeAfter keeps is respected, also after its client has gone", features::closeAfter);
+        check(fleet, "a job that is reopened or forgotten runs on an old client", features::jobRecords);
+
+        // Last, because it kills both instances.
         check(
                 fleet,
                 "a killed holder is succeeded, and its tick is not run again",
