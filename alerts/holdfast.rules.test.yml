@@ -175,7 +175,7 @@ tests:
           - exp_labels: {severity: critical, job: shop, name: sales-report}
             exp_annotations:
               summary: 'Job sales-report of shop has not succeeded for 10m 0s'
-              description: Its runs fail, or no instance starts it. Look in the instances' logs.
+              description: Run 'holdfast jobs' to see whether its runs fail, or no instance starts it.
 
   - name: a job that no instance calls any more is missed
     interval: 1m

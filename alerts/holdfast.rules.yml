@@ -67,4 +67,4 @@ groups:
           severity: critical
         annotations:
           summary: 'Job {{ $labels.name }} of {{ $labels.job }} has not succeeded for {{ $value | humanizeDuration }}'
-          description: Its runs fail, or no instance starts it. Look in the instances' logs.
+          description: Run 'holdfast jobs' to see whether its runs fail, or no instance starts it.

@@ -33,10 +33,18 @@ final class FeatureChecks {
         keeper.expect("close -", "done");
         keeper.close();
 
-        assertThat(waiting.token()).isGreaterThan(before);
+        // On ZooKeeper only a new client removes a kept name whose time is up, as it looks at that name.
+        await().atMost(Instance.WAIT_LIMIT)
+                .until(() -> upgraded.ask("holder kept").equals(old.name));
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThanOrEqualTo(KEPT);
-        old.expect("try kept-alone", "busy");
+        assertThat(waiting.token()).isGreaterThan(before);
         old.expect("release kept", "done");
+        old.expect("try kept-alone", "busy");
+
+        // That is how an operator frees it after a roll-back, when no new client is left.
+        old.expect("revoke kept-alone rolled-back", "true");
+        old.send("acquire kept-alone").token();
+        old.expect("release kept-alone", "done");
         return "";
     }
 
@@ -48,7 +56,6 @@ final class FeatureChecks {
         upgraded.expect("reopen report", "true");
         old.expect("job report " + tick, "RAN");
         upgraded.expect("job report " + tick, "ALREADY_DONE");
-        upgraded.expect("job-status report", "ENDED");
 
         // What the new instance has noted about its own run must not be taken for the old one's.
         upgraded.expect("job report " + ++tick, "RAN");

@@ -63,6 +63,7 @@ class EveryIT {
         machines.get(2).result().quiet(0);
 
         shell.run(daily + " -- sh -c 'echo late >> runner'").failed(0, "\"x\"", "has had its run");
+        assertThat(holdfast.admin().jobs("x", 1).get(0).status()).isEqualTo(Job.Status.FINISHED);
         assertThat(shell.awaitFile("runner")).isEqualTo(Long.toString(runner));
     }
 
@@ -88,6 +89,7 @@ class EveryIT {
         shell.run(daily + " -- sh -c 'exit 3'").quiet(3);
 
         assertThat(holdfast.getMutex("x").holder()).isEmpty();
+        assertThat(holdfast.admin().jobs("x", 1).get(0).status()).isEqualTo(Job.Status.FAILED);
         shell.run(daily + " -- false").failed(0, "has had its run");
     }
 
