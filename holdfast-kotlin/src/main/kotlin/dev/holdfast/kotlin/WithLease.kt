@@ -82,12 +82,4 @@ public suspend fun Once.withLease(wait: JavaDuration, block: suspend CoroutineSc
     runTask(block) { task -> runAsync(wait, task) }
 
 /** A task has no endless wait, so the longest one stands for it. */
-private fun Duration.toTaskWait(): JavaDuration = (
-    if (this ==
-        Duration.INFINITE
-    ) {
-        36_500.days
-    } else {
-        this
-    }
-    ).toJavaDuration()
+private fun Duration.toTaskWait(): JavaDuration = minOf(this, 36_500.days).toJavaDuration()
