@@ -4,6 +4,7 @@ import dev.holdfast.Admin;
 import dev.holdfast.ConfigurationException;
 import dev.holdfast.Contention;
 import dev.holdfast.LockState;
+import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.cli.view.HistoryJson;
 import dev.holdfast.cli.view.HistoryTables;
 import dev.holdfast.cli.view.Json;
@@ -20,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The longest holds and the longest queues of one pass over the store, and the most waiting in its history. */
 final class LockRanking {
@@ -35,6 +37,7 @@ final class LockRanking {
     private List<Contention> contended = List.of();
     private List<LockState> holds = List.of();
     private List<LockState> queues = List.of();
+    private @Nullable String historyError;
     private long locks;
     private long waiters;
 
@@ -53,6 +56,8 @@ final class LockRanking {
             ranking.contended = admin.contention(pattern, period, Math.min(size, MOST_CONTENDED));
         } catch (ConfigurationException noHistory) {
             // The store keeps none, or this user may not read it. The present is still worth showing.
+        } catch (StoreUnavailableException e) {
+            ranking.historyError = String.valueOf(e.getMessage());
         }
         return ranking;
     }
@@ -65,6 +70,12 @@ final class LockRanking {
         if (!contended.isEmpty()) {
             lines.addAll(List.of("", "Most waiting in the last " + TerminalText.time(period)));
             HistoryTables.contention(contended).print(lines::add);
+        }
+        if (historyError != null) {
+            lines.addAll(List.of(
+                    "",
+                    "The history could not be read, so the most waiting is left out.",
+                    TerminalText.line(historyError)));
         }
         return lines;
     }
@@ -80,7 +91,8 @@ final class LockRanking {
                         "mostWaiting",
                         contended.isEmpty()
                                 ? null
-                                : contended.stream().map(HistoryJson::of).toList());
+                                : contended.stream().map(HistoryJson::of).toList())
+                .put("historyError", historyError);
     }
 
     private void add(List<LockState> page) {

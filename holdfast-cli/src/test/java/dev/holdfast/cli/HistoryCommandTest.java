@@ -5,11 +5,14 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.holdfast.Admin;
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
+import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.cli.view.Moment;
 import dev.holdfast.testkit.process.ChildJvm;
 import dev.holdfast.testkit.redis.RedisServer;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -152,6 +155,39 @@ public class HistoryCommandTest {
         JsonNode worst = cli("top", "--json").json().at("/mostWaiting/0");
         assertThat(worst.get("notGranted").intValue()).isOne();
         assertThat(worst.get("totalWaitMillis").longValue()).isGreaterThanOrEqualTo(500);
+    }
+
+    @Test
+    void topShowsThePresentAndSaysSoWhenOnlyTheHistoryCannotBeRead() throws Exception {
+        try (Holdfast client = recording("shop");
+                Lease lease = client.getMutex(NAME).acquire()) {
+            Admin admin = (Admin) Proxy.newProxyInstance(
+                    getClass().getClassLoader(), new Class<?>[] {Admin.class}, (proxy, method, arguments) -> {
+                        if (method.getName().equals("contention")) {
+                            throw new StoreUnavailableException("no connection\033[2J");
+                        }
+                        return method.invoke(client.admin(), arguments);
+                    });
+
+            LockRanking ranking = LockRanking.of(admin, "*", ofSeconds(60), 10);
+
+            assertThat(String.join("\n", ranking.lines(Instant.now())))
+                    .contains(lease.name(), "The history could not be read", "no connection")
+                    .doesNotContain("\033");
+            assertThat(ranking.json(Instant.now()).toString()).contains("\"historyError\":\"no connection");
+        }
+    }
+
+    @Test
+    void aNameThatIsKeptAfterItsReleaseSaysUntilWhen() throws Exception {
+        try (Holdfast client = recording("shop")) {
+            client.getMutex(NAME).acquire().closeAfter(ofSeconds(600));
+        }
+
+        assertThat(cli("history", NAME, "--at", Instant.now().plusSeconds(60).toString())
+                        .quiet(0)
+                        .out())
+                .contains("released: kept until 2");
     }
 
     @ParameterizedTest

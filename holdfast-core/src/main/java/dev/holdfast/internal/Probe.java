@@ -7,8 +7,16 @@ import org.jspecify.annotations.Nullable;
 /** Watches one client's acquisitions, for meters and traces. No method may throw. */
 public interface Probe {
 
-    /** Called on the caller's thread, for each call that is not a re-entry. */
+    /** Called for each call that is not a re-entry, on the caller's thread or on one that may run users' code. */
     Watch waitStarted(String name, LockMode mode);
+
+    /** The same, with the name of the caller's thread, on which the steps of a job or a multi-lock do not run. */
+    default Watch waitStarted(String name, LockMode mode, String thread) {
+        return waitStarted(name, mode);
+    }
+
+    /** This client has removed a grant by its owner id, whose holder may be gone. It must not block. */
+    default void releasedByOwnerId(String name, long token) {}
 
     /** Called on a thread that may run users' code, with a job's last success in milliseconds since 1970, or zero. */
     default void jobSeen(String name, long lastSuccess) {}

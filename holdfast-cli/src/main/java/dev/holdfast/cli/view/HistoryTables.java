@@ -53,7 +53,8 @@ public final class HistoryTables {
                         ? "No call of that name was recorded in that period."
                         : "Times are by the store's clock, in the zone " + zone.getId() + ".");
         if (history.hasMore()) {
-            notes.add("Earlier calls are left out. Raise --limit, or narrow the period with --at.");
+            notes.add("Earlier calls are left out. Raise --limit, or"
+                    + " narrow the period with --at, which leaves out refusals first.");
         }
         // Whoever asks for all that is kept expects the old records to be gone.
         history.keptSince()
@@ -102,7 +103,11 @@ public final class HistoryTables {
     private static String end(Hold hold) {
         return switch (hold.state()) {
             case HELD -> "still held";
-            case RELEASED -> "released";
+            case RELEASED ->
+                "released"
+                        + hold.explanation()
+                                .map(kept -> ": " + TerminalText.line(kept))
+                                .orElse("");
             case LOST ->
                 "lost"
                         + hold.lossReason()

@@ -77,7 +77,7 @@ public final class Waiter extends Retries.Step implements ForkJoinPool.ManagedBl
         Probe probe = locks.context.probe;
         Probe.Watch watch = probe == null
                 ? Probe.Watch.NONE
-                : probe.waitStarted(name, settings.share().mode());
+                : probe.waitStarted(name, settings.share().mode(), claimant.thread());
         owner = new LeaseOwner(claimant, settings, kind, watch);
     }
 

@@ -38,7 +38,8 @@ final class BatchSender {
     /** For how long the clocks are trusted not to drift apart, and how often an idle client has the store sweep. */
     private static final long OPEN_FOR = 60_000 * Scheduler.MILLI;
 
-    private record Batch(long serial, String text, long time, long dropped, CompletableFuture<Void> tried) {}
+    private record Batch(
+            long serial, String text, int records, long time, long dropped, CompletableFuture<Void> tried) {}
 
     private record Answer(long at, long storeTime, long cutAt) {}
 
@@ -78,7 +79,7 @@ final class BatchSender {
             dropped(records);
             return;
         }
-        queue.add(new Batch(++serial, text, time, dropped, new CompletableFuture<>()));
+        queue.add(new Batch(++serial, text, records, time, dropped, new CompletableFuture<>()));
         queuedChars += text.length() + OVERHEAD;
         dropped = 0;
     }
@@ -93,6 +94,19 @@ final class BatchSender {
 
     boolean hasDropsToReport() {
         return dropped > 0 && queue.isEmpty();
+    }
+
+    /** Tells whether more than a full batch waits for the store. */
+    boolean isBehind() {
+        return queuedChars > HistoryWriter.BATCH_CHARS;
+    }
+
+    /** Returns how many records the store has neither confirmed nor been told are dropped. */
+    long unsent() {
+        return dropped
+                + queue.stream()
+                        .mapToLong(batch -> batch.records + batch.dropped)
+                        .sum();
     }
 
     /** Returns the time of the last batch that was dropped, once the store has caught up again. */
@@ -112,7 +126,7 @@ final class BatchSender {
         if (last == null) {
             done.complete(null);
         } else {
-            queue.add(new Batch(last.serial, last.text, last.time, last.dropped, done));
+            queue.add(new Batch(last.serial, last.text, last.records, last.time, last.dropped, done));
             var unused = done.thenRun(() -> last.tried.complete(null));
         }
     }

@@ -41,8 +41,12 @@ final class HistoryFormat {
      */
     record Line(HoldRecord hold, boolean replaces, long leaseMicros) {}
 
-    /** The removal of a grant whose holder did not answer, as told by the client that removed it. */
-    record Removal(HoldRecord.Key lease, long time, String reason) {}
+    /**
+     * The removal of a grant whose holder may never report it, as told by the client that removed it.
+     *
+     * @param spareTokens how many tokens after {@code token} the grant may have been handed on with
+     */
+    record Removal(String name, long token, int spareTokens, long time, String reason) {}
 
     record Batch(Header header, List<Line> lines, List<Removal> removals) {}
 
@@ -75,14 +79,17 @@ final class HistoryFormat {
             out.append(leaseMicros);
         } else if (hold.state() == Hold.State.LOST) {
             out.append(hold.reason());
+        } else if (hold.kept() > 0) {
+            out.append(hold.kept());
         } else {
             out.append(Fields.escape(hold.detail()));
         }
         out.append('\n');
     }
 
-    static String removalLine(HoldRecord.Key lease, String reason) {
-        return Fields.join(List.of("x", lease.name(), Long.toString(lease.token()), reason)) + "\n";
+    static String removalLine(Removal removal, long batchTime) {
+        return Fields.join(List.of("x", removal.name(), Long.toString(removal.token()), removal.reason())) + "|"
+                + removal.spareTokens() + "|" + (removal.time() - batchTime) + "\n";
     }
 
     /** Reads the batches of a page, in their order, with the records of some names. It skips what it cannot read. */
@@ -131,8 +138,10 @@ final class HistoryFormat {
         String kind = fields.get(0);
         long time = batch.header().time();
         if (kind.equals("x")) {
-            HoldRecord.Key lease = new HoldRecord.Key(fields.get(1), Long.parseLong(fields.get(2)));
-            batch.removals().add(new Removal(lease, time, fields.get(3)));
+            int spare = fields.size() > 4 ? Integer.parseInt(fields.get(4)) : 0;
+            long removed = time + (fields.size() > 5 ? Long.parseLong(fields.get(5)) : 0);
+            batch.removals()
+                    .add(new Removal(fields.get(1), Long.parseLong(fields.get(2)), spare, removed, fields.get(3)));
         } else if (origin != null) {
             Hold.State state = stateOf(kind.charAt(0));
             long start = time + Long.parseLong(fields.get(4));
@@ -147,7 +156,8 @@ final class HistoryFormat {
                     start + Long.parseLong(fields.get(6)),
                     state,
                     reasonOf(state, last),
-                    state == Hold.State.REVOKED || state == Hold.State.NOT_GRANTED ? last : "");
+                    state == Hold.State.REVOKED || state == Hold.State.NOT_GRANTED ? last : "",
+                    state == Hold.State.RELEASED && !last.isEmpty() ? Long.parseLong(last) : 0);
             batch.lines().add(new Line(hold, kind.endsWith("+"), state == Hold.State.HELD ? Long.parseLong(last) : 0));
         }
     }

@@ -27,14 +27,15 @@ final class HistoryWriter {
 
     static final int BATCH_CHARS = 60_000;
 
-    /** So that very many leases cannot fill the history with repeats of themselves. */
-    private static final int REPEATS_A_TICK = 100;
+    /** How far one tick's repeats may overdraw their budget. */
+    private static final int REPEAT_CHARS_A_TICK = 16_000;
 
-    private static final long MIN_REPEAT = 5000 * Scheduler.MILLI;
+    static final long MIN_REPEAT = 5000 * Scheduler.MILLI;
 
     private final ClientContext context;
     private final HistorySettings settings;
     private final BatchSender sender;
+    private final RepeatBudget repeats;
 
     /** Leases that have not been written, and were young at this tick or at the one before. */
     private List<WatchedCall> young = new ArrayList<>();
@@ -46,6 +47,7 @@ final class HistoryWriter {
 
     private final StringBuilder batch = new StringBuilder();
     private int records;
+    private long charsWritten;
     private long batchTime;
     private long sealBy;
     private long lastSealed;
@@ -54,6 +56,7 @@ final class HistoryWriter {
         this.context = context;
         this.settings = settings;
         sender = new BatchSender(context, settings, clock, wake);
+        repeats = new RepeatBudget(settings, context.scheduler.now());
     }
 
     void add(WatchedCall call, HoldRecord hold) {
@@ -62,6 +65,14 @@ final class HistoryWriter {
         } else {
             write(call, hold);
         }
+    }
+
+    /** Adds a removal, whose time is by the client's clock. */
+    void add(HistoryFormat.Removal removal) {
+        begin();
+        batch.append(HistoryFormat.removalLine(removal, batchTime / 1000));
+        // Until it is there, a reader takes the lease for one whose end was never reported.
+        added(true);
     }
 
     /** Ends a round of {@link #add}. With a {@code flush}, it holds nothing back, and completes that once all is sent. */
@@ -98,16 +109,26 @@ final class HistoryWriter {
         return records > 0 || !older.isEmpty();
     }
 
+    /** Returns how many records the store has not confirmed. */
+    long unsent() {
+        return records + sender.unsent();
+    }
+
     private void repeatOpen(long now) {
+        if (!repeats.hasRoom(now, sender.spanKept()) || sender.isBehind()) {
+            return;
+        }
         long age = Math.max(MIN_REPEAT, Math.min(settings.keepMillis() * Scheduler.MILLI, sender.spanKept()) / 2);
-        for (int i = 0; i < REPEATS_A_TICK && !open.isEmpty(); i++) {
+        long before = charsWritten;
+        for (int left = open.size(); left > 0 && charsWritten - before < REPEAT_CHARS_A_TICK; left--) {
             WatchedCall oldest = open.iterator().next();
             if (now - oldest.writtenAt < age && oldest.writtenAt > sender.lostUntil()) {
-                return;
+                break;
             }
             open.remove(oldest);
             writeIfHeld(oldest, now);
         }
+        repeats.spend(charsWritten - before);
     }
 
     /** One that has ended comes through the inbox again. */
@@ -120,31 +141,40 @@ final class HistoryWriter {
         }
     }
 
-    private void write(WatchedCall call, HoldRecord hold) {
+    private void begin() {
         if (records == 0) {
             batchTime = context.scheduler.now();
             sealBy = System.nanoTime() + LINGER;
             batch.setLength(0);
             HistoryFormat.writeOrigin(batch, context.origin);
         }
+    }
+
+    private void write(WatchedCall call, HoldRecord hold) {
+        begin();
         boolean held = hold.state() == Hold.State.HELD;
         boolean replaces = call.writtenAt >= 0;
         int whole = batch.length();
         try {
             HistoryFormat.write(batch, hold, batchTime / 1000, replaces, held ? call.leaseNanos(batchTime) / 1000 : 0);
+            charsWritten += batch.length() - whole;
             whole = batch.length();
         } finally {
             batch.setLength(whole);
         }
-        records++;
         call.writtenAt = batchTime;
         if (held) {
             open.add(call);
         } else if (replaces) {
             open.remove(call);
         }
-        if (held || replaces) {
-            // A reader would take the lease for one that never was, or for one whose holder died.
+        // A reader would take the lease for one that never was, or for one whose holder died.
+        added(held || replaces);
+    }
+
+    private void added(boolean urgent) {
+        records++;
+        if (urgent) {
             sealBy = System.nanoTime();
         }
         if (batch.length() >= BATCH_CHARS) {

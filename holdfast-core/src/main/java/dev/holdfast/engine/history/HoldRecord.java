@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param start when the wait ended
  * @param end when the lease ended, or while it is held, when that was last known
  * @param detail the explanation, or empty
+ * @param kept for how long after its end a released lease left the name taken
  */
 record HoldRecord(
         String name,
@@ -31,7 +32,8 @@ record HoldRecord(
         long end,
         State state,
         LeaseLoss.@Nullable Reason reason,
-        String detail)
+        String detail,
+        long kept)
         implements Hold {
 
     static Instant instant(long micros) {
@@ -46,12 +48,27 @@ record HoldRecord(
 
     HoldRecord endedAs(State how, long when, LeaseLoss.@Nullable Reason why, String explanation) {
         return new HoldRecord(
-                name, share, tokenOrZero, caller, waitedMicros, start, Math.max(start, when), how, why, explanation);
+                name, share, tokenOrZero, caller, waitedMicros, start, Math.max(start, when), how, why, explanation, 0);
+    }
+
+    HoldRecord keptFor(long micros) {
+        return new HoldRecord(
+                name, share, tokenOrZero, caller, waitedMicros, start, end, state, reason, detail, micros);
     }
 
     HoldRecord later(long micros) {
         return new HoldRecord(
-                name, share, tokenOrZero, caller, waitedMicros, start + micros, end + micros, state, reason, detail);
+                name,
+                share,
+                tokenOrZero,
+                caller,
+                waitedMicros,
+                start + micros,
+                end + micros,
+                state,
+                reason,
+                detail,
+                kept);
     }
 
     Key key() {
@@ -120,13 +137,16 @@ record HoldRecord(
 
     @Override
     public Optional<String> explanation() {
+        if (kept > 0) {
+            return Optional.of("kept until " + instant(end + kept));
+        }
         return detail.isEmpty() ? Optional.empty() : Optional.of(detail);
     }
 
     @Override
     public String toString() {
         return "Lock " + Text.quote(name) + " " + state + (state == State.LOST ? " [" + reason + "]" : "")
-                + (detail.isEmpty() ? "" : " " + Text.quote(detail)) + ": client " + Text.quote(clientName())
+                + explanation().map(text -> " " + Text.quote(text)).orElse("") + ": client " + Text.quote(clientName())
                 + " (host " + Text.quote(host()) + ", pid " + pid() + ", thread " + Text.quote(thread()) + "), waited "
                 + Text.of(waited())
                 + granted()

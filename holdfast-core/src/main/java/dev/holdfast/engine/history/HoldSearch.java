@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.History;
 import dev.holdfast.Hold;
-import dev.holdfast.LeaseLoss;
 import dev.holdfast.LockMode;
 import dev.holdfast.engine.support.ClientContext;
 import dev.holdfast.engine.support.Polling;
@@ -61,15 +60,18 @@ final class HoldSearch {
     private final long to;
     private final int limit;
 
+    /** The order in which the limit leaves calls out. */
+    private final Comparator<HoldRecord> byWorth;
+
     /** Each keeps one more than the limit, which shows that there are more. */
-    private final Queue<HoldRecord> found = new PriorityQueue<>(BY_START);
+    private final Queue<HoldRecord> found;
 
     private final Queue<Open> open = new PriorityQueue<>(Comparator.comparing(Open::hold, BY_START));
 
     /** The leases that have been met, and have earlier records. */
     private final Set<HoldRecord.Key> met = new HashSet<>();
 
-    private final Map<HoldRecord.Key, HistoryFormat.Removal> removals = new HashMap<>();
+    private final Removals removals = new Removals();
     private long dropped;
     private boolean openLeftOut;
 
@@ -79,20 +81,26 @@ final class HoldSearch {
         this.from = from;
         this.to = to;
         this.limit = limit;
+        byWorth = Comparator.comparing((HoldRecord hold) -> !goesFirst(hold)).thenComparing(BY_START);
+        found = new PriorityQueue<>(byWorth);
     }
 
     History run(Predicate<String> names) {
         // A lease that began before the period may have no record in it, so only the limit ends the scan early.
-        scan.run(names, () -> found.size() > limit ? found.element().start() : 0, this::visit);
+        scan.run(
+                names,
+                () -> found.size() > limit && !goesFirst(found.element())
+                        ? found.element().start()
+                        : 0,
+                this::visit);
         List<HoldRecord> all = new ArrayList<>(found);
         all.addAll(settleOpen());
-        List<HoldRecord> holds = all.stream()
-                .map(this::withRemoval)
+        List<HoldRecord> holds = removals.applyTo(all).stream()
                 .filter(this::isInPeriod)
-                .sorted(BY_START)
+                .sorted(byWorth.reversed())
                 .toList();
         return new Result(
-                List.copyOf(holds.subList(Math.max(0, holds.size() - limit), holds.size())),
+                List.copyOf(holds.stream().limit(limit).sorted(BY_START).toList()),
                 holds.size() > limit || openLeftOut,
                 HoldRecord.instant(scan.now()),
                 scan.keptSince(),
@@ -102,7 +110,7 @@ final class HoldSearch {
 
     private void visit(HistoryFormat.Batch batch) {
         dropped += batch.header().time() >= from ? batch.header().dropped() : 0;
-        batch.removals().forEach(removal -> removals.put(removal.lease(), removal));
+        batch.removals().forEach(removals::add);
         for (HistoryFormat.Line line : batch.lines()) {
             HoldRecord hold = line.hold();
             if (line.replaces() ? !met.add(hold.key()) : met.contains(hold.key())) {
@@ -123,16 +131,12 @@ final class HoldSearch {
     }
 
     private boolean isInPeriod(HoldRecord hold) {
-        return hold.start() - hold.waitedMicros() <= to && hold.end() >= from;
+        return hold.start() - hold.waitedMicros() <= to && hold.end() + hold.kept() >= from;
     }
 
-    /** A holder that was frozen or dead never heard of its revocation, and reports a loss at most. */
-    private HoldRecord withRemoval(HoldRecord hold) {
-        HistoryFormat.Removal removal = removals.get(hold.key());
-        if (removal == null || hold.state() == Hold.State.RELEASED || hold.state() == Hold.State.REVOKED) {
-            return hold;
-        }
-        return hold.endedAs(Hold.State.REVOKED, removal.time(), LeaseLoss.Reason.REVOKED, removal.reason());
+    /** Whoever asks about a past time wants its holder, which the refusals of those who poll must not crowd out. */
+    private boolean goesFirst(HoldRecord hold) {
+        return hold.state() == Hold.State.NOT_GRANTED && to < HoldRecord.micros(Instant.MAX);
     }
 
     private List<HoldRecord> settleOpen() {
@@ -176,7 +180,7 @@ final class HoldSearch {
         }
         long earliest = gone.stream().mapToLong(lease -> lease.hold.end()).min().orElseThrow();
         again.run(byName::containsKey, () -> earliest, batch -> {
-            batch.removals().forEach(removal -> removals.put(removal.lease(), removal));
+            batch.removals().forEach(removals::add);
             for (HistoryFormat.Line line : batch.lines()) {
                 requireNonNull(byName.get(line.hold().name())).replaceAll((token, hold) -> given(hold, line.hold()));
             }

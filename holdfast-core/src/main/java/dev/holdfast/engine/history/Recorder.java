@@ -11,6 +11,8 @@ import dev.holdfast.util.Threads;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,6 +31,8 @@ public final class Recorder implements Probe, AutoCloseable {
 
     private final ClientContext context;
     private final CallInbox inbox = new CallInbox();
+    private final Queue<HistoryFormat.Removal> removals = new LinkedBlockingQueue<>(CallInbox.CAPACITY);
+    private final AtomicLong removalsDropped = new AtomicLong();
     private final ClockOffset clock;
     private final Listeners listeners = new Listeners();
     private final @Nullable HistoryWriter writer;
@@ -59,7 +63,28 @@ public final class Recorder implements Probe, AutoCloseable {
 
     @Override
     public Watch waitStarted(String name, LockMode mode) {
-        return new WatchedCall(this, name, mode, context.scheduler.now());
+        return waitStarted(name, mode, ClientContext.threadName());
+    }
+
+    @Override
+    public Watch waitStarted(String name, LockMode mode, String caller) {
+        return new WatchedCall(this, name, mode, caller, context.scheduler.now());
+    }
+
+    @Override
+    public void releasedByOwnerId(String name, long token) {
+        if (writer == null) {
+            return;
+        }
+        try {
+            // A lease with an owner id is never handed on, so its grant has no spare tokens.
+            if (!removals.offer(new HistoryFormat.Removal(name, token, 0, context.scheduler.now() / 1000, ""))) {
+                removalsDropped.incrementAndGet();
+            }
+            wakeIfIdle();
+        } catch (VirtualMachineError noRoom) {
+            // A record is not worth failing a release for.
+        }
     }
 
     /** Sends what has happened so far, and waits briefly for the store to take it. */
@@ -85,12 +110,16 @@ public final class Recorder implements Probe, AutoCloseable {
     void changed(WatchedCall call) {
         try {
             inbox.add(call);
-            if (idle) {
-                idle = false;
-                wake();
-            }
+            wakeIfIdle();
         } catch (VirtualMachineError noStack) {
             // A record is not worth failing a lock for.
+        }
+    }
+
+    private void wakeIfIdle() {
+        if (idle) {
+            idle = false;
+            wake();
         }
     }
 
@@ -114,13 +143,17 @@ public final class Recorder implements Probe, AutoCloseable {
                 failure = e;
             }
         }
+        long unsent = writer == null ? 0 : writer.unsent();
+        if (unsent > 0) {
+            log.warn("Closing with {} record(s) that the store has not confirmed. The history may lack them.", unsent);
+        }
     }
 
     private void step() {
         CompletableFuture<Void> flush = flushes.poll();
         boolean busy = true;
         if (flush != null || System.nanoTime() - nextTick >= 0) {
-            busy = !inbox.isEmpty();
+            busy = hasNews();
             nextTick = System.nanoTime() + TICK;
             tick(flush);
         }
@@ -136,12 +169,16 @@ public final class Recorder implements Probe, AutoCloseable {
             return;
         }
         idle = true;
-        if (inbox.isEmpty()) {
+        if (!hasNews()) {
             LockSupport.parkNanos(this, IDLE_TICK);
         }
         idle = false;
         // The first lease after a quiet time is written as soon as it is old enough, in case its process dies.
-        nextTick = System.nanoTime() + (inbox.isEmpty() ? 0 : HistoryWriter.SHORT_HOLD);
+        nextTick = System.nanoTime() + (hasNews() ? HistoryWriter.SHORT_HOLD : 0);
+    }
+
+    private boolean hasNews() {
+        return !inbox.isEmpty() || !removals.isEmpty();
     }
 
     private void tick(@Nullable CompletableFuture<Void> flush) {
@@ -151,7 +188,10 @@ public final class Recorder implements Probe, AutoCloseable {
         long dropped = inbox.takeDropped();
         listeners.dropped(dropped);
         if (writer != null) {
-            writer.tick(dropped, flush);
+            for (int left = removals.size(); left > 0; left--) {
+                writer.add(removals.remove());
+            }
+            writer.tick(dropped + removalsDropped.getAndSet(0), flush);
         } else if (flush != null) {
             flush.complete(null);
         }

@@ -7,7 +7,7 @@ import dev.holdfast.LeaseLoss;
 import dev.holdfast.LockMode;
 import dev.holdfast.engine.Loss;
 import dev.holdfast.engine.lease.HeldLease;
-import dev.holdfast.engine.support.ClientContext;
+import dev.holdfast.engine.lease.ReleaseDelay;
 import dev.holdfast.internal.LeasePart;
 import dev.holdfast.internal.Probe;
 import dev.holdfast.spi.Claimant;
@@ -24,7 +24,7 @@ final class WatchedCall implements Probe.Watch {
     private final String name;
     private final LockMode mode;
     private final long asked;
-    private final String thread = ClientContext.threadName();
+    private final String thread;
 
     // Each is written before the one that announces it: held, or result.
     private volatile @Nullable HeldLease lease;
@@ -47,10 +47,11 @@ final class WatchedCall implements Probe.Watch {
     /** When a record of it was last put in a batch, or -1. It belongs to the writer. */
     long writtenAt = -1;
 
-    WatchedCall(Recorder recorder, String name, LockMode mode, long asked) {
+    WatchedCall(Recorder recorder, String name, LockMode mode, String thread, long asked) {
         this.recorder = recorder;
         this.name = name;
         this.mode = mode;
+        this.thread = thread;
         this.asked = asked;
     }
 
@@ -97,7 +98,7 @@ final class WatchedCall implements Probe.Watch {
             Share share = new Share(mode, 1, 1);
             String why = refusal.name().toLowerCase(Locale.ROOT);
             Claimant who = new Claimant(origin, thread, null);
-            return new HoldRecord(name, share, 0, who, waited / 1000, end, end, Hold.State.NOT_GRANTED, null, why);
+            return new HoldRecord(name, share, 0, who, waited / 1000, end, end, Hold.State.NOT_GRANTED, null, why, 0);
         }
         HeldLease granted = requireNonNull(lease);
         long length = held;
@@ -105,6 +106,12 @@ final class WatchedCall implements Probe.Watch {
         if (foundLost && loss == null) {
             loss = new Loss(name, granted.token(), LeaseLoss.Reason.GONE_FROM_STORE);
         }
+        long end = length < 0 ? now : granted.since + length;
+        if (loss != null) {
+            // A frozen holder finds out only when it wakes, long after others may have had the name.
+            end = Math.min(end, granted.grant.deadline());
+        }
+        ReleaseDelay delay = length < 0 || loss != null ? null : granted.releaseDelay();
         return new HoldRecord(
                 name,
                 granted.share(),
@@ -112,10 +119,11 @@ final class WatchedCall implements Probe.Watch {
                 granted.owner.claimant,
                 Math.max(0, granted.since - asked) / 1000,
                 granted.since / 1000,
-                (length < 0 ? Math.max(now, granted.since) : granted.since + length) / 1000,
+                Math.max(end, granted.since) / 1000,
                 length < 0 ? Hold.State.HELD : stateAfter(loss),
                 loss == null ? null : loss.reason(),
-                loss == null ? "" : loss.explanation().orElse(""));
+                loss == null ? "" : loss.explanation().orElse(""),
+                delay == null || delay.failure != null ? 0 : Math.max(0, delay.until - end) / 1000);
     }
 
     /** Returns for how long the store would keep the lease if its holder died now. */

@@ -5,6 +5,7 @@ import dev.holdfast.LockHolder;
 import dev.holdfast.Mutex;
 import dev.holdfast.engine.acquire.Acquirer;
 import dev.holdfast.engine.support.ClientContext;
+import dev.holdfast.internal.Probe;
 import dev.holdfast.spi.Holder;
 import dev.holdfast.util.Limits;
 import dev.holdfast.util.Text;
@@ -45,6 +46,10 @@ public final class MutexView extends LeasableView implements Mutex {
                 attempt -> context.store.revoke(name(), entry.id(), "").thenApply(wasHeld -> wasHeld || attempt > 0));
         // If the lease is this client's own, it need not wait for the store's message.
         acquirer.locks().revoked(name(), entry.id(), 0, "");
+        Probe probe = context.probe;
+        if (released && probe != null) {
+            probe.releasedByOwnerId(name(), entry.token());
+        }
         return released;
     }
 

@@ -138,6 +138,129 @@ class HistoryTest {
     }
 
     @Test
+    void aFrozenHoldersLeaseEndsAtItsDeadlineAndNotWhenItWakes() {
+        Instant start = now();
+        Lease frozen = take(shop, "x");
+        clock.pause(ofMinutes(10));
+        assertThat(frozen.isValid()).isFalse();
+
+        Hold hold = holds("x").get(0);
+        assertThat(hold.lossReason()).contains(LeaseLoss.Reason.DEADLINE_PASSED);
+        assertThat(hold.ended().orElseThrow()).isBetween(start.plusSeconds(29), start.plusSeconds(30));
+        assertThat(tokensAt(start.plusSeconds(60))).isEmpty();
+    }
+
+    @Test
+    void aReleaseByOwnerIdIsRecordedAlthoughTheHolderHasGone() {
+        try (Holdfast gone = recording("gone", "history=24h")) {
+            gone.getMutex("x").ownedBy("order-7").tryAcquire().orElseThrow();
+            gone.admin().history("x", DAY, 1);
+            MemoryControl.of(gone).setReachable(false);
+            take(shop, "earlier in the batch").close();
+            clock.advance(ofSeconds(5));
+            Instant released = now();
+
+            assertThat(shop.getMutex("x").release("order-7")).isTrue();
+            clock.advance(ofSeconds(5));
+
+            assertThat(holds("x"))
+                    .extracting(Hold::state, Hold::ended)
+                    .containsExactly(tuple(Hold.State.REVOKED, Optional.of(released)));
+        }
+    }
+
+    @Test
+    void aForcedReleaseIsPutDownToTheLeaseThatTheGrantWasHandedOnTo() {
+        Lease blocker = take(reader, "x");
+        CompletableFuture<Lease> first = shop.getMutex("x").acquireAsync();
+        CompletableFuture<Lease> second = shop.getMutex("x").acquireAsync();
+        blocker.close();
+        first.join().close();
+        long token = second.join().token();
+        assertThat(holds("x")).hasSize(2);
+        MemoryControl.of(shop).setReachable(false);
+
+        reader.admin().forceRelease("x", "frozen");
+
+        assertThat(reader.admin().history("x", DAY, 10).holds())
+                .extracting(hold -> hold.token().orElseThrow(), Hold::state)
+                .containsExactly(tuple(token - 1, Hold.State.RELEASED), tuple(token, Hold.State.REVOKED));
+    }
+
+    @Test
+    void inAPeriodWithAnEndTheLimitLeavesOutRefusalsBeforeHolders() {
+        Instant start = now();
+        Lease ended = take(shop, "x");
+        refuse("x", 5);
+        ended.close();
+        Lease held = take(shop, "x");
+        refuse("x", 5);
+
+        History period = shop.admin().history("x", start, now(), 3);
+
+        assertThat(period.holds())
+                .extracting(hold -> hold.token().orElse(0), Hold::asked)
+                .containsExactly(
+                        tuple(ended.token(), start), tuple(held.token(), start.plusSeconds(5)), tuple(0L, now()));
+        assertThat(period.hasMore()).isTrue();
+        assertThat(shop.admin().history("x", Instant.MIN, Instant.MAX, 3).holds())
+                .allMatch(hold -> hold.state() == Hold.State.NOT_GRANTED);
+    }
+
+    @Test
+    void aNameThatWasKeptAfterItsReleaseIsShownUntilThatEndedOrWasCutShort() {
+        Instant start = now();
+        Lease lease = take(shop, "x");
+        lease.closeAfter(ofMinutes(5));
+        clock.advance(ofMinutes(2));
+
+        assertThat(holds("x"))
+                .extracting(Hold::state, Hold::ended, Hold::explanation)
+                .containsExactly(tuple(
+                        Hold.State.RELEASED, Optional.of(start), Optional.of("kept until " + start.plusSeconds(300))));
+        assertThat(tokensAt(start.plusSeconds(299))).containsExactly(lease.token());
+        assertThat(tokensAt(start.plusSeconds(301))).isEmpty();
+
+        reader.admin().forceRelease("x", "too long");
+
+        assertThat(holds("x").get(0).explanation()).contains("kept until " + start.plusSeconds(120));
+        assertThat(tokensAt(start.plusSeconds(121))).isEmpty();
+    }
+
+    @Test
+    void aRefusedStepOfAMultiLockIsRecordedUnderItsCallersThread() {
+        clock.holdElsewhere("y");
+
+        CompletableFuture<Lease> call = shop.getMultiLock("x", "y").acquireAsync(ofSeconds(1));
+        await().until(() -> {
+            clock.advance(ofSeconds(1));
+            return call.isDone();
+        });
+
+        assertThat(holds("y"))
+                .extracting(Hold::state, Hold::thread)
+                .containsOnly(
+                        tuple(Hold.State.NOT_GRANTED, Thread.currentThread().getName()));
+    }
+
+    @Test
+    void repeatsOfManyOpenLeasesDoNotPushOutOtherRecords() {
+        try (Holdfast many = recording("many", "history=1m&historySize=1MB")) {
+            IntStream.range(0, 700).forEach(i -> take(many, i + "n".repeat(990)));
+            for (int second = 0; second < 70; second += 5) {
+                if (second == 20) {
+                    take(many, "short").close();
+                }
+                // Each reading has the recorder take a turn.
+                IntStream.range(0, 8).forEach(i -> many.admin().history("none", DAY, 1));
+                clock.advance(ofSeconds(5));
+            }
+
+            assertThat(many.admin().history("short", DAY, 1).holds()).hasSize(1);
+        }
+    }
+
+    @Test
     void aReleaseThatFindsTheGrantGoneIsALoss() {
         Lease lease = take(shop, "x");
         clock.delete("x");
@@ -276,6 +399,17 @@ class HistoryTest {
         assertThatThrownBy(() -> recording("x", parameters))
                 .isInstanceOf(ConfigurationException.class)
                 .hasMessageContaining(words);
+    }
+
+    private Instant now() {
+        return reader.admin().history("none", DAY, 1).readAt();
+    }
+
+    private void refuse(String name, int times) {
+        for (int i = 0; i < times; i++) {
+            clock.advance(ofSeconds(1));
+            assertThat(shop.getMutex(name).tryAcquire()).isEmpty();
+        }
     }
 
     private List<Long> tokensAt(Instant time) {

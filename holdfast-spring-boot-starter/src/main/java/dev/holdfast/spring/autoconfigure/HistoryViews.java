@@ -5,6 +5,7 @@ import dev.holdfast.Contention;
 import dev.holdfast.History;
 import dev.holdfast.Hold;
 import dev.holdfast.Holdfast;
+import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.util.Limits;
 import dev.holdfast.util.Text;
@@ -59,15 +60,18 @@ final class HistoryViews {
 
     Map<String, Object> contention(String pattern, @Nullable String since, int limit) {
         Duration period = period(since, Duration.ofHours(1));
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("source", "history");
         List<Contention> names;
         try {
             names = holdfast.admin().contention(pattern, period, limit);
         } catch (ConfigurationException noHistory) {
             names = List.of();
+        } catch (StoreUnavailableException e) {
+            names = List.of();
+            json.put("historyError", String.valueOf(e.getMessage()));
         }
         EngineAccess.OwnWaits own = ownWaits;
-        Map<String, Object> json = new LinkedHashMap<>();
-        json.put("source", "history");
         if (names.isEmpty() && own != null) {
             json.put("source", "instance");
             names = own.top(pattern, period, limit);

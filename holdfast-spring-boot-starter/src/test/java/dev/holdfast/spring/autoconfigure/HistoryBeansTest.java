@@ -11,6 +11,7 @@ import dev.holdfast.History;
 import dev.holdfast.Hold;
 import dev.holdfast.HoldListener;
 import dev.holdfast.Holdfast;
+import dev.holdfast.memory.MemoryControl;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
@@ -59,6 +60,24 @@ class HistoryBeansTest {
                     assertThat(endpoint.view("contention", null, null, null, null, null))
                             .containsEntry("source", "history");
                 });
+    }
+
+    @Test
+    void contentionFallsBackOnThisInstanceWhenTheHistoryCannotBeRead() {
+        try (Holdfast holdfast = Holdfast.connect("memory:unreadable-history?history=1h")) {
+            HistoryViews views = new HistoryViews(holdfast);
+            views.rankWaitsOf(holdfast);
+            MemoryControl.of(holdfast).holdElsewhere("hot");
+            assertThat(holdfast.getMutex("hot").tryAcquire()).isEmpty();
+            MemoryControl.of(holdfast).setReachable(false);
+
+            assertThat(views.contention("*", null, 10))
+                    .containsEntry("source", "instance")
+                    .containsKey("historyError")
+                    .extractingByKey("mostWaiting", LIST)
+                    .singleElement(MAP)
+                    .containsEntry("name", "hot");
+        }
     }
 
     @Test
