@@ -153,7 +153,7 @@ class HistoryTest {
     @Test
     void aReleaseByOwnerIdIsRecordedAlthoughTheHolderHasGone() {
         try (Holdfast gone = recording("gone", "history=24h")) {
-            gone.getMutex("x").ownedBy("order-7").tryAcquire().orElseThrow();
+            assertThat(gone.getMutex("x").ownedBy("order-7").tryAcquire()).isPresent();
             gone.admin().history("x", DAY, 1);
             MemoryControl.of(gone).setReachable(false);
             take(shop, "earlier in the batch").close();
