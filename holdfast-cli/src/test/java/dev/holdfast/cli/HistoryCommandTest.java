@@ -169,7 +169,7 @@ public class HistoryCommandTest {
                         return method.invoke(client.admin(), arguments);
                     });
 
-            LockRanking ranking = LockRanking.of(admin, "*", ofSeconds(60), 10);
+            LockRanking ranking = LockRanking.of(admin, "*", Duration.ofMinutes(1), 10);
 
             assertThat(String.join("\n", ranking.lines(Instant.now())))
                     .contains(lease.name(), "The history could not be read", "no connection")
@@ -181,7 +181,7 @@ public class HistoryCommandTest {
     @Test
     void aNameThatIsKeptAfterItsReleaseSaysUntilWhen() throws Exception {
         try (Holdfast client = recording("shop")) {
-            client.getMutex(NAME).acquire().closeAfter(ofSeconds(600));
+            client.getMutex(NAME).acquire().closeAfter(Duration.ofMinutes(10));
         }
 
         assertThat(cli("history", NAME, "--at", Instant.now().plusSeconds(60).toString())
