@@ -62,7 +62,8 @@ public interface Admin {
      * have recorded, and this client need not be one of them.
      *
      * @param pattern a name, or a pattern as in {@link #list(String, int, String)}
-     * @param limit 1 to 10,000; the newest calls are kept
+     * @param limit 1 to 10,000; the newest calls are kept, and unless {@code to} is {@link Instant#MAX}, those that were
+     *     not granted are left out first
      * @throws ConfigurationException if the store cannot keep a history, as ZooKeeper cannot
      */
     History history(String pattern, Instant from, Instant to, int limit);

@@ -9,7 +9,7 @@ public interface History {
     /** Returns the calls that waited or held during the period, in the order in which their waits ended. */
     List<Hold> holds();
 
-    /** Tells whether earlier calls were left out because of the limit that the reader gave. */
+    /** Tells whether calls were left out because of the limit that the reader gave. */
     boolean hasMore();
 
     /** Returns when the history was read, by the store's clock. */

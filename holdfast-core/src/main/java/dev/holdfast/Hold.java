@@ -61,7 +61,8 @@ public interface Hold {
 
     /**
      * Returns the reason that was given for a revocation. For a call that was not granted it is {@code busy}, {@code
-     * withdrawn} (interrupted or cancelled) or {@code failed}.
+     * withdrawn} (interrupted or cancelled) or {@code failed}. After {@link Lease#closeAfter} it is {@code kept until}
+     * and the instant until which the store was asked to keep the name.
      */
     Optional<String> explanation();
 

@@ -56,6 +56,7 @@ final class FeatureChecks {
         upgraded.expect("reopen report", "true");
         old.expect("job report " + tick, "RAN");
         upgraded.expect("job report " + tick, "ALREADY_DONE");
+        upgraded.expect("job-status report", "ENDED");
 
         // What the new instance has noted about its own run must not be taken for the old one's.
         upgraded.expect("job report " + ++tick, "RAN");

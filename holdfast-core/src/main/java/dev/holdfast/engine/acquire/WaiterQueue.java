@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class WaiterQueue {
     private final LocalLock lock;
-    private final Set<Waiter> waiters = new LinkedHashSet<>(4);
-    private final Set<Waiter> overdue = new LinkedHashSet<>(2);
+    private Set<Waiter> waiters = new LinkedHashSet<>(4);
+    private Set<Waiter> overdue = new LinkedHashSet<>(2);
 
     private long requestsSent;
     private long outageSince = Scheduler.NEVER;
@@ -75,6 +75,9 @@ final class WaiterQueue {
 
     /** Finishes with the waiters that have ended, and gives the others the timers that they may lack. */
     void recover() {
+        // A removal that ran out of stack has left its element linked, but uncounted and beyond a second removal.
+        waiters = new LinkedHashSet<>(waiters);
+        overdue = new LinkedHashSet<>(overdue);
         for (Waiter waiter : List.copyOf(waiters)) {
             if (waiter.hasEnded()) {
                 remove(waiter);

@@ -90,6 +90,17 @@ final class ClientProbes {
         }
 
         @Override
+        public Watch waitStarted(String name, LockMode mode, String thread) {
+            return new Both(first.waitStarted(name, mode, thread), second.waitStarted(name, mode, thread));
+        }
+
+        @Override
+        public void releasedByOwnerId(String name, long token) {
+            first.releasedByOwnerId(name, token);
+            second.releasedByOwnerId(name, token);
+        }
+
+        @Override
         public void jobSeen(String name, long lastSuccess) {
             first.jobSeen(name, lastSuccess);
             second.jobSeen(name, lastSuccess);

@@ -74,7 +74,8 @@ public final class JobRecords {
                 .orElse(RunNote.unknown(tick, RunNote.lastSuccessIn(Optional.of(mark))));
         return mark.value() < LEAST_MARK || note.status() == Status.FINISHED
                 ? Optional.empty()
-                : Optional.of(new Mark(RunRecord.over(note.tick() - 1).mark(), note.encode(), mark.keepMillis()));
+                : Optional.of(new Mark(
+                        RunRecord.over(note.tick() - 1).mark(), note.reopened().encode(), mark.keepMillis()));
     }
 
     private static boolean isRunner(Optional<Holder.Entry> holder, RunRecord record) {
@@ -88,7 +89,10 @@ public final class JobRecords {
         RunRecord record = RunRecord.of(mark);
         Optional<RunNote> latest = RunNote.of(mark);
         long tick = Math.max(record.tick(), latest.map(RunNote::tick).orElse(0L));
-        Optional<RunNote> own = latest.filter(note -> note.tick() == tick && note.status() != Status.ENDED);
+        // Once a reopened tick has run again, a note that still says so is not of that run.
+        Optional<RunNote> own = latest.filter(note -> note.tick() == tick
+                && note.started() > 0
+                && (note.status() != Status.REOPENED || tick > record.tick()));
         Status noted = own.map(RunNote::status).orElse(Status.ENDED);
         Status status;
         if (!record.isOver()) {
@@ -106,7 +110,8 @@ public final class JobRecords {
                 own.map(note -> note.runner().host()),
                 own.stream().mapToLong(note -> note.runner().pid()).findAny(),
                 own.map(note -> Instant.ofEpochMilli(note.started())),
-                own.filter(note -> note.status() != Status.RUNNING).map(note -> Duration.ofMillis(note.took())),
+                own.filter(note -> note.status() == Status.FINISHED || note.status() == Status.FAILED)
+                        .map(note -> Duration.ofMillis(note.took())),
                 latest.map(RunNote::lastSuccess).filter(time -> time > 0).map(Instant::ofEpochMilli));
     }
 

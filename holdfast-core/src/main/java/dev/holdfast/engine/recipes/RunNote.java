@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
  */
 record RunNote(long tick, Status status, long started, long took, long lastSuccess, Claimant.Origin runner) {
     private static final Pattern SYNTAX = Pattern.compile(
-            "1\\|\\d{1,13}\\|(running|finished|failed|ended)(\\|\\d{1,18}){3}(\\|[^|]*){2}\\|\\d{1,18}(\\|.*)?");
+            "1\\|\\d{1,13}\\|(running|finished|failed|reopened)(\\|\\d{1,18}){3}(\\|[^|]*){2}\\|\\d{1,18}(\\|.*)?");
 
     static Optional<RunNote> of(Mark mark) {
         if (!SYNTAX.matcher(mark.note()).matches()) {
@@ -34,7 +34,7 @@ record RunNote(long tick, Status status, long started, long took, long lastSucce
 
     /** Returns one for a run that left none. */
     static RunNote unknown(long tick, long lastSuccess) {
-        return new RunNote(tick, Status.ENDED, 0, 0, lastSuccess, new Claimant.Origin("", "", 0));
+        return new RunNote(tick, Status.REOPENED, 0, 0, lastSuccess, new Claimant.Origin("", "", 0));
     }
 
     static long lastSuccessIn(Optional<Mark> mark) {
@@ -44,6 +44,10 @@ record RunNote(long tick, Status status, long started, long took, long lastSucce
     RunNote ended(Status how, long now) {
         return new RunNote(
                 tick, how, started, Math.max(0, now - started), how == Status.FINISHED ? now : lastSuccess, runner);
+    }
+
+    RunNote reopened() {
+        return new RunNote(tick, Status.REOPENED, started, took, lastSuccess, runner);
     }
 
     String encode() {

@@ -20,6 +20,7 @@ import java.util.function.Function;
 /** All that an in-memory store keeps. Its operations are those of {@link Store}. */
 final class LockTable {
     private static final long NOTICE_MILLIS = 3000;
+    private static final int STACK_FRAMES = 256;
 
     private final Scheduler clock;
     private final Instant started = Instant.now();
@@ -125,8 +126,16 @@ final class LockTable {
         return new Names(names, names.size() < count ? "" : names.get(count - 1));
     }
 
+    /** This store runs on its callers' threads, and a map that overflows the stack in a change stays broken. */
+    private static void requireStack(int frames) {
+        if (frames > 0) {
+            requireStack(frames - 1);
+        }
+    }
+
     /** Runs an operation on a name. Then it forgets the name if nothing is left, or looks again when that may be. */
     private synchronized <T> T with(String name, Function<LockEntry, T> operation) {
+        requireStack(STACK_FRAMES);
         LockEntry entry = entries.computeIfAbsent(name, unused -> new LockEntry(this));
         entry.dropLapsed();
         try {

@@ -37,6 +37,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the history says, on a clock that moves only when told to. */
 class HistoryTest {
@@ -150,8 +151,12 @@ class HistoryTest {
         assertThat(tokensAt(start.plusSeconds(60))).isEmpty();
     }
 
-    @Test
-    void aReleaseByOwnerIdIsRecordedAlthoughTheHolderHasGone() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aReleaseByOwnerIdIsRecordedAlthoughTheHolderHasGone(boolean metered) {
+        if (metered) {
+            ((EngineAccess) shop).attach((name, mode) -> Probe.Watch.NONE);
+        }
         try (Holdfast gone = recording("gone", "history=24h")) {
             assertThat(gone.getMutex("x").ownedBy("order-7").tryAcquire()).isPresent();
             gone.admin().history("x", DAY, 1);
@@ -227,8 +232,12 @@ class HistoryTest {
         assertThat(tokensAt(start.plusSeconds(121))).isEmpty();
     }
 
-    @Test
-    void aRefusedStepOfAMultiLockIsRecordedUnderItsCallersThread() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRefusedStepOfAMultiLockIsRecordedUnderItsCallersThread(boolean metered) {
+        if (metered) {
+            ((EngineAccess) shop).attach((name, mode) -> Probe.Watch.NONE);
+        }
         clock.holdElsewhere("y");
 
         CompletableFuture<Lease> call = shop.getMultiLock("x", "y").acquireAsync(ofSeconds(1));
