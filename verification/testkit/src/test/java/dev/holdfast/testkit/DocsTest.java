@@ -1,16 +1,26 @@
 package dev.holdfast.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
-import java.io.ByteArrayOutputStream;
+import dev.holdfast.Holdfast;
+import dev.holdfast.Lease;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
+import java.lang.reflect.Method;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.FutureTask;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,11 +30,11 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class DocsTest {
     private static final Path ROOT = Path.of("../..");
-    private static final Pattern EXAMPLE = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
     private static final Pattern TAG = Pattern.compile("```java +(.*)");
     private static final List<String> LIBRARIES = List.of("jdbc", "lettuce", "micrometer", "spring", "store");
-    private static final Path SPRING_PAGE = ROOT.resolve("docs/spring.md");
-    private static final Pattern LINK = Pattern.compile("]\\(([^)#:]+)[)#]");
+    private static final Pattern LINK = Pattern.compile("]\\(([^):]+)\\)");
+    private static final Pattern HEADING = Pattern.compile("^#{1,6} +(.*)", Pattern.MULTILINE);
+    private static final Pattern CODE = Pattern.compile("```.*?```", Pattern.DOTALL);
 
     /** What the examples take for granted. */
     private static final String SURROUNDINGS = """
@@ -54,35 +64,52 @@ class DocsTest {
                 Export export;
             """;
 
+    /** An example that starts with an import is a whole file, and any other is statements. */
     @Test
     void everyExampleCompiles(@TempDir Path directory) throws IOException {
         StringBuilder source = new StringBuilder(SURROUNDINGS);
         int examples = 0;
         for (Path page : pages()) {
-            if (page.equals(SPRING_PAGE)) {
+            if (page.endsWith("spring.md")) {
                 continue;
             }
-            for (String example : matches(EXAMPLE, page)) {
-                source.append("void example%d() throws Exception {%n%s}%n".formatted(examples++, example));
+            List<String> files = new ArrayList<>();
+            for (String example : PageExamples.blocks(page, "java")) {
+                if (example.startsWith("import ")) {
+                    files.add(example);
+                } else {
+                    source.append("void example%d() throws Exception {%n%s}%n".formatted(examples++, example));
+                }
+            }
+            if (!files.isEmpty()) {
+                PageExamples.compileFiles(files, directory).close();
             }
         }
-        Path file = Files.writeString(directory.resolve("Examples.java"), source + "}");
-        ByteArrayOutputStream errors = new ByteArrayOutputStream();
 
-        int status = ToolProvider.getSystemJavaCompiler()
-                .run(
-                        null,
-                        null,
-                        errors,
-                        "-encoding",
-                        "UTF-8",
-                        "-proc:none",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        file.toString());
-
-        assertThat(status).as(errors.toString(StandardCharsets.UTF_8)).isZero();
+        PageExamples.compileFiles(List.of(source + "}"), directory).close();
         assertThat(examples).isPositive();
+    }
+
+    @Test
+    void theFirstLockOfTheReadmeRuns(@TempDir Path directory) throws Exception {
+        String uri = "memory:" + UUID.randomUUID();
+        String example = PageExamples.blocks(ROOT.resolve("README.md"), "java").get(0);
+        assertThat(example).contains("redis://localhost:6379");
+
+        try (Holdfast other = Holdfast.connect(uri);
+                URLClassLoader loader =
+                        PageExamples.compileFiles(List.of(example.replace("redis://localhost:6379", uri)), directory)) {
+            Lease held = other.getMutex("order:42").acquire();
+            Method main = loader.loadClass("FirstLock").getMethod("main", String[].class);
+            FutureTask<Boolean> run = new FutureTask<>(() -> main.invoke(null, (Object) new String[0]) == null);
+            new Thread(run).start();
+
+            await().until(() -> !other.admin().inspect("order:42").waiters().isEmpty());
+            held.close();
+
+            assertThat(run).succeedsWithin(Duration.ofSeconds(30));
+            assertThat(other.getMutex("order:42").holder()).isEmpty();
+        }
     }
 
     @Test
@@ -93,16 +120,42 @@ class DocsTest {
     }
 
     @Test
-    void everyLinkToAFileResolves() throws IOException {
+    void everyLinkLeadsToAFileAndItsHeading() throws IOException {
+        List<String> broken = new ArrayList<>();
         for (Path page : pages()) {
-            assertThat(matches(LINK, page))
-                    .allSatisfy(link -> assertThat(page.resolveSibling(link)).exists());
+            for (String link : matches(LINK, page)) {
+                String[] parts = link.split("#", 2);
+                Path target = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
+                if (!Files.exists(target)
+                        || (parts.length == 2 && !anchors(target).contains(parts[1]))) {
+                    broken.add(ROOT.relativize(page) + " links to " + link);
+                }
+            }
         }
+        assertThat(broken).isEmpty();
+    }
+
+    /** As GitHub makes them: lower case, no punctuation, a hyphen for each space, and a number on a repeat. */
+    private static Set<String> anchors(Path page) throws IOException {
+        Set<String> anchors = new HashSet<>();
+        Matcher heading = HEADING.matcher(CODE.matcher(Files.readString(page)).replaceAll(""));
+        while (heading.find()) {
+            String anchor = heading.group(1)
+                    .strip()
+                    .toLowerCase(Locale.ROOT)
+                    .replaceAll("]\\([^)]*\\)|[^\\p{L}\\p{N} _-]", "")
+                    .replace(' ', '-');
+            String unique = anchor;
+            for (int repeat = 1; !anchors.add(unique); repeat++) {
+                unique = anchor + "-" + repeat;
+            }
+        }
+        return anchors;
     }
 
     private static List<Path> pages() throws IOException {
         try (Stream<Path> top = Files.list(ROOT);
-                Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
+                Stream<Path> docs = Files.walk(ROOT.resolve("docs"))) {
             return Stream.concat(top, docs)
                     .filter(path -> path.toString().endsWith(".md"))
                     .toList();
