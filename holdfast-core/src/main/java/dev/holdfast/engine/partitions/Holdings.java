@@ -47,7 +47,11 @@ final class Holdings {
     private long nextSearch;
     private int lastQuota;
     private long firstRejection = Scheduler.NEVER;
+    /** The first rejection since the member last worked on its whole quota. */
+    private long shortSince = Scheduler.NEVER;
+
     private long lastRejection;
+    private int lastRejected;
 
     Holdings(PartitionMember member, PartitionsView group, Partitions.Listener listener) {
         this.member = member;
@@ -81,19 +85,23 @@ final class Holdings {
         for (Ownership one : List.copyOf(all.values())) {
             accepted |= one.isAccepted();
             if (one.advance()) {
-                rejected |= one.isRejected();
+                if (one.isRejected()) {
+                    rejected = true;
+                    lastRejected = one.partition;
+                }
                 lost.set(one.partition, one.wasLost());
                 all.remove(one.partition);
             }
         }
         if (rejected) {
             nextSearch = Math.max(nextSearch, now + PAUSE_AFTER_REJECTION);
+            shortSince = Math.min(shortSince, now);
+            lastRejection = now;
         }
         if (accepted) {
             startAfresh();
         } else if (rejected) {
             firstRejection = Math.min(firstRejection, now);
-            lastRejection = now;
             search = null;
         }
     }
@@ -108,6 +116,7 @@ final class Holdings {
         List<Ownership> kept = all.values().stream().filter(Ownership::isKept).toList();
         long tries = kept.stream().filter(Ownership::isBeingTaken).count();
         int wanted = standing.quota() - kept.size();
+        watchShortfall(kept, standing.quota());
         if (wanted < 0) {
             // Those on which no work has begun cost nothing to give up.
             kept.stream()
@@ -138,6 +147,7 @@ final class Holdings {
     void stopSearching() {
         search = null;
         lastQuota = 0;
+        shortSince = Scheduler.NEVER;
     }
 
     void giveUpAll() {
@@ -152,6 +162,23 @@ final class Holdings {
     /** Forgets that the listener has thrown. */
     void startAfresh() {
         firstRejection = Scheduler.NEVER;
+    }
+
+    /**
+     * A listener that accepts only some partitions is reported, and no more. To stand aside would move the good ones too,
+     * and a partition that every listener rejects would then have each member do so in turn, without end.
+     */
+    private void watchShortfall(List<Ownership> kept, int quota) {
+        if (shortSince == Scheduler.NEVER) {
+            return;
+        }
+        long working = kept.stream().filter(Ownership::isAccepted).count();
+        if (working >= quota) {
+            shortSince = Scheduler.NEVER;
+        } else if (lastRejection - shortSince >= REJECTION_LIMIT) {
+            member.reportUnworked(working, quota, lastRejected);
+            shortSince = Scheduler.NEVER;
+        }
     }
 
     /** Tries for up to this many partitions that the search has found, and returns for how many. */

@@ -37,6 +37,9 @@ final class Membership {
     private @Nullable CompletableFuture<Occupancy> reading;
     private long askedAt;
     private long nextRead;
+    /** Whether the latest read failed, or did not list this member. */
+    private boolean readInVain;
+
     private long asideUntil;
     /** The store's refusal of the permit, until the roster has shown whether the count is the cause. */
     private @Nullable ConfigurationException unexplained;
@@ -58,6 +61,7 @@ final class Membership {
         }
         if (reading != null && reading.isDone()) {
             Throwable failure = reading.handle((found, error) -> error).join();
+            readInVain = failure != null;
             if (failure == null) {
                 read(Roster.of(reading.join().holders(), askedAt), now);
             } else {
@@ -75,9 +79,9 @@ final class Membership {
         return standing;
     }
 
-    /** Has the roster read ahead of its time. */
+    /** Has the roster read ahead of its time, unless the last read was of no use: the next may be none either. */
     void readNow() {
-        if (reading == null) {
+        if (reading == null && !readInVain) {
             nextRead = 0;
             member.wake();
         }
@@ -137,6 +141,7 @@ final class Membership {
             standing =
                     new Standing(held, Roster.quota(group.count(), members, rank), members, roster.askedAt(), knownBy);
         } else {
+            readInVain = true;
             // The store may have lost its data. A renewal tells, and then ends the partitions' leases sooner than
             // theirs.
             var unused = held.startExtension(semaphore.settings().lease());

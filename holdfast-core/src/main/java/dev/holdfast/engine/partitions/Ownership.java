@@ -77,7 +77,7 @@ final class Ownership implements Election.Listener {
         }
         if (!begun) {
             LeaderTerm beginning = present;
-            context.callbacks.run(() -> begin(beginning));
+            context.callbacks.runTermListener(() -> begin(beginning));
             begun = true;
         }
         return ended;

@@ -61,6 +61,7 @@ final class PartitionMember implements Partitions.Member {
     private long leaveBy = Scheduler.NEVER;
     private @Nullable Class<?> reported;
     private long reportedAt;
+    private long nextUnworkedReport = Long.MIN_VALUE;
 
     PartitionMember(PartitionsView group, Partitions.Listener listener) {
         this.group = group;
@@ -158,6 +159,22 @@ final class PartitionMember implements Partitions.Member {
             reportedAt = now;
             context.callbacks.log(
                     () -> log.warn("A member of {} keeps trying: {}", Text.quote(group.name()), error.getMessage()));
+        }
+    }
+
+    /** Logs, once a minute, that the listener keeps this member below its quota. */
+    void reportUnworked(long working, int quota, int lastRejected) {
+        long now = context.scheduler.now();
+        if (now >= nextUnworkedReport) {
+            nextUnworkedReport = now + REPORT_GAP;
+            context.callbacks.log(() -> log.warn(
+                    "A member of {} works on only {} of its {} partitions, because its listener keeps throwing, last for"
+                            + " partition {}. No member takes more than its share, so the rest stay unworked. Mend the"
+                            + " cause, or close this member if the others can do the work.",
+                    Text.quote(group.name()),
+                    working,
+                    quota,
+                    lastRejected));
         }
     }
 

@@ -137,7 +137,7 @@ final class ElectionCandidate implements Election.Candidate {
                 claimant,
                 LeaseOwner.Kind.CANDIDATE,
                 Scheduler.NEVER,
-                ended -> context.callbacks.run(() -> waitEnded(ended)));
+                ended -> context.callbacks.runTermListener(() -> waitEnded(ended)));
         waiter = entered;
         if (closed) {
             entered.withdraw();

@@ -21,6 +21,7 @@ public final class LeaderTerm implements CompoundLease.BeforeRelease {
 
     public final CompoundLease lease;
 
+    private final HeldLease held;
     private final ClientContext context;
     private final Election.Listener listener;
     private final FailureLog failures;
@@ -29,7 +30,6 @@ public final class LeaderTerm implements CompoundLease.BeforeRelease {
     // Guarded by this object's monitor.
     private boolean electing = true;
     private boolean over;
-    private @Nullable LeaseLoss loss;
     private boolean begun;
     private boolean announced;
     private boolean accepted;
@@ -42,14 +42,15 @@ public final class LeaderTerm implements CompoundLease.BeforeRelease {
         this.failures = failures;
         this.context = context;
         this.listener = listener;
+        held = won;
         lease = CompoundLease.of(List.of(won), Scheduler.NEVER, null, this);
     }
 
-    /** Tells the listener, on a callback thread, unless the term is over. False means that it threw. Safe to repeat. */
+    /** Tells the listener, on this thread, unless the term is over. False means that it threw. Safe to repeat. */
     public boolean begin() {
         if (!begun) {
             speaker = Thread.currentThread();
-            lease.onLost(this::lost);
+            lease.onLost(news -> lost());
             // In case an error keeps that listener from its work.
             context.retries.whenDone(lease.ended, () -> {
                 var unused = start();
@@ -100,8 +101,8 @@ public final class LeaderTerm implements CompoundLease.BeforeRelease {
 
     @Override
     public CompletableFuture<?> start() {
-        if (end(lease.loss()) && !deposed.isDone()) {
-            context.callbacks.run(this::depose);
+        if (end() && !deposed.isDone()) {
+            context.callbacks.runTermListener(this::depose);
         }
         return deposed;
     }
@@ -124,8 +125,9 @@ public final class LeaderTerm implements CompoundLease.BeforeRelease {
         }
     }
 
-    private void lost(LeaseLoss news) {
-        if (end(news)) {
+    /** Tells the listener on the loss's own thread, so that the news does not queue behind slow hand-overs. */
+    private void lost() {
+        if (end()) {
             depose();
         }
         // Keeps the lock from others while the listener is told on another thread.
@@ -137,10 +139,9 @@ public final class LeaderTerm implements CompoundLease.BeforeRelease {
     }
 
     /** Notes the end, and tells whether the listener is free to hear of it. */
-    private synchronized boolean end(@Nullable LeaseLoss cause) {
+    private synchronized boolean end() {
         if (!over) {
             over = true;
-            loss = cause;
             Thread busy = speaker;
             if (busy != null && busy != Thread.currentThread()) {
                 busy.interrupt();
@@ -151,7 +152,8 @@ public final class LeaderTerm implements CompoundLease.BeforeRelease {
 
     /** Tells the listener once, and only if it was told of the election. */
     private void depose() {
-        Optional<LeaseLoss> why = Optional.ofNullable(loss);
+        // Only now, because a lease that is being given up can still be lost while this call waits for its turn.
+        Optional<LeaseLoss> why = held.isValid() ? Optional.empty() : Optional.ofNullable(held.loss());
         Thread current = Thread.currentThread();
         boolean first;
         synchronized (this) {

@@ -5,7 +5,8 @@ import java.util.List;
 
 /**
  * Runs users' code. Loss listeners have threads of their own, so that no other work can delay the news of a loss. So do
- * the steps that a probe watches, which must not wait behind callbacks that may be waiting for them.
+ * the steps that a probe watches, which must not wait behind callbacks that may be waiting for them, and the listeners
+ * of terms, which may all be waiting for work that needs a future to complete.
  *
  * <p>A task that dies of an error of the JVM is run again, so it must catch what users' code throws. If a method here
  * throws, its task will not run.
@@ -13,14 +14,16 @@ import java.util.List;
 public final class Callbacks {
     private final CallbackPool completions;
     private final CallbackPool listeners;
+    private final CallbackPool terms;
     private final CallbackPool watched;
     private final List<CallbackPool> pools;
 
     Callbacks(Scheduler scheduler) {
         completions = new CallbackPool("callback", scheduler);
         listeners = new CallbackPool("listener", scheduler);
+        terms = new CallbackPool("listener-term", scheduler);
         watched = new CallbackPool("probe", scheduler);
-        pools = List.of(completions, listeners, watched);
+        pools = List.of(completions, listeners, terms, watched);
     }
 
     /** Runs a task that may block, such as one that completes a user's future. */
@@ -31,6 +34,11 @@ public final class Callbacks {
     /** Runs a task that calls a loss listener. */
     public void runListener(Runnable task) {
         listeners.execute(task);
+    }
+
+    /** Runs a task that tells a leader, or a partition's owner, that its term has begun or is being given up. */
+    public void runTermListener(Runnable task) {
+        terms.execute(task);
     }
 
     /** Runs a step of the engine that calls a probe. */

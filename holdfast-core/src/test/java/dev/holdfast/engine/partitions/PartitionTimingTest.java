@@ -1,5 +1,6 @@
 package dev.holdfast.engine.partitions;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -15,11 +16,14 @@ import dev.holdfast.LeaseLoss;
 import dev.holdfast.LockOptions;
 import dev.holdfast.Partitions;
 import dev.holdfast.Partitions.Member;
+import dev.holdfast.StoreUnavailableException;
 import dev.holdfast.internal.EngineAccess;
 import dev.holdfast.memory.MemoryControl;
 import dev.holdfast.memory.store.Simulation;
 import dev.holdfast.memory.store.Simulation.Node;
 import dev.holdfast.memory.store.Simulation.Trip;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -33,6 +37,8 @@ import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Members, their listeners and their failures, on a clock that moves only when told. */
 class PartitionTimingTest {
@@ -176,6 +182,96 @@ class PartitionTimingTest {
         broken.set(false);
         world.advance(ofSeconds(35));
         assertThat(sick.owned()).hasSize(1);
+    }
+
+    @Test
+    void aMemberWhoseListenerAcceptsOnlySomeKeepsThoseAndSaysThatTheRestAreUnworked() {
+        AtomicBoolean full = new AtomicBoolean();
+        Member healthy = join(b, 6, listener("b"));
+        Member sick = join(a, 6, listener("a", (partition, lease) -> throwIf(full.get()), any -> {}));
+        Member leaving = join(world.addNode(), 6, listener("c"));
+        world.advance(ofSeconds(10));
+        Set<Integer> accepted = sick.owned();
+        full.set(true);
+        leaving.close();
+
+        assertThat(warningsIn(50))
+                .singleElement()
+                .asString()
+                .contains("\"x\" works on only 2 of its 3 partitions", "stay unworked");
+        assertThat(warningsIn(30)).hasSize(1);
+        assertThat(sick.owned()).isEqualTo(accepted);
+        assertThat(healthy.owned()).hasSize(3);
+
+        full.set(false);
+        assertThat(warningsIn(120)).isEmpty();
+        assertThat(sick.owned()).hasSize(3);
+    }
+
+    @Test
+    void aPartitionThatEveryListenerRejectsMovesNoOtherAndIsNamedInTheLog() {
+        BiConsumer<Integer, Lease> poisoned = (partition, lease) -> throwIf(partition == 4);
+        List<Member> members = Stream.of(a, b)
+                .map(node -> join(node, 6, listener("any", poisoned, any -> {})))
+                .toList();
+        world.advance(ofSeconds(15));
+        List<Lease> leases = members.stream()
+                .flatMap(member -> member.owned().stream().flatMap(partition -> member.lease(partition).stream()))
+                .toList();
+
+        assertThat(warningsIn(60)).singleElement().asString().contains("last for partition 4");
+        assertThat(leases).hasSize(5).allMatch(Lease::isValid);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aMemberBelowItsQuotaPausesBetweenReadsThatFailOrDoNotListIt(boolean failing) {
+        Lease foreign = b.client.getMutex("x:partition:1").tryAcquire().orElseThrow();
+        Member member = join(a, 2, listener("a"));
+        a.sent.clear();
+        a.trips = () -> {
+            // The limit ends a spin, which would keep the clock from moving.
+            if (a.sent.size() > 200 || a.sent.get(a.sent.size() - 1).equals("renew")) {
+                return Trip.LOST;
+            } else if (failing) {
+                throw new StoreUnavailableException("refused at once");
+            }
+            return Trip.INSTANT;
+        };
+        if (!failing) {
+            a.deaf = true;
+            String permit = world.holders("x:members").get(0).entry().id();
+            assertThat(b.revoke("x:members", permit, "unheard")).isCompletedWithValue(true);
+        }
+
+        world.advance(ofSeconds(6));
+        assertThat(Collections.frequency(a.sent, "inspect")).isBetween(3, 4);
+
+        a.trips = () -> Trip.INSTANT;
+        foreign.close();
+        world.advance(ofSeconds(10));
+        assertThat(member.owned()).containsExactly(0, 1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aLossWhileAWithdrawalIsDelayedIsReported(boolean noticedBefore) {
+        CompletableFuture<Lease> working = new CompletableFuture<>();
+        BiConsumer<Integer, Lease> freezes = (partition, lease) -> {
+            working.complete(lease);
+            assertThatThrownBy(new CountDownLatch(1)::await).isInstanceOf(InterruptedException.class);
+            world.pause(ofSeconds(31));
+            if (noticedBefore) {
+                assertThat(lease.isValid()).isFalse();
+            }
+        };
+        Member member = a.client.getPartitions("x", 1).join(listener("a", freezes, any -> {}));
+        working.join();
+
+        member.close();
+        world.advance(ZERO);
+
+        assertThat(events).containsExactly("a assigned", "a DEADLINE_PASSED");
     }
 
     @Test
@@ -355,6 +451,22 @@ class PartitionTimingTest {
         if (broken) {
             throw new IllegalStateException("A listener's own trouble");
         }
+    }
+
+    /** Lets this many seconds pass, and returns what members have warned of in that time. */
+    private List<String> warningsIn(int seconds) {
+        PrintStream realLog = System.err;
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        System.setErr(new PrintStream(log, true, UTF_8));
+        try {
+            world.advance(ofSeconds(seconds));
+        } finally {
+            System.setErr(realLog);
+        }
+        return log.toString(UTF_8)
+                .lines()
+                .filter(line -> line.contains("A member of"))
+                .toList();
     }
 
     private Optional<String> idOf(String name) {
