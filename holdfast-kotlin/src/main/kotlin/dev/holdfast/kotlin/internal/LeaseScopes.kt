@@ -2,9 +2,12 @@ package dev.holdfast.kotlin.internal
 
 import dev.holdfast.Lease
 import dev.holdfast.spring.internal.advice.CoroutineLease
+import kotlinx.coroutines.CoroutineDispatcher
 import kotlinx.coroutines.CoroutineScope
+import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.withContext
+import kotlin.coroutines.ContinuationInterceptor
 import kotlin.coroutines.EmptyCoroutineContext
 
 private val hasStarter = try {
@@ -23,7 +26,12 @@ private object Starter {
     suspend fun <T> leaseScope(lease: Lease, block: suspend CoroutineScope.() -> T): T {
         val shown = CoroutineLease.showing(lease, currentCoroutineContext())
         try {
-            return withContext(shown, block)
+            if (currentCoroutineContext()[ContinuationInterceptor] is CoroutineDispatcher) {
+                return withContext(shown, block)
+            }
+            // Only a dispatcher puts the lease back on the thread after a suspension. It takes two steps, because the
+            // caller goes on in the block's last thread, and the lease must have left that by then.
+            return withContext(Dispatchers.IO) { withContext(shown, block) }
         } finally {
             shown.cancelledWorkEnded().awaitEvenIfCancelled()
         }

@@ -12,6 +12,7 @@ import dev.holdfast.spring.autoconfigure.HoldfastAutoConfiguration
 import dev.holdfast.spring.autoconfigure.HoldfastFenceAutoConfiguration
 import dev.holdfast.testkit.sql.SqlProduct
 import kotlinx.coroutines.Dispatchers
+import kotlinx.coroutines.delay
 import kotlinx.coroutines.flow.collect
 import kotlinx.coroutines.flow.flow
 import kotlinx.coroutines.runBlocking
@@ -31,7 +32,14 @@ import org.springframework.transaction.annotation.EnableTransactionManagement
 import org.springframework.transaction.annotation.Transactional
 import java.time.Instant
 import java.util.concurrent.CompletableFuture
+import java.util.concurrent.TimeUnit
 import javax.sql.DataSource
+import kotlin.coroutines.AbstractCoroutineContextElement
+import kotlin.coroutines.Continuation
+import kotlin.coroutines.ContinuationInterceptor
+import kotlin.coroutines.CoroutineContext
+import kotlin.coroutines.EmptyCoroutineContext
+import kotlin.coroutines.startCoroutine
 
 /** On PostgreSQL. The store forgets the grant without telling its holder, so only the fence can stop the stale write. */
 class FenceTest : Clients() {
@@ -77,6 +85,55 @@ class FenceTest : Clients() {
         assertThat(remaining()).isEqualTo(8)
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = ["withLease", "withLease, intercepted", "suspending", "suspending, intercepted"])
+    fun `a coroutine with no dispatcher is still fenced after a suspension`(way: String) {
+        val work: suspend () -> Unit = {
+            delay(20)
+            sellAsNextHolder()
+            shop.inTransaction(::sell)
+        }
+
+        failureOf<LeaseLostException> {
+            runIn(if ("intercepted" in way) PlainInterceptor else EmptyCoroutineContext) {
+                if ("withLease" in way) holdfast.getMutex("lock:a").withLease { work() } else shop.locked("a", work)
+            }
+        }
+
+        assertThat(remaining()).isEqualTo(9)
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = ["suspending in method", "flow in method", "suspending in runWith", "flow in runWith"])
+    fun `runBlocking does not hide the lease of the code around it`(way: String) {
+        val work: suspend () -> Unit = {
+            withContext(Dispatchers.IO) { shop.inTransaction(::sell) }
+            sellAsNextHolder()
+            withContext(Dispatchers.IO) { shop.inTransaction(::sell) }
+        }
+        val inner = {
+            runBlocking {
+                if ("flow" in
+                    way
+                ) {
+                    shop.flowingUnderB(work).collect()
+                } else {
+                    shop.locked("b", work)
+                }
+            }
+        }
+
+        failureOf<LeaseLostException> {
+            if ("method" in way) {
+                shop.blocking(inner)
+            } else {
+                holdfast.getMutex("lock:a").acquireAsync().join().use { CurrentLease.runWith(it, inner) }
+            }
+        }
+
+        assertThat(remaining()).isEqualTo(8)
+    }
+
     @Test
     fun `a block inside a running transaction fences it from there on`() {
         failureOf<LeaseLostException> {
@@ -103,6 +160,13 @@ class FenceTest : Clients() {
         assertThat(isLocked("lock:a")).isFalse()
     }
 
+    /** Starts a coroutine as `suspend fun main` does. */
+    private fun runIn(context: CoroutineContext, body: suspend () -> Unit) {
+        val result = CompletableFuture<Result<Unit>>()
+        body.startCoroutine(Continuation(context) { result.complete(it) })
+        result.get(60, TimeUnit.SECONDS).getOrThrow()
+    }
+
     private fun sell() {
         jdbc.update("UPDATE stock SET remaining = remaining - 1")
     }
@@ -115,6 +179,12 @@ class FenceTest : Clients() {
         CompletableFuture.runAsync {
             other.getMutex("lock:a").acquire().use { CurrentLease.runWith(it) { shop.inTransaction(::sell) } }
         }.join()
+    }
+
+    private object PlainInterceptor :
+        AbstractCoroutineContextElement(ContinuationInterceptor),
+        ContinuationInterceptor {
+        override fun <T> interceptContinuation(continuation: Continuation<T>) = continuation
     }
 
     @EnableTransactionManagement
@@ -133,6 +203,12 @@ class FenceTest : Clients() {
 
         @WithLock(name = "lock:a")
         fun flowing(work: suspend () -> Unit) = flow { emit(work()) }
+
+        @WithLock(name = "lock:b")
+        fun flowingUnderB(work: suspend () -> Unit) = flow { emit(work()) }
+
+        @WithLock(name = "lock:a")
+        fun blocking(work: () -> Unit) = work()
 
         @Transactional
         @WithLock(name = "lock:a")

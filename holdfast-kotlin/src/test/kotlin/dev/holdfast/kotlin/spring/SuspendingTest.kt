@@ -24,6 +24,7 @@ import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.launch
 import kotlinx.coroutines.reactor.awaitSingle
 import kotlinx.coroutines.reactor.mono
+import kotlinx.coroutines.runBlocking
 import kotlinx.coroutines.withContext
 import kotlinx.coroutines.yield
 import org.aopalliance.intercept.MethodInterceptor
@@ -96,6 +97,21 @@ class SuspendingTest : Clients() {
         failureOf<LockTimeoutException> { shop.atOnce { fail("ran") } }
         failureOf<LockTimeoutException> { shop.blockingToken() }
         call.cancel()
+    }
+
+    @Test
+    fun `a coroutine that only borrows the thread of a locked function does not re-enter`() = test {
+        val signal = CompletableDeferred<Unit>()
+        val stranger = async(Dispatchers.Unconfined) {
+            signal.await()
+            runCatching { shop.atOnce { "ran" } }.exceptionOrNull()
+        }
+
+        shop.locked {
+            signal.complete(Unit)
+            assertThat(stranger.await()).isInstanceOf(LockTimeoutException::class.java)
+            failureOf<LockTimeoutException> { runBlocking { shop.atOnce { fail("ran") } } }
+        }
     }
 
     @Test

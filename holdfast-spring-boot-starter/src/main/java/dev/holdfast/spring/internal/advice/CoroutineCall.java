@@ -24,6 +24,7 @@ import kotlin.coroutines.Continuation;
 import kotlin.coroutines.ContinuationInterceptor;
 import kotlin.coroutines.CoroutineContext;
 import kotlin.coroutines.intrinsics.IntrinsicsKt;
+import kotlinx.coroutines.CoroutineDispatcher;
 import kotlinx.coroutines.Dispatchers;
 import kotlinx.coroutines.Job;
 import kotlinx.coroutines.channels.BufferOverflow;
@@ -59,10 +60,9 @@ final class CoroutineCall {
 
     private CoroutineCall(LeaseScope scope, CoroutineContext caller) {
         lease = new CoroutineLease(scope, caller);
-        ContinuationInterceptor dispatcher = caller.get(ContinuationInterceptor.Key);
         // Unconfined, the function would run on the client's callback thread, and could start after its cancellation.
-        boolean unconfined = dispatcher == null || dispatcher.equals(Dispatchers.getUnconfined());
-        context = caller.minusKey(Job.Key).plus(lease).plus(unconfined ? Dispatchers.getIO() : dispatcher);
+        CoroutineContext own = caller.minusKey(Job.Key).plus(lease);
+        context = isConfined(caller) ? own : own.plus(Dispatchers.getIO());
     }
 
     /** Returns what the advice returns: a flow, or for a suspending function the publisher that the proxy awaits. */
@@ -111,9 +111,36 @@ final class CoroutineCall {
     }
 
     private static Flux<Object> locked(LockedCall call, CoroutineContext caller) {
-        CoroutineLease outer = caller.get(CoroutineLease.KEY);
+        CoroutineLease carried = caller.get(CoroutineLease.KEY);
+        LeaseScope outer = carried != null ? carried.scope : aroundRunBlocking(caller);
         return ReactiveCall.flux(call, bodyIn(caller))
-                .contextWrite(view -> outer == null ? view : view.put(LeaseScope.class, merged(outer.scope, view)));
+                .contextWrite(view -> outer == null ? view : view.put(LeaseScope.class, merged(outer, view)));
+    }
+
+    /**
+     * Returns the thread's leases, which fence the call but cannot be re-entered by it, since it might outlast them. An
+     * unconfined caller gets none: it runs on the thread of whoever resumed it, whose leases are not its own.
+     */
+    private static @Nullable LeaseScope aroundRunBlocking(CoroutineContext caller) {
+        LeaseScope scope = LeaseScope.current();
+        if (scope == null || !isConfined(caller)) {
+            return null;
+        }
+        List<SharedLease> ofThread =
+                scope.all().stream().filter(SharedLease::isOwnedByThread).toList();
+        Stream<Lease> others =
+                scope.all().stream().filter(hold -> !hold.isOwnedByThread()).map(SharedLease::lease);
+        return new LeaseScope(
+                List.of(),
+                ofThread,
+                Stream.concat(scope.shown().stream(), others).toList(),
+                scope.lease());
+    }
+
+    /** Only a dispatcher puts a {@link CoroutineLease} back on the thread after a suspension. No other interceptor does. */
+    private static boolean isConfined(CoroutineContext caller) {
+        return caller.get(ContinuationInterceptor.Key) instanceof CoroutineDispatcher dispatcher
+                && !dispatcher.equals(Dispatchers.getUnconfined());
     }
 
     private static ReactiveCall.Body bodyIn(CoroutineContext caller) {
