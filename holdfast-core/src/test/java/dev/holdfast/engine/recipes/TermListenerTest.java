@@ -67,7 +67,9 @@ class TermListenerTest {
         assertThat(begun.await(60, SECONDS)).isTrue();
 
         if (!atStart) {
-            List.copyOf(leases).forEach(Lease::closeAsync);
+            for (Lease lease : leases) {
+                var unused = lease.closeAsync();
+            }
         }
 
         assertAllWorkEnds();
