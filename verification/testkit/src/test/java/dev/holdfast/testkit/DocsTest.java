@@ -18,6 +18,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.FutureTask;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -35,6 +36,7 @@ class DocsTest {
     private static final Pattern LINK = Pattern.compile("]\\(([^):]+)\\)");
     private static final Pattern HEADING = Pattern.compile("^#{1,6} +(.*)", Pattern.MULTILINE);
     private static final Pattern CODE = Pattern.compile("```.*?```", Pattern.DOTALL);
+    private static final Pattern COMMENT = Pattern.compile("(^| +)(//|#) .*", Pattern.MULTILINE);
 
     /** What the examples take for granted. */
     private static final String SURROUNDINGS = """
@@ -133,6 +135,31 @@ class DocsTest {
             }
         }
         assertThat(broken).isEmpty();
+    }
+
+    /** Other modules' tests run only the English examples, so the Chinese ones must be the same code. */
+    @Test
+    void everyChinesePageHasTheCodeOfItsEnglishPage() throws IOException {
+        List<Path> translations = pages().stream()
+                .filter(page -> page.toString().contains("zh-CN"))
+                .toList();
+        assertThat(translations).isNotEmpty();
+
+        for (Path chinese : translations) {
+            Path english = Path.of(chinese.toString().replaceFirst("[./\\\\]zh-CN", ""));
+            assertThat(codeWithoutComments(chinese))
+                    .as("code blocks in %s", ROOT.relativize(chinese))
+                    .containsExactlyElementsOf(codeWithoutComments(english));
+        }
+    }
+
+    /** Each block keeps its fence, so that the tags are compared too. */
+    private static List<String> codeWithoutComments(Path page) throws IOException {
+        return CODE.matcher(Files.readString(page))
+                .results()
+                .map(MatchResult::group)
+                .map(block -> COMMENT.matcher(block).replaceAll(""))
+                .toList();
     }
 
     /** As GitHub makes them: lower case, no punctuation, a hyphen for each space, and a number on a repeat. */
