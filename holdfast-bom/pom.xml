@@ -11,6 +11,7 @@
 
   <artifactId>holdfast-bom</artifactId>
   <packaging>pom</packaging>
+  <name>Holdfast BOM</name>
   <description>One version for all of Holdfast. It manages no other library.</description>
 
   <properties>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>holdfast-cli</artifactId>
+  <name>Holdfast Command</name>
   <description>The holdfast command: runs programs under a lock, and shows and steers locks.</description>
 
   <properties>

@@ -10,7 +10,8 @@
   </parent>
 
   <artifactId>holdfast-core</artifactId>
-  <description>The API, the engine, the store interface and the in-memory store.</description>
+  <name>Holdfast Core</name>
+  <description>A distributed lock for Java: the API, the engine, the store interface and the in-memory store.</description>
 
   <properties>
     <unpublished>false</unpublished>

@@ -10,7 +10,8 @@
   </parent>
 
   <artifactId>holdfast-jdbc</artifactId>
-  <description>Holdfast for SQL databases, on plain JDBC.</description>
+  <name>Holdfast JDBC</name>
+  <description>Distributed locks in PostgreSQL, MySQL and MariaDB, and the fence for their transactions, on plain JDBC.</description>
 
   <properties>
     <unpublished>false</unpublished>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>holdfast-kotlin</artifactId>
+  <name>Holdfast Kotlin</name>
   <description>Leases for Kotlin coroutines, which no cancellation leaves held.</description>
 
   <properties>

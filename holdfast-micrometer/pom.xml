@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>holdfast-micrometer</artifactId>
+  <name>Holdfast Micrometer</name>
   <description>Meters and observations of a client, through Micrometer.</description>
 
   <properties>

@@ -10,7 +10,8 @@
   </parent>
 
   <artifactId>holdfast-redis</artifactId>
-  <description>The Redis store, on Lettuce.</description>
+  <name>Holdfast Redis</name>
+  <description>Distributed locks in Redis and Valkey, on Lettuce.</description>
 
   <properties>
     <unpublished>false</unpublished>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>holdfast-spring-boot-starter</artifactId>
+  <name>Holdfast Spring Boot Starter</name>
   <description>Auto-configuration, annotations and Actuator support for Spring Boot 3.2 and later.</description>
 
   <properties>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>holdfast-store-contract</artifactId>
+  <name>Holdfast Store Contract</name>
   <description>The tests that every store must pass, for those who write one. Incubating.</description>
 
   <properties>

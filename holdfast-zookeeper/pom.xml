@@ -10,7 +10,8 @@
   </parent>
 
   <artifactId>holdfast-zookeeper</artifactId>
-  <description>The ZooKeeper store, on ZooKeeper's own client.</description>
+  <name>Holdfast ZooKeeper</name>
+  <description>Distributed locks in ZooKeeper, on ZooKeeper's own client.</description>
 
   <properties>
     <unpublished>false</unpublished>

@@ -1,8 +1,8 @@
 package dev.holdfast.spring;
 
 /**
- * A bean that changes the name of every {@link WithLock} lock and {@link RunOnce} job, for example to put the current
- * tenant into it. Several are applied in their order. Locks that code takes from a client keep the names that it gives.
+ * A bean that changes the name of every {@link WithLock} lock, {@link RunOnce} job and {@link Idempotent} key, for
+ * example to put the current tenant into it. Several are applied in their order. Locks that code takes from a client keep the names that it gives.
  */
 @FunctionalInterface
 public interface LockNameCustomizer {

@@ -1,5 +1,6 @@
 package dev.holdfast.release;
 
+import java.util.stream.Stream;
 import static dev.holdfast.release.Poms.select;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -57,6 +58,15 @@ class PackagesIT {
             assertThat(select(pom, "//dependency[groupId='dev.holdfast']/artifactId"))
                     .isSubsetOf(Product.MODULES);
         }
+    }
+
+    @Test
+    void everyPomHasANameADescriptionAndTheLicence() {
+        Stream.concat(Product.MODULES.stream(), Stream.of("holdfast-bom")).forEach(module -> assertThat(
+                        select(Product.pom(module), "project/name | project/description | project/licenses/license/name"))
+                .as(module)
+                .hasSize(3)
+                .contains("Apache-2.0"));
     }
 
     @Test
