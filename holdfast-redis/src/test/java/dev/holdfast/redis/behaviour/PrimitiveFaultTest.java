@@ -74,7 +74,7 @@ class PrimitiveFaultTest extends Scenario {
             assertThat(job.run(DoomedProcess.TICK.plusSeconds(1), runs::add)).isEqualTo(RAN);
             assertThat(runs).hasSize(1);
             assertThat(redis.integer("PTTL", JOB_RECORD)).isPositive();
-            redis.command("DEL", JOB_RECORD);
+            direct.admin().forgetJob("job");
             eventually(() -> assertThat(clients.logged("may have crashed")).hasSize(1));
 
             // The live reader's renewals must not have kept the dead one's share alive.
