@@ -17,11 +17,13 @@ class NamesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            run           | -w --wait --lease-time --lease --grace --read --shared -s --semaphore --permits --client-name --keep-uri
+            run           | -w --wait --lease-time --lease --grace --read --shared -s --semaphore --permits --client-name --keep-uri --every --zone
             list          | --json --limit
             inspect       | --json
             show          | --json
-            top           | --json --interval -n --count --limit
+            top           | --json --interval -n --count --limit --since
+            history       | --json --since --at --limit --html
+            jobs          | --json --reopen --forget
             deadlocks     | --json
             revoke        | --json --reason
             force-release | --json --reason

@@ -4,6 +4,7 @@ import static dev.holdfast.spring.autoconfigure.Runners.inMemory;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.spring.Idempotent;
 import dev.holdfast.spring.RunOnce;
 import dev.holdfast.spring.WithLock;
 import java.lang.reflect.Method;
@@ -51,6 +52,8 @@ class NamesTest {
                         "WithLock",
                         "WithLock$List",
                         "RunOnce",
+                        "Idempotent",
+                        "AlreadyDoneException",
                         "CurrentLease",
                         "LockNameCustomizer",
                         "LockNames",
@@ -84,6 +87,10 @@ class NamesTest {
         assertThat(RunOnce.class.getDeclaredMethods())
                 .extracting(Method::getName)
                 .containsOnly("name", "leaseTime", "maxHoldTime", "client");
+        assertThat(Idempotent.class.getDeclaredMethods())
+                .extracting(Method::getName)
+                .containsOnly(
+                        "name", "key", "rememberFor", "waitFor", "skipIfDone", "leaseTime", "maxHoldTime", "client");
     }
 
     @Test
@@ -123,6 +130,9 @@ class NamesTest {
                         "holdfast.connect-lazily",
                         "holdfast.max-pending-calls",
                         "holdfast.release",
+                        "holdfast.history",
+                        "holdfast.history-size",
+                        "holdfast.long-hold-warning",
                         "holdfast.data-source",
                         "holdfast.redis.handoff",
                         "holdfast.fence.enabled",

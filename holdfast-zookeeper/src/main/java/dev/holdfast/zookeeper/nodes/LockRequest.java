@@ -26,6 +26,9 @@ final class LockRequest {
     /** Watches are reliable. This covers a waiter whose own node was deleted, or that waits behind a stalled one. */
     private static final long RETRY_MILLIS = 5000;
 
+    /** Each repeat reads the whole queue, so thousands of waiters at the same pace would crowd out the calls that matter. */
+    private static final long RETRY_MILLIS_A_PLACE = 20;
+
     private static final long SOON_MILLIS = 20;
 
     final String name;
@@ -235,7 +238,7 @@ final class LockRequest {
                 return look(request, path);
             }
             boolean missed = queue.awaitsGrantAhead(place) && seen.contains(BlockerWatches.Seen.HOLDING);
-            return refuse(queue, missed ? SOON_MILLIS : RETRY_MILLIS);
+            return refuse(queue, missed ? SOON_MILLIS : Math.max(RETRY_MILLIS, place * RETRY_MILLIS_A_PLACE));
         });
     }
 

@@ -1,6 +1,5 @@
 package dev.holdfast.release;
 
-import java.util.stream.Stream;
 import static dev.holdfast.release.Poms.select;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +7,7 @@ import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleDescriptor.Exports;
 import java.lang.module.ModuleFinder;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -62,11 +62,13 @@ class PackagesIT {
 
     @Test
     void everyPomHasANameADescriptionAndTheLicence() {
-        Stream.concat(Product.MODULES.stream(), Stream.of("holdfast-bom")).forEach(module -> assertThat(
-                        select(Product.pom(module), "project/name | project/description | project/licenses/license/name"))
-                .as(module)
-                .hasSize(3)
-                .contains("Apache-2.0"));
+        Stream.concat(Product.MODULES.stream(), Stream.of("holdfast-bom"))
+                .forEach(module -> assertThat(select(
+                                Product.pom(module),
+                                "project/name | project/description | project/licenses/license/name"))
+                        .as(module)
+                        .hasSize(3)
+                        .contains("Apache-2.0"));
     }
 
     @Test

@@ -102,7 +102,7 @@ public final class BrokenStores implements StoreProvider, ClientClock.Provider {
         }
     }
 
-    /** A request that is sent again counts as a second hold, so one release leaves the grant in place. */
+    /** A request that is sent again gets a grant that its releases do not find. */
     public record CountsRepeats(Store real, Set<String> repeated) {
         public CompletableFuture<Answer> acquire(Request request) {
             return real.acquire(request).whenComplete((answer, failure) -> {
@@ -115,7 +115,7 @@ public final class BrokenStores implements StoreProvider, ClientClock.Provider {
         }
 
         public CompletableFuture<Boolean> release(String name, String id) {
-            return repeated.remove(id) ? completedFuture(true) : real.release(name, id);
+            return repeated.contains(id) ? completedFuture(true) : real.release(name, id);
         }
     }
 
