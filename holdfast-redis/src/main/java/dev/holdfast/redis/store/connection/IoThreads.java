@@ -94,6 +94,8 @@ final class IoThreads implements AutoCloseable {
         }
         var unusedTimer = resources.shutdown(0, 1, SECONDS);
         var unusedIo = io.shutdown(0, 1, SECONDS);
+        // The provider leaves the thread running if Lettuce has not given it back, as after a shutdown that timed out.
+        endIoThread();
         var unusedEvents = events.shutdownGracefully(0, 1, SECONDS);
         threads.forEach(Threads::join);
     }

@@ -27,6 +27,8 @@ public final class StallMeter implements Runnable {
     StallMeter(LineWriter journal, boolean everyThread) {
         this.journal = journal;
         this.everyThread = everyThread;
+        // Loads the classes that a scan needs, which a full heap would break for good.
+        var unused = longestWaitOrZero();
     }
 
     @Override
