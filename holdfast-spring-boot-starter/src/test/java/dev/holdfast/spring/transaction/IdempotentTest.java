@@ -71,6 +71,15 @@ class IdempotentTest {
     }
 
     @Test
+    void aBlankKeyIsRefusedBecauseAllSuchCallsWouldBeDuplicates() {
+        assertThatExceptionOfType(IllegalArgumentException.class)
+                .isThrownBy(() -> payments.skipping(" ", count))
+                .withMessageContaining("blank");
+
+        assertThat(runs).hasValue(0);
+    }
+
+    @Test
     void aCallDuringTheRunIsNeverSkipped() {
         try (Lease running = app.takeElsewhere("payment:" + id)) {
             assertThatExceptionOfType(LockTimeoutException.class).isThrownBy(() -> payments.skipping(id, count));

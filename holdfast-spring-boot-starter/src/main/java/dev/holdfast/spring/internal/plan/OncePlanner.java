@@ -21,8 +21,9 @@ public record OncePlanner(AttributeReader attributes, ConfigurableBeanFactory be
         if (once.key().length == 0) {
             throw new IllegalArgumentException("It has no key, so all calls would be duplicates. Give one.");
         }
+        String start = attributes.name(once.name());
         LockKey key = new LockKey(
-                attributes.name(once.name()),
+                start,
                 Arrays.stream(once.key()).map(attributes::text).toList(),
                 "",
                 new ParameterVariables(annotated, AnnotatedMethod.declarationOf(annotations.get(0))),
@@ -34,6 +35,10 @@ public record OncePlanner(AttributeReader attributes, ConfigurableBeanFactory be
         boolean reactive = ReturnKind.of(annotated).isReactive();
         MethodPlan.Requests run = (holdfast, call) -> {
             String name = key.names(call.getArguments()).get(0);
+            if (name.substring(start.length()).replace(':', ' ').isBlank()) {
+                throw new IllegalArgumentException("The key of @Idempotent on " + annotated
+                        + " is blank, so all such calls would be duplicates of each other. Give each an id.");
+            }
             LeaseRequest.Lock lock =
                     new LeaseRequest.Lock(holdfast, customizer.customize(name), name, LockMode.EXCLUSIVE, options);
             return List.of(new OnceRequest(lock, memory, wait, AlreadyDoneException::new, call.getMethod(), reactive));
