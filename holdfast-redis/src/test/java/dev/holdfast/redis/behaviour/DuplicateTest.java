@@ -2,13 +2,18 @@ package dev.holdfast.redis.behaviour;
 
 import static dev.holdfast.contract.support.Waits.WAIT_LIMIT;
 import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.holdfast.Holdfast;
+import dev.holdfast.Leasable;
 import dev.holdfast.redis.process.OnceProcess;
 import dev.holdfast.testkit.process.ChildJvm;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Duplicates and cool-downs across processes that race, die and exit. */
 class DuplicateTest extends Scenario {
@@ -50,6 +55,20 @@ class DuplicateTest extends Scenario {
         assertThat(direct.getMutex(NAME).holder().orElseThrow().remaining().orElseThrow())
                 .isBetween(ofMinutes(59), ofMinutes(60));
         redis.command("DEL", RedisFixture.lockKey(NAME));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, 5", "false, 600", "true, 5", "true, 600"})
+    void aCoolDownAlsoKeepsRedissonOutForItsTime(boolean reading, long seconds) throws InterruptedException {
+        Holdfast mixed = clients.connect(builder -> builder.uri(redis.uri() + "?interop=redisson"));
+        Leasable lock = reading ? mixed.getReadWriteLock(NAME).readSide() : mixed.getMutex(NAME);
+
+        lock.acquire().closeAfter(ofSeconds(seconds));
+
+        for (String key : List.of(NAME, RedisFixture.lockKey(NAME))) {
+            assertThat(redis.integer("TTL", key)).as(key).isBetween(seconds - 4, seconds);
+            redis.command("DEL", key);
+        }
     }
 
     private ChildJvm start() {
