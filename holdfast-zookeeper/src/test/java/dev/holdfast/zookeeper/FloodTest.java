@@ -13,9 +13,13 @@ import dev.holdfast.Lease;
 import dev.holdfast.spi.Answer;
 import dev.holdfast.spi.Renewal;
 import dev.holdfast.spi.Share;
+import dev.holdfast.spi.Validity;
+import dev.holdfast.util.Futures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -29,26 +33,42 @@ class FloodTest extends Scenario {
         AtomicInteger answered = new AtomicInteger();
         CompletableFuture<Integer> answeredFirst = new CompletableFuture<>();
 
-        // On the thread that hears the answers, so that none is heard before all is sent.
-        eventually(() -> {
-            Thread test = Thread.currentThread();
-            boolean sent = resultOf(store.holder(name).thenApply(holder -> {
-                if (Thread.currentThread() == test) {
-                    return false;
-                }
-                for (int i = 1; i <= 2000; i++) {
-                    var unused = store.inspect(name + i, 1, 0).thenRun(answered::incrementAndGet);
-                }
-                var unused = store.renew(new Renewal(name, "c:0", 30_000, null))
-                        .thenRun(() -> answeredFirst.complete(answered.get()));
-                return true;
-            }));
-            assertThat(sent).isTrue();
+        beforeAnyAnswer(store, () -> {
+            for (int i = 1; i <= 2000; i++) {
+                var unused = store.inspect(name + i, 1, 0).thenRun(answered::incrementAndGet);
+            }
+            var unused = store.renew(new Renewal(name, "c:0", 30_000, null))
+                    .thenRun(() -> answeredFirst.complete(answered.get()));
         });
 
         assertThat(resultOf(answeredFirst)).isLessThan(1000);
         eventually(() -> assertThat(answered).hasValue(2000));
         resultOf(store.release(name, "c:0"));
+    }
+
+    @Test
+    void renewalsThatAreDueTogetherShareAFewRequestsAndEachGetsItsOwnAnswer() {
+        ZooKeeperStore store = storeOf(clients.connect(builder -> builder.uri(zooKeeper.uri("", "?timeout=60s"))));
+        List<Renewal> renewals = IntStream.range(0, 1500)
+                .mapToObj(i -> new Renewal(name + ":" + i, "c:" + i, 30_000, null))
+                .toList();
+        callForEach(renewals, renewal -> store.acquire(request(renewal.name(), renewal.id(), Share.EXCLUSIVE)));
+        List<Integer> deleted = List.of(0, 700, 1499);
+        deleted.forEach(i -> zooKeeper.delete(renewals.get(i).name()));
+        List<CompletableFuture<Validity>> answers = new CopyOnWriteArrayList<>();
+        long requestsBefore = zooKeeper.requestsReceived();
+
+        beforeAnyAnswer(store, () -> {
+            renewals.forEach(renewal -> answers.add(store.renew(renewal)));
+            // This needs no request, and starts after all the others.
+            store.renew(new Renewal(name, "c:unknown", 30_000, null)).join();
+        });
+
+        assertThat(IntStream.range(0, 1500)
+                        .filter(i -> !resultOf(answers.get(i)).held()))
+                .isEqualTo(deleted);
+        assertThat(zooKeeper.requestsReceived() - requestsBefore).isLessThan(100);
+        callForEach(renewals, renewal -> store.release(renewal.name(), renewal.id()));
     }
 
     @Test
@@ -83,5 +103,24 @@ class FloodTest extends Scenario {
         assertThat(leases.stream().allMatch(Lease::isValid)).isTrue();
         leases.forEach(Lease::close);
         unrelated.close();
+    }
+
+    /** Runs the calls on the thread that hears the answers, so that none is heard before all are made. */
+    private void beforeAnyAnswer(ZooKeeperStore store, Runnable calls) {
+        eventually(() -> {
+            Thread test = Thread.currentThread();
+            boolean made = resultOf(store.holder(name).thenApply(holder -> {
+                if (Thread.currentThread() == test) {
+                    return false;
+                }
+                calls.run();
+                return true;
+            }));
+            assertThat(made).isTrue();
+        });
+    }
+
+    private static void callForEach(List<Renewal> renewals, Function<Renewal, CompletableFuture<?>> call) {
+        resultWithin(ofSeconds(90), Futures.all(renewals.stream().map(call)));
     }
 }

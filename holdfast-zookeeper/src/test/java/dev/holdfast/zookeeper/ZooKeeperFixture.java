@@ -91,6 +91,16 @@ public final class ZooKeeperFixture implements StoreFixture {
                 .toList();
     }
 
+    /** Returns how many requests the server has had, from all clients. */
+    long requestsReceived() {
+        String label = "Received: ";
+        return ask("srvr").stream()
+                .filter(line -> line.startsWith(label))
+                .mapToLong(line -> Long.parseLong(line.substring(label.length())))
+                .findFirst()
+                .orElseThrow();
+    }
+
     @Override
     public String uri() {
         return uri("", "");

@@ -15,6 +15,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.zookeeper.AddWatchMode;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
@@ -116,6 +118,21 @@ public final class AsyncClient {
                 null));
     }
 
+    /** Tells in one request which of these nodes are there. It lists their children, so it is for nodes that have none. */
+    public CompletableFuture<Set<String>> existing(List<String> paths) {
+        // With results, the code is only that of the first node that failed.
+        return call(reply -> handle.multi(
+                paths.stream().map(Op::getChildren).toList(),
+                (rc, path, context, results) -> end(
+                        reply,
+                        results == null ? Code.get(rc) : Code.OK,
+                        () -> IntStream.range(0, paths.size())
+                                .filter(i -> isThere(results.get(i)))
+                                .mapToObj(paths::get)
+                                .collect(Collectors.toSet())),
+                null));
+    }
+
     public CompletableFuture<Optional<Node>> read(String path) {
         return read(path, null);
     }
@@ -179,6 +196,15 @@ public final class AsyncClient {
         CompletableFuture<T> reply = new CompletableFuture<>();
         send.accept(reply);
         return reply;
+    }
+
+    private boolean isThere(OpResult read) {
+        Code code = read instanceof OpResult.ErrorResult error ? Code.get(error.getErr()) : Code.OK;
+        return switch (code) {
+            case OK, NOAUTH -> true;
+            case NONODE -> false;
+            default -> throw Failures.of(code, layout);
+        };
     }
 
     private <T> void endRead(CompletableFuture<T> reply, int rc, T absent, Supplier<T> value) {

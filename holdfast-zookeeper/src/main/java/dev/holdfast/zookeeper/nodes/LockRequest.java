@@ -27,7 +27,7 @@ final class LockRequest {
     private static final long RETRY_MILLIS = 5000;
 
     /** Each repeat reads the whole queue, so thousands of waiters at the same pace would crowd out the calls that matter. */
-    private static final long RETRY_MILLIS_A_PLACE = 20;
+    private static final long RETRY_MILLIS_A_PLACE = 100;
 
     private static final long SOON_MILLIS = 20;
 
@@ -88,7 +88,7 @@ final class LockRequest {
             return completedFuture(false);
         }
         return successor == null
-                ? client.confirm().thenCompose(confirmed -> client.exists(path))
+                ? requests.renewals.isStillThere(path)
                 : client.write(Op.setData(path, RequestData.handedOn(successor), -1))
                         .thenApply(AsyncClient.Written::ok);
     }

@@ -36,6 +36,7 @@ public final class LockRequests {
 
     final BlockerWatches watches;
     final QueueReader queues;
+    final RenewalChecks renewals;
 
     private final AsyncClient client;
     private final Map<String, Slot> slots = new HashMap<>();
@@ -50,6 +51,7 @@ public final class LockRequests {
         this.queues = queues;
         this.client = client;
         watches = new BlockerWatches(client, listener);
+        renewals = new RenewalChecks(client);
     }
 
     public CompletableFuture<Answer> acquire(Request request) {
