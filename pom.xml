@@ -44,7 +44,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The time of every file in a jar, so that the same sources give the same bytes. Set for each release. -->
-    <project.build.outputTimestamp>2026-12-29T00:00:00Z</project.build.outputTimestamp>
+    <project.build.outputTimestamp>2026-12-31T00:00:00Z</project.build.outputTimestamp>
 
     <!-- A module for users sets this to false. Its pom is flattened, so users never need this parent. -->
     <unpublished>true</unpublished>

@@ -9,7 +9,7 @@ import dev.holdfast.Lease;
 import dev.holdfast.spring.autoconfigure.HoldfastAnnotationAutoConfiguration;
 import dev.holdfast.spring.autoconfigure.HoldfastAutoConfiguration;
 import dev.holdfast.spring.autoconfigure.HoldfastFenceAutoConfiguration;
-import dev.holdfast.testkit.PageExamples;
+import dev.holdfast.testkit.manual.PageExamples;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.net.URLClassLoader;

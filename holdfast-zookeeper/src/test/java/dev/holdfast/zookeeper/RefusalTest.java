@@ -39,6 +39,17 @@ class RefusalTest extends Scenario {
         }
     }
 
+    @Test
+    void aNodeThatMayNotBeReadIsStillHeld() {
+        try (Lease lease = take(client)) {
+            allowOnly(zooKeeper.children(layout.lock(name)).get(0), ZooDefs.Perms.ALL & ~ZooDefs.Perms.READ);
+
+            lease.extend(ofSeconds(1));
+
+            assertThat(lease.isValid()).isTrue();
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {ZooDefs.Perms.CREATE, ZooDefs.Perms.READ})
     void aRequestThatIsDeniedIsNotBusy(int missing) {

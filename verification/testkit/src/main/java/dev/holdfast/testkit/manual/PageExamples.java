@@ -1,4 +1,4 @@
-package dev.holdfast.testkit;
+package dev.holdfast.testkit.manual;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
