@@ -15,6 +15,8 @@
 
   <properties>
     <unpublished>false</unpublished>
+    <!-- Every other module waits for these tests, so both cores are free for them. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -32,6 +32,7 @@ class FrozenHolderTest {
         restock(product);
         try (ChildJvm frozen = start(true);
                 ChildJvm other = start(true)) {
+            awaitStart(frozen, other);
             for (String point : List.of("before the read", "after the read", "during the flush", "after the flush")) {
                 long sales = database.number("SELECT COUNT(*) FROM sale");
 
@@ -63,6 +64,7 @@ class FrozenHolderTest {
         restock(SqlProduct.POSTGRESQL);
         try (ChildJvm frozen = start(false);
                 ChildJvm other = start(false)) {
+            awaitStart(frozen, other);
             sellPast(frozen, "during the flush", other);
 
             assertThat(lostUpdates()).isOne();
@@ -91,6 +93,13 @@ class FrozenHolderTest {
 
     private long lostUpdates() {
         return database.number("SELECT remaining + (SELECT COUNT(*) FROM sale) FROM item") - STOCK;
+    }
+
+    /** Hibernate can take over a minute to start on a busy machine, which says nothing about the fence. */
+    private static void awaitStart(ChildJvm... shops) throws InterruptedException {
+        for (ChildJvm shop : shops) {
+            shop.awaitLine("ready", Duration.ofMinutes(3));
+        }
     }
 
     private ChildJvm start(boolean fenced) {

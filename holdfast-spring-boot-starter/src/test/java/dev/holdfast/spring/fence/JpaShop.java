@@ -50,6 +50,7 @@ public class JpaShop {
                     HoldfastAnnotationAutoConfiguration.class,
                     HoldfastFenceAutoConfiguration.class);
             context.refresh();
+            System.out.println("ready");
             while ((stopAt = INPUT.readLine()) != null) {
                 try {
                     context.getBean(Sales.class).sell();
