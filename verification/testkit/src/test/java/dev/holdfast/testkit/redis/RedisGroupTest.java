@@ -2,6 +2,7 @@ package dev.holdfast.testkit.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.holdfast.testkit.process.Threads;
@@ -27,6 +28,11 @@ class RedisGroupTest {
         return dynamicTest(name, CompletableFuture.runAsync(test, task -> Threads.start("group", task))::join);
     }
 
+    /** A server's own connection looks like a client's until it has finished its handshake. */
+    private static void assertNoClients(RedisGroup group) {
+        await().untilAsserted(() -> assertThat(group.clients()).isEmpty());
+    }
+
     private static void sentinelsPromoteAReplicaThatMissedAWrite() {
         try (SentinelGroup group = SentinelGroup.builder()
                 .password("a b")
@@ -34,7 +40,7 @@ class RedisGroupTest {
                 .tls()
                 .start()) {
             assertThat(group.uri()).startsWith("rediss-sentinel://:a%20b@").contains("sentinelPassword=other");
-            assertThat(group.clients()).isEmpty();
+            assertNoClients(group);
             RedisServer old = group.master();
             group.cutReplication();
             old.command("SET", "lost", "1");
@@ -76,7 +82,7 @@ class RedisGroupTest {
             assertThat(cluster.failover("{x}")).isNotEqualTo(migration.target());
             cluster.heal();
             assertThat(cluster.keys()).containsExactly("{x}a", "{x}b");
-            assertThat(cluster.clients()).isEmpty();
+            assertNoClients(cluster);
             cluster.awaitMasterOtherThan(cluster.killMasterOf("{x}"), "{x}");
             cluster.heal();
             cluster.cutReplication();
