@@ -94,6 +94,16 @@ class ConnectTest {
         }
     }
 
+    /** The refusal races with the thread that asked for the connection, and wins a few times in a hundred. */
+    @Test
+    void aQuickRefusalKeepsItsCause() {
+        try (RedisServer locked = RedisServer.start("--requirepass", "other")) {
+            for (int i = 0; i < 200; i++) {
+                fails(locked.uri(), ConfigurationException.class, "requires a password");
+            }
+        }
+    }
+
     @Test
     void passwordsWithSpecialCharactersWork() {
         String password = "p@ss:w/o?r#d &+100%密码";

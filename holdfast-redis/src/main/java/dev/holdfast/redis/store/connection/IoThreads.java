@@ -14,7 +14,10 @@ import io.lettuce.core.resource.ThreadFactoryProvider;
 import io.lettuce.core.resource.Transports;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelOutboundHandlerAdapter;
+import io.netty.channel.ChannelPromise;
 import io.netty.channel.nio.AbstractNioChannel;
 import io.netty.util.concurrent.DefaultEventExecutorGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -22,6 +25,7 @@ import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.EventExecutorGroup;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.SocketAddress;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -169,8 +173,23 @@ final class IoThreads implements AutoCloseable {
             }
             // Closing must discard what is unsent, which would otherwise reach Redis after its resend.
             channel.config().setOption(ChannelOption.SO_LINGER, 0);
+            channel.pipeline().addLast(new DeferredConnect());
             channels.add(channel);
             var unused = channel.closeFuture().addListener(ended -> channels.remove(channel));
+        }
+    }
+
+    /**
+     * Lettuce starts to connect on the events thread, and only then listens for the outcome. A refusal that came sooner
+     * would lose its cause, such as a wrong password. So the connect waits for that thread's next task.
+     */
+    private final class DeferredConnect extends ChannelOutboundHandlerAdapter {
+        @Override
+        public void connect(
+                ChannelHandlerContext context, SocketAddress remote, SocketAddress local, ChannelPromise promise) {
+            events.execute(() -> {
+                var unused = context.connect(remote, local, promise);
+            });
         }
     }
 }
