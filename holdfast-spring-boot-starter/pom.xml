@@ -18,6 +18,8 @@
     <!-- The last Boot 3. verification/spring-boot4 runs the same tests on Boot 4, and ./dev matrix on older ones. -->
     <spring-boot.version>3.5.16</spring-boot.version>
     <maven.compiler.parameters>true</maven.compiler.parameters>
+    <!-- The last modules of the build wait for these tests. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencyManagement>

@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>holdfast-release-checks</artifactId>
-  <description>Not published: tests of what users get, and the comparison behind ./dev compat.</description>
+  <description>Not published: tests of what users get, the memory store's contract tests, and the comparison behind ./dev compat.</description>
 
   <dependencies>
     <dependency>

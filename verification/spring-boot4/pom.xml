@@ -19,6 +19,8 @@
     <lettuce.version>7.8.0.RELEASE</lettuce.version>
     <!-- The matrix turns this off with -DskipTests on, to run the tests here and not in the starter too. -->
     <starter-tests.skip>${skipTests}</starter-tests.skip>
+    <!-- These tests come last, when both cores are free. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencyManagement>

@@ -7,6 +7,7 @@ import dev.holdfast.contract.support.StoreFixture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 
+/** It is not in holdfast-core, on which the suite depends, nor in any module that others would have to wait for. */
 class MemoryContractTest extends StoreContract {
     private static MemoryFixture memory;
 
