@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Runs statements, and tells their errors apart. */
 public final class Sql {
@@ -25,6 +26,8 @@ public final class Sql {
 
     /** MySQL gives these the state of a syntax error. */
     private static final Set<Integer> ACCOUNT_LIMITS = Set.of(1203, 1226);
+
+    private static final Pattern SINGLE_WRITE = Pattern.compile("(INSERT|UPDATE|DELETE) [^;]*");
 
     private Sql() {}
 
@@ -49,6 +52,10 @@ public final class Sql {
     /** Runs statements, and returns how many rows the first has changed. */
     public static int execute(Connection connection, String sql, List<?> parameters) throws SQLException {
         try (PreparedStatement statement = prepare(connection, sql, parameters)) {
+            if (SINGLE_WRITE.matcher(sql).matches()) {
+                // Before an execute() that is no query, MySQL's driver asks the server whether the session may write.
+                return statement.executeUpdate();
+            }
             statement.execute();
             return statement.getUpdateCount();
         }
