@@ -15,6 +15,9 @@ import java.util.function.Consumer;
 
 /** What can befall one client, whatever the store. */
 final class ClientFaults {
+    /** On a busy machine, the collections in a full heap can keep the client from freeing it for over a minute. */
+    private static final Duration FREE_LIMIT = Duration.ofMinutes(3);
+
     private final ClientHandle client;
     private final List<FaultProxy> proxies;
 
@@ -63,7 +66,7 @@ final class ClientFaults {
 
     private void fillHeap(FaultContext context) throws InterruptedException {
         client.jvm().send(MemoryPressure.ORDER + " " + context.lengthMillis() + " " + context.between(0, 1_000_000));
-        client.jvm().awaitLine(MemoryPressure.ANSWER);
+        client.jvm().awaitLine(MemoryPressure.ANSWER, FREE_LIMIT);
     }
 
     private void delay(FaultContext context, int millis) throws InterruptedException {

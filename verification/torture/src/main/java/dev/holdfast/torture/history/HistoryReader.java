@@ -31,10 +31,13 @@ public final class HistoryReader {
     private final List<Numbered> jobRuns = new ArrayList<>();
     private final List<Note> notes = new ArrayList<>();
     private long fenced;
+    private long until = Long.MAX_VALUE;
 
     /** Reads the journals in a directory, which may still be growing. */
     public static History read(Path directory) throws IOException {
         HistoryReader reader = new HistoryReader();
+        // Otherwise a later file could show a grant whose preceding release an earlier file did not have yet.
+        reader.until = System.nanoTime();
         try (Stream<Path> files = Files.list(directory)) {
             for (Path file : files.sorted().toList()) {
                 String name = file.getFileName().toString();
@@ -54,7 +57,9 @@ public final class HistoryReader {
         processes.add(process);
         Map<String, Call> open = new HashMap<>();
         journal.lines()
-                .forEach(text -> apply(process, new Line(Splitter.on('\t').splitToList(text), open)));
+                .map(text -> new Line(Splitter.on('\t').splitToList(text), open))
+                .takeWhile(line -> line.time() <= until)
+                .forEach(line -> apply(process, line));
     }
 
     /** Returns what has been added. */
@@ -69,7 +74,7 @@ public final class HistoryReader {
     }
 
     private void apply(RecordedProcess process, Line line) {
-        long time = Long.parseLong(line.words.get(0));
+        long time = line.time();
         times.accept(time);
         Event event = Event.valueOf(line.words.get(1));
         switch (event) {
@@ -122,6 +127,10 @@ public final class HistoryReader {
     }
 
     private record Line(List<String> words, Map<String, Call> open) {
+        long time() {
+            return Long.parseLong(words.get(0));
+        }
+
         String text(int field) {
             return words.get(field + 2);
         }
