@@ -14,12 +14,14 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * The checker can fail. Each test takes a safeguard out, and repeats the fault that the safeguard is there for until the
  * checker objects. One or two rounds usually do; the limit is so high that chance cannot reach it.
  */
+@EnabledIfSystemProperty(named = "sabotage", matches = "true", disabledReason = "It takes minutes: give -Dsabotage")
 @Timeout(400)
 class SabotageTest {
     private static final int MOST_ROUNDS = 30;
