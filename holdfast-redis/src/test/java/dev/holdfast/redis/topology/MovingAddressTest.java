@@ -8,6 +8,7 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.holdfast.Holdfast;
 import dev.holdfast.Lease;
@@ -137,6 +138,8 @@ class MovingAddressTest {
 
             old.command("CONFIG", "SET", "replica-serve-stale-data", "no");
             old.command("REPLICAOF", "127.0.0.1", Integer.toString(noMaster.port()));
+            // Before Redis 7 such a server still answers PING, so it takes a real call to find out.
+            var unused = catchThrowable(client.getLock("other")::isLocked);
 
             assertThat(resultOf(loss).reason()).isEqualTo(LeaseLoss.Reason.GONE_FROM_STORE);
             awaitMoved();

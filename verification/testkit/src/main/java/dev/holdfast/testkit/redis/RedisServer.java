@@ -204,7 +204,7 @@ public final class RedisServer implements LocalServer, AutoCloseable {
 
     /** Returns a field of {@code INFO}. The connection that asks counts among {@code connected_clients}. */
     public String info(String field) {
-        return String.valueOf(command("INFO", "everything"))
+        return String.valueOf(command("INFO", "all"))
                 .lines()
                 .filter(line -> line.startsWith(field + ":"))
                 .map(line -> line.substring(field.length() + 1))
