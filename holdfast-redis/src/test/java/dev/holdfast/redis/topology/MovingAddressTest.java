@@ -138,8 +138,10 @@ class MovingAddressTest {
 
             old.command("CONFIG", "SET", "replica-serve-stale-data", "no");
             old.command("REPLICAOF", "127.0.0.1", Integer.toString(noMaster.port()));
-            // Before Redis 7 such a server still answers PING, so it takes a real call to find out.
-            var unused = catchThrowable(client.getLock("other")::isLocked);
+            if (old.info("redis_version").startsWith("6.")) {
+                // Before Redis 7 such a server still answers PING, so it takes a real call to find out.
+                var unused = catchThrowable(client.getLock("other")::isLocked);
+            }
 
             assertThat(resultOf(loss).reason()).isEqualTo(LeaseLoss.Reason.GONE_FROM_STORE);
             awaitMoved();
