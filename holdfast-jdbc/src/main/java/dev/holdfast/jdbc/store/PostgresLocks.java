@@ -131,7 +131,7 @@ final class PostgresLocks extends LockTable {
                 + (mustLast ? "; " : ", set_config('synchronous_commit', 'off', true); ");
     }
 
-    /** The statement puts the numbers that only it knows between the parts of {@link RowState}'s line. */
+    /** The statement puts the numbers that only it knows between the parts of {@link RowText}'s line. */
     private static List<Object> grantValues(Call<?> call, Request request, Message.Route route) {
         return List.of(
                 call.id(),

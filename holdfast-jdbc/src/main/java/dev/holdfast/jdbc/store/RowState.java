@@ -20,28 +20,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The holders and the queue of one name at one moment of the database's clock, and the rules of {@link Store} on them.
- * Times are microseconds since 1970. It is stored as lines of text:
- *
- * <pre>
- * 1
- * held TOKEN LAPSES ID SHARE ROUTE SINCE SPARE CLAIMANT
- * waiting TICKET LAPSES ID SHARE ROUTE SINCE 0 CLAIMANT
- * </pre>
+ * Times are microseconds since 1970. {@link RowText} is how it is stored.
  */
 final class RowState {
-    static final String FORMAT = "1\n";
     static final long MILLI = 1000;
 
     private static final long PLACE = 1500 * MILLI;
-    private static final Pattern LINE = Pattern.compile(
-            "(held|waiting) (\\d{1,18}) (\\d{1,18}) (\\S+) (\\S+) (\\S+) (\\d{1,18}) (\\d{1,9}) (.*)", Pattern.DOTALL);
 
     /** What to tell others once this state has been written. */
     final List<Message> messages = new ArrayList<>();
@@ -58,8 +47,8 @@ final class RowState {
 
     private final String name;
     private final long now;
-    private final Map<String, Entry> holders = new LinkedHashMap<>();
-    private final List<Entry> queue = new ArrayList<>();
+    private final Map<String, RowEntry> holders = new LinkedHashMap<>();
+    private final List<RowEntry> queue = new ArrayList<>();
     /** Until when the name is held by what this release cannot read, or zero. */
     private long foreignUntil;
 
@@ -74,20 +63,10 @@ final class RowState {
         if (row.lapses() <= now) {
             return;
         }
-        foreignUntil = row.state().startsWith(FORMAT) ? 0 : row.lapses();
-        row.state().lines().skip(1).forEach(text -> {
-            Matcher line = LINE.matcher(text);
-            if (!line.matches()) {
-                foreignUntil = row.lapses();
-            } else if (Long.parseLong(line.group(3)) > now) {
-                Entry entry = new Entry(line);
-                if (line.group(1).equals("held")) {
-                    holders.put(entry.id, entry);
-                } else {
-                    queue.add(entry);
-                }
-            }
-        });
+        RowText.Contents contents = RowText.read(row.state(), now);
+        foreignUntil = contents.understood() ? 0 : row.lapses();
+        contents.holders().forEach(grant -> holders.put(grant.id, grant));
+        queue.addAll(contents.queue());
     }
 
     boolean isReadable() {
@@ -99,12 +78,12 @@ final class RowState {
         if (foreignUntil > 0) {
             return new Answer.Refused(foreignHolder(), 0, PLACE / 2 / MILLI);
         }
-        Entry own = holders.get(request.id());
+        RowEntry own = holders.get(request.id());
         if (own != null) {
             keep(own, request.leaseMillis());
             return new Answer.Granted(own.number, own.spareTokens, false);
         }
-        Entry place = queue.stream()
+        RowEntry place = queue.stream()
                 .filter(one -> one.id.equals(request.id()))
                 .findAny()
                 .orElse(null);
@@ -117,7 +96,7 @@ final class RowState {
         long blockedUntil = holders.containsKey(request.beside()) ? 0 : blockedUntil(request, ticket);
         changed |= queue.remove(place);
         if (blockedUntil == 0) {
-            Entry grant = new Entry(request, route, Math.max(token + 1, now), now);
+            RowEntry grant = new RowEntry(request, route, Math.max(token + 1, now), now);
             grant.spareTokens = request.spareTokens();
             token = grant.number + grant.spareTokens;
             holders.put(grant.id, grant);
@@ -125,7 +104,7 @@ final class RowState {
             return new Answer.Granted(grant.number, grant.spareTokens, !queue.isEmpty());
         }
         if (request.queue()) {
-            Entry renewed = new Entry(request, route, ticket, place == null ? now : place.since);
+            RowEntry renewed = new RowEntry(request, route, ticket, place == null ? now : place.since);
             renewed.lapses = now + PLACE;
             queue.add(renewed);
             queue.sort(Comparator.comparingLong(entry -> entry.number));
@@ -140,7 +119,7 @@ final class RowState {
     }
 
     boolean renew(Renewal renewal) {
-        Entry grant = grant(renewal.id());
+        RowEntry grant = grant(renewal.id());
         Renewal.Successor next = renewal.successor();
         if (grant != null) {
             keep(grant, renewal.leaseMillis());
@@ -155,7 +134,7 @@ final class RowState {
     }
 
     boolean releaseAfter(Renewal last) {
-        Entry grant = grant(last.id());
+        RowEntry grant = grant(last.id());
         if (grant != null) {
             grant.lapses = now;
         }
@@ -181,7 +160,7 @@ final class RowState {
     }
 
     boolean recall(String id, long leaseToken, String reason) {
-        Entry grant = grant(id);
+        RowEntry grant = grant(id);
         if (grant != null) {
             messages.add(Message.revoked(grant.route, name, id, leaseToken, reason));
         }
@@ -236,15 +215,12 @@ final class RowState {
     }
 
     String text() {
-        StringBuilder text = new StringBuilder(FORMAT);
-        holders.values().forEach(grant -> text.append("held ").append(grant));
-        queue.forEach(place -> text.append("waiting ").append(place));
-        return text.toString();
+        return RowText.write(holders.values(), queue);
     }
 
     private long freeTicket(long least) {
         long ticket = least;
-        for (Entry place : queue) {
+        for (RowEntry place : queue) {
             if (place.number == ticket) {
                 ticket++;
             }
@@ -252,11 +228,11 @@ final class RowState {
         return ticket;
     }
 
-    private @Nullable Entry grant(String id) {
+    private @Nullable RowEntry grant(String id) {
         return foreignUntil > 0 ? null : holders.get(id);
     }
 
-    private void keep(Entry grant, long millis) {
+    private void keep(RowEntry grant, long millis) {
         grant.lapses = Math.max(grant.lapses, now + millis * MILLI);
         changed = true;
         mustLast = true;
@@ -267,9 +243,9 @@ final class RowState {
         Share wanted = request.share();
         Share taken = Share.NONE;
         long firstToLapse = Long.MAX_VALUE;
-        Stream<Entry> ahead =
+        Stream<RowEntry> ahead =
                 queue.stream().takeWhile(place -> place.number <= ticket && !place.id.equals(request.id()));
-        for (Entry other : Stream.concat(holders.values().stream(), ahead).toList()) {
+        for (RowEntry other : Stream.concat(holders.values().stream(), ahead).toList()) {
             if (wanted.disagreesWith(other.share)) {
                 throw wanted.wrongSize(other.share.size());
             }
@@ -295,7 +271,7 @@ final class RowState {
                 .forEach(place -> messages.add(Message.wake(place.route, name, place.id)));
     }
 
-    private Holder describe(Entry grant) {
+    private Holder describe(RowEntry grant) {
         Holder.Entry entry = Claimant.decode(grant.claimant)
                 .map(who -> new Holder.Entry(
                         grant.id, who, grant.share, grant.number, grant.spareTokens, instantOf(grant.since)))
@@ -309,45 +285,5 @@ final class RowState {
 
     private static Instant instantOf(long micros) {
         return Instant.ofEpochMilli(micros / MILLI);
-    }
-
-    /** A grant or a place. */
-    private static final class Entry {
-        final String id;
-        final Share share;
-        final Message.Route route;
-        /** The token or the ticket. */
-        long number;
-
-        long lapses;
-        long since;
-        int spareTokens;
-        String claimant;
-
-        Entry(Request request, Message.Route route, long number, long since) {
-            this.route = route;
-            this.number = number;
-            this.since = since;
-            id = request.id();
-            share = request.share();
-            claimant = request.claimant().encode();
-        }
-
-        Entry(Matcher line) {
-            number = Long.parseLong(line.group(2));
-            lapses = Long.parseLong(line.group(3));
-            id = line.group(4);
-            share = Share.parse(line.group(5));
-            route = Message.Route.parse(line.group(6));
-            since = Long.parseLong(line.group(7));
-            spareTokens = Integer.parseInt(line.group(8));
-            claimant = line.group(9);
-        }
-
-        @Override
-        public String toString() {
-            return number + " " + lapses + " " + id + " " + share + " " + route + " " + since + " " + spareTokens + " "
-                    + claimant + "\n";
-        }
     }
 }
