@@ -22,7 +22,9 @@ public final class SqlDeployment implements Deployment {
 
     @Override
     public String describe() {
-        return database.rows("SELECT version()").get(0).replaceAll("( \\(|(?<=MariaDB)-).*", "");
+        String version = database.rows("SELECT version()").get(0).replaceAll("( \\(|(?<=MariaDB)-).*", "");
+        // Only MySQL leaves its name out.
+        return version.contains("PostgreSQL") || version.contains("MariaDB") ? version : "MySQL " + version;
     }
 
     @Override
