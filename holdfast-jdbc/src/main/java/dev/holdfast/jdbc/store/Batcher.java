@@ -10,10 +10,10 @@ import dev.holdfast.spi.NotSentException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
@@ -29,7 +29,7 @@ final class Batcher implements AutoCloseable {
     private static final int MOST_CALLS = 500;
     private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long RESERVED_PAUSE_NANOS = 500_000;
-    /** After losing races for this long, a client reserves the row. Or one that is nearer to the database could starve it. */
+    /** After losing races for this long, a client reserves its rows. Or one that is nearer to the database could starve it. */
     private static final long STARVED_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     private static final long GIVE_UP_NANOS = TimeUnit.SECONDS.toNanos(5);
@@ -156,21 +156,26 @@ final class Batcher implements AutoCloseable {
             }
         }
         if (!left.isEmpty()) {
-            reserveStarved(connection, left.values());
+            reserveIfStarved(connection, left);
             readAndWrite(connection, left);
         }
     }
 
-    private void reserveStarved(Connection connection, Collection<List<Call<?>>> names) throws SQLException {
+    /**
+     * Reserves every row of the round, and not only the starved ones. If one row lost its race, MySQL could not tell
+     * which, and a starved call whose row a rival has changed since the write would be repeated, round after round.
+     */
+    private void reserveIfStarved(Connection connection, Map<String, List<Call<?>>> names) throws SQLException {
         long now = System.nanoTime();
-        List<Call<?>> starved = names.stream()
-                .<Call<?>>map(calls -> calls.get(0))
+        OptionalLong oldest = names.values().stream()
+                .map(calls -> calls.get(0))
                 .filter(first -> first.arrived > 0 && now - first.madeAt > STARVED_NANOS)
-                .toList();
-        if (!starved.isEmpty()) {
-            seniority = starved.stream().mapToLong(call -> call.arrived).min().orElseThrow();
+                .mapToLong(first -> first.arrived)
+                .min();
+        if (oldest.isPresent()) {
+            seniority = oldest.getAsLong();
             long micros = Math.min(Math.max(4 * lastRoundNanos / 1000, 50_000), LockRow.LONGEST_RESERVATION_MICROS);
-            table.reserve(connection, starved.stream().map(call -> call.key).toList(), seniority, micros);
+            table.reserve(connection, names.keySet(), seniority, micros);
         }
     }
 

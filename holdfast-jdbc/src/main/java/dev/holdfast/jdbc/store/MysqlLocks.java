@@ -1,10 +1,13 @@
 package dev.holdfast.jdbc.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.holdfast.jdbc.sql.Database;
 import dev.holdfast.jdbc.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -30,22 +33,11 @@ final class MysqlLocks extends LockTable {
                 + " l.mark = w.mark, l.mark_lapses = w.mark_lapses, l.mark_note = w.mark_note, l.reserved_until = 0";
         String insert = "INSERT IGNORE INTO " + TABLE + " (" + COLUMNS + ") SELECT " + COLUMNS + " FROM (%s) w WHERE "
                 + now + " < latest";
-        int written = run(
-                        connection,
-                        update,
-                        writes.stream().filter(one -> one.read().exists()).toList())
-                + run(
-                        connection,
-                        insert,
-                        writes.stream().filter(one -> !one.read().exists()).toList());
-        Map<String, Long> versions = writes.stream().collect(Collectors.toMap(one -> one.first().key, Write::version));
-        if (written == 0 || written == writes.size()) {
-            return written == 0 ? Set.of() : versions.keySet();
-        }
-        return read(connection, versions.keySet()).entrySet().stream()
-                .filter(row -> Long.valueOf(row.getValue().version()).equals(versions.get(row.getKey())))
-                .map(Map.Entry::getKey)
-                .collect(Collectors.toSet());
+        Map<Boolean, List<Write>> byExistence = writes.stream()
+                .collect(Collectors.partitioningBy(one -> one.read().exists()));
+        Set<String> written = new HashSet<>(run(connection, update, requireNonNull(byExistence.get(true))));
+        written.addAll(run(connection, insert, requireNonNull(byExistence.get(false))));
+        return written;
     }
 
     /** MySQL may scan a small table, and so wait for the locked rows of other names. */
@@ -64,12 +56,22 @@ final class MysqlLocks extends LockTable {
         return keys.stream().map(HexFormat.of()::parseHex).toList();
     }
 
-    private static int run(Connection connection, String template, List<Write> writes) throws SQLException {
+    /** Runs one statement for these writes, and returns the keys of those that surely were made. */
+    private Set<String> run(Connection connection, String template, List<Write> writes) throws SQLException {
         if (writes.isEmpty()) {
-            return 0;
+            return Set.of();
         }
         List<Object> values =
                 writes.stream().flatMap(one -> one.values().stream()).toList();
-        return Sql.execute(connection, template.formatted(FIRST_ROW + NEXT_ROW.repeat(writes.size() - 1)), values);
+        int written =
+                Sql.execute(connection, template.formatted(FIRST_ROW + NEXT_ROW.repeat(writes.size() - 1)), values);
+        Map<String, Long> versions = writes.stream().collect(Collectors.toMap(one -> one.first().key, Write::version));
+        if (written == 0 || written == writes.size()) {
+            return written == 0 ? Set.of() : versions.keySet();
+        }
+        return read(connection, versions.keySet()).entrySet().stream()
+                .filter(row -> Long.valueOf(row.getValue().version()).equals(versions.get(row.getKey())))
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
     }
 }
