@@ -68,6 +68,16 @@ public enum Database {
         return this == POSTGRESQL ? "SELECT set_config('lock_timeout', '1s', true); " : "";
     }
 
+    /**
+     * Returns what goes before a statement in auto-commit that changes many rows by key. PostgreSQL might otherwise lock
+     * them as they lie on disk, and deadlock with a statement that goes by their keys.
+     */
+    public String lockInKeyOrder() {
+        return this == POSTGRESQL
+                ? "SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true); "
+                : "";
+    }
+
     /** Returns the name that this database's DDL files carry. MariaDB uses those of MySQL. */
     public String ddlName() {
         return (this == MARIADB ? MYSQL : this).name().toLowerCase(Locale.ROOT);

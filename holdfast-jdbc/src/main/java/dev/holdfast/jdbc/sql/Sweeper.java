@@ -39,7 +39,9 @@ public final class Sweeper {
                 });
         cursor = rows.size() < STEP ? new byte[0] : rows.get(STEP - 1);
         if (!dead.isEmpty()) {
-            String sql = connection.database().limitLockWait() + delete.formatted(Sql.list(dead.size(), "?"));
+            Database database = connection.database();
+            String sql =
+                    database.limitLockWait() + database.lockInKeyOrder() + delete.formatted(Sql.list(dead.size(), "?"));
             Sql.execute(connection.jdbc(), sql, dead);
         }
         return dead.size() >= STEP / 20 || (rows.size() < STEP && !fromStart);

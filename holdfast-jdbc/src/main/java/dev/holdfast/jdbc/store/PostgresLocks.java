@@ -106,7 +106,7 @@ final class PostgresLocks extends LockTable {
 
     @Override
     String updateByKey() {
-        return settings(false) + "UPDATE " + TABLE;
+        return settings(false) + Database.POSTGRESQL.lockInKeyOrder() + "UPDATE " + TABLE;
     }
 
     @Override
