@@ -26,6 +26,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** What locking costs, in counts rather than times. */
 @SuppressWarnings("LockNotBeforeTry")
@@ -111,6 +112,7 @@ class CostTest extends Scenario {
     }
 
     @Test
+    @Timeout(400)
     void heapAndKeysStayFlatOver200000Names() throws InterruptedException {
         try (ChildJvm child = ChildJvm.of(ManyNamesProcess.class)
                 .jvmOptions("-Xmx32m", "-XX:+ExitOnOutOfMemoryError")

@@ -22,6 +22,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What the store serves first when it is flooded, in counts rather than times, and what a full stack does to it. */
@@ -37,6 +38,13 @@ class OverloadTest {
 
     @AutoClose
     private final Store store = open(proxy.uri());
+
+    /** On a busy machine the store would replace a connection that is slow for a moment, and fail what is on it. */
+    @BeforeEach
+    void keepTheConnection() {
+        resultOf(renew("warm-up", 30_000));
+        proxy.refuseNewConnections();
+    }
 
     @Test
     void aRenewalPassesAFloodOfAcquisitions() {
@@ -72,7 +80,6 @@ class OverloadTest {
 
     @Test
     void aStackThatOverflowsAtAnyStepOfASubmissionLeavesNoOperationHanging() {
-        resultOf(renew("warm-up", 1000));
         CompletableFuture<?>[] accepted = new CompletableFuture<?>[300];
 
         assertThat(submitOnTheWayUp(accepted)).isEqualTo(accepted.length);

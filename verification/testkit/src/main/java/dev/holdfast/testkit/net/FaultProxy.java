@@ -81,6 +81,11 @@ public final class FaultProxy implements AutoCloseable {
         cutConnections(Cut.RESET);
     }
 
+    /** Refuses new connections until {@link #heal()}. The open ones work. */
+    public synchronized void refuseNewConnections() {
+        listener.close();
+    }
+
     /** Ends the open connections, and loses whatever they hold back. New ones work. */
     public void cutConnections(Cut how) {
         List.copyOf(links).forEach(link -> link.cut(how));
