@@ -109,8 +109,13 @@ public final class AsyncClient {
     }
 
     public CompletableFuture<Boolean> exists(String path) {
+        // Only a node that is there can deny access.
         return call(reply -> handle.exists(
-                path, false, (rc, same, context, stat) -> end(reply, Code.OK, () -> isThere(Code.get(rc))), null));
+                path,
+                false,
+                (rc, same, context, stat) ->
+                        endRead(reply, rc == Code.NOAUTH.intValue() ? Code.OK.intValue() : rc, false, () -> true),
+                null));
     }
 
     /** Tells in one request which of these nodes are there. It lists their children, so it is for nodes that have none. */
@@ -122,7 +127,7 @@ public final class AsyncClient {
                         reply,
                         results == null ? Code.get(rc) : Code.OK,
                         () -> IntStream.range(0, paths.size())
-                                .filter(i -> isThere(codeOf(results.get(i))))
+                                .filter(i -> isThere(results.get(i)))
                                 .mapToObj(paths::get)
                                 .collect(Collectors.toSet())),
                 null));
@@ -193,13 +198,9 @@ public final class AsyncClient {
         return reply;
     }
 
-    private static Code codeOf(OpResult result) {
-        return result instanceof OpResult.ErrorResult error ? Code.get(error.getErr()) : Code.OK;
-    }
-
-    private boolean isThere(Code code) {
+    private boolean isThere(OpResult read) {
+        Code code = read instanceof OpResult.ErrorResult error ? Code.get(error.getErr()) : Code.OK;
         return switch (code) {
-            // Only a node that is there can deny access.
             case OK, NOAUTH -> true;
             case NONODE -> false;
             default -> throw Failures.of(code, layout);
