@@ -79,7 +79,14 @@ record LossChecks(History history, Excuses excuses, Verdict verdict) {
     private void notice(Hold hold, List<Hold> later) {
         Call call = hold.call();
         verdict.count(Promise.LOSS_TOLD, 1);
-        if (call.untold() || call.lossNotices().size() > 1) {
+        if (call.untold() && call.lossNotices().size() == 1) {
+            // The worker gave up waiting, which it also does when its heap stays full for long.
+            TimeSpan overdue = new TimeSpan(
+                    call.noticed().orElseThrow(), call.lossNotices().get(0).time());
+            String text = hold + " was told " + overdue.length() / MILLI + " ms after it saw the loss";
+            Optional<String> excuse = excuses.stall(call.process(), overdue, overdue.length());
+            verdict.add(Promise.LOSS_TOLD, overdue.start(), hold.target(), text, excuse);
+        } else if (call.untold() || call.lossNotices().size() > 1) {
             String text = hold
                     + (call.untold()
                             ? " was not told"

@@ -113,6 +113,31 @@ class VerdictTest {
     }
 
     @Test
+    void aStallExcusesATellingAfterTheWorkerGaveUpButNotOneThatNeverComes() {
+        fault(0, 30_000, "OUTAGE", 0, "");
+        int call = ask(0, LOCK, 0);
+        grant(0, call, LOCK, 1, 10, 0);
+        add(0, 3500, Event.INVALID, call, 0);
+        add(0, 23_500, Event.UNTOLD, call);
+        add(0, 30_000, Event.STALLED, 2900 * MILLI);
+        assertThat(findings()).containsExactly("RENEWAL, outage", "LOSS_TOLD");
+        add(0, 30_001, Event.TOLD, call, "DEADLINE_PASSED");
+        assertThat(findings()).containsExactly("RENEWAL, outage", "LOSS_TOLD, stalled process");
+    }
+
+    @Test
+    void aShortStallDoesNotExcuseATellingAfterTheWorkerGaveUp() {
+        fault(0, 30_000, "OUTAGE", 0, "");
+        int call = ask(0, LOCK, 0);
+        grant(0, call, LOCK, 1, 10, 0);
+        add(0, 3500, Event.INVALID, call, 0);
+        add(0, 10_000, Event.STALLED, 2900 * MILLI);
+        add(0, 23_500, Event.UNTOLD, call);
+        add(0, 23_501, Event.TOLD, call, "DEADLINE_PASSED");
+        assertThat(findings()).containsExactly("RENEWAL, outage", "LOSS_TOLD");
+    }
+
+    @Test
     void aLeaseMayNotRunOutUnderAHarmlessFaultOrAnothersOutage() {
         fault(0, 4000, "NONE", 0, "");
         fault(0, 4000, "OUTAGE", 1, "");
